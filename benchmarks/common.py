@@ -1,0 +1,49 @@
+"""Timing and reporting that the benchmarks share."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+
+def seconds(task: Callable[[], object], budget: float = 0.6) -> float:
+    """The median of up to 15 runs, after one that warms caches."""
+    task()
+    times: list[float] = []
+    while len(times) < 3 or (sum(times) < budget and len(times) < 15):
+        began = time.perf_counter()
+        task()
+        times.append(time.perf_counter() - began)
+    return float(np.median(times))
+
+
+def report(what: str, measured: str, target: str = "", met: bool | None = None) -> None:
+    verdict = "" if met is None else "met" if met else "MISSED"
+    print(f"| {what} | {measured} | {target} | {verdict} |", flush=True)
+
+
+def report_ratio(what: str, ours: float, theirs: float, peer: str, target: float) -> None:
+    measured = f"{theirs / ours:.1f}x {peer} ({ours * 1e3:,.1f} against {theirs * 1e3:,.1f} ms)"
+    report(what, measured, f"{target:g}x", theirs / ours >= target)
+
+
+def heading(title: str) -> None:
+    print(f"\n### {title}\n\n| What | Measured | Target | |\n|---|---|---|---|", flush=True)
+
+
+def problem(
+    rng: np.random.Generator, rows: int, columns: int, classes: int = 2, kind: str = "plain"
+) -> tuple[np.ndarray, np.ndarray]:
+    """Data from a logistic model. The shape is stretched by up to 20%, so that no size can be tuned to."""
+    rows, columns = int(rows * rng.uniform(1, 1.2)), int(columns * rng.uniform(1, 1.2))
+    X = rng.standard_normal((rows, columns))
+    if kind == "correlated":
+        for j in range(1, columns):
+            X[:, j] = 0.95 * X[:, j - 1] + np.sqrt(1 - 0.95**2) * X[:, j]
+    weights = rng.standard_normal((columns, classes)) * 1.2 / np.sqrt(columns)
+    if kind == "sparse":
+        weights *= 2 * (np.arange(columns) % 5 == 0)[:, None]
+    y = (X @ weights + rng.gumbel(size=(rows, classes))).argmax(axis=1)
+    if kind == "unscaled":
+        X = (X + rng.uniform(0, 5, columns)) * 10 ** rng.uniform(-2, 3, columns)
+    return X, y

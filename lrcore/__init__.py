@@ -1,0 +1,1 @@
+from lrcore.estimator import LogisticRegression

@@ -1,0 +1,157 @@
+"""Every setting of an experiment, with its default and bounds.
+
+Links leave out settings that are at their default, so a default is part of the link format and must not change.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from lrcore import limits
+from lrcore.errors import SettingError
+from lrcore.settings import Point, Setting, setting
+
+REAL = ("penguins", "iris", "iris_binary", "breast_cancer", "wine", "digits")
+SYNTHETIC = ("blobs", "moons", "circles", "xor", "spiral")
+UPLOAD = "upload"
+FIRST_ORDER = ("gd", "sgd", "minibatch", "momentum", "adam")
+OPTIMIZERS = (*FIRST_ORDER, "newton", "lbfgs", "auto")
+PROXIMAL = ("gd", "sgd", "minibatch", "auto")
+LINK_VERSION = "1"
+SEEDS = 2**32 - 1
+
+
+@dataclass(frozen=True)
+class Source:
+    """Which table."""
+
+    dataset: str = setting("iris", choices=(*REAL, *SYNTHETIC, UPLOAD))
+    size: int = setting(300, 20, limits.SYNTHETIC_ROWS)
+    noise: float = setting(0.2, 0, 1)
+    balance: float = setting(0.5, 0.02, 0.98)  # the last class's share, were there two classes
+    classes: int = setting(3, 2, 5)
+    data_seed: int = setting(0, 0, SEEDS)
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """How the table becomes training and test matrices. An empty name or list means "choose for me"."""
+
+    target: str = setting("")
+    positive: str = setting("")
+    features: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str)
+    categorical: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str)
+    numeric: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str)
+    impute: bool = setting(False)
+    test_share: float = setting(0.3, 0.05, 0.9)
+    split_seed: int = setting(0, 0, SEEDS)
+    stratify: bool = setting(True)
+    scaling: str = setting("zscore", choices=("zscore", "range", "none"))
+    degree: int = setting(1, 1, 6)
+    axes: tuple[str, ...] = setting((), high=2, item=str)
+    added: tuple[Point, ...] = setting((), high=limits.POINTS, item=Point)
+    removed: tuple[int, ...] = setting((), high=limits.POINTS, item=int)
+
+
+@dataclass(frozen=True)
+class Model:
+    """What is minimised."""
+
+    l2: float = setting(0.0, 0, 1000)
+    l1: float = setting(0.0, 0, 1000)
+    class_weight: str = setting("none", choices=("none", "balanced"))
+
+
+@dataclass(frozen=True)
+class Solver:
+    """How it is minimised."""
+
+    optimizer: str = setting("gd", choices=OPTIMIZERS)
+    learning_rate: float = setting(0.5, 1e-12, 1000)
+    iterations: int = setting(200, 1, 100_000)
+    batch_size: int = setting(0, 0, 1_000_000)  # 0: the optimizer's own
+    momentum: float = setting(0.9, 0, 0.999)
+    nesterov: bool = setting(False)
+    schedule: str = setting("constant", choices=("constant", "inverse", "cosine"))
+    t0: float = setting(5.0, 1e-6, 1e6)
+    t1: float = setting(50.0, 1e-3, 1e6)
+    start: str = setting("zeros", choices=("zeros", "random"))
+    seed: int = setting(0, 0, SEEDS)
+    tol: float = setting(1e-6, 0, 1)
+    min_change: float = setting(0.0, 0, 1)
+
+    def batch(self, rows: int) -> int:
+        """How many rows one update learns from."""
+        if self.optimizer == "sgd":
+            return 1
+        if self.optimizer in ("minibatch", "momentum", "adam"):
+            return min(rows, self.batch_size or (32 if self.optimizer == "minibatch" else rows))
+        return rows
+
+    def updates_per_pass(self, rows: int) -> int:
+        return -(-rows // self.batch(rows))
+
+
+PARTS: dict[str, Any] = {"source": Source, "preparation": Preparation, "model": Model, "solver": Solver}
+SETTINGS: dict[str, Setting] = {f.name: f.metadata["setting"] for part in PARTS.values() for f in fields(part)}
+_PART_OF = {f.name: name for name, part in PARTS.items() for f in fields(part)}
+_ALWAYS_IN_LINK = ("dataset", "optimizer", "learning_rate", "iterations")
+
+
+def optimizers_for(l1: float) -> tuple[str, ...]:
+    return PROXIMAL if l1 > 0 else OPTIMIZERS
+
+
+def check_pairing(optimizer: str, l1: float) -> None:
+    if optimizer not in optimizers_for(l1):
+        raise SettingError(f"l1 needs proximal steps, which {optimizer} does not take: use {', '.join(PROXIMAL)}")
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Experiment:
+    """Settings are given by name, as in a link: Experiment(dataset="moons", degree=3, learning_rate=1)."""
+
+    source: Source
+    preparation: Preparation
+    model: Model
+    solver: Solver
+
+    def __init__(self, **settings: Any) -> None:
+        values: dict[str, dict[str, Any]] = {part: {} for part in PARTS}
+        for name, value in settings.items():
+            if name not in SETTINGS:
+                raise SettingError(f"There is no setting called {name}")
+            values[_PART_OF[name]][name] = SETTINGS[name].check(name, value)
+        for part, build in PARTS.items():
+            object.__setattr__(self, part, build(**values[part]))
+        check_pairing(self.solver.optimizer, self.model.l1)
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(getattr(self, _PART_OF[name]), name)
+
+    def __repr__(self) -> str:
+        return f"Experiment({', '.join(f'{name}={value!r}' for name, value in self.settings().items())})"
+
+    def settings(self) -> dict[str, Any]:
+        """The settings that are not at their default, ready for JSON."""
+        return {name: self[name] for name, declared in SETTINGS.items() if self[name] != declared.default}
+
+    def replace(self, **changes: Any) -> "Experiment":
+        return Experiment(**(self.settings() | changes))
+
+    def to_query(self) -> dict[str, str]:
+        names = [*_ALWAYS_IN_LINK, *self.settings()]
+        return {name: SETTINGS[name].to_text(self[name]) for name in names} | {"v": LINK_VERSION}
+
+    def with_query(self, query: Mapping[str, str]) -> tuple["Experiment", list[str]]:
+        """This experiment with a link's values, and a sentence for each value that had to be ignored."""
+        experiment, problems = self, []
+        if query.get("v", LINK_VERSION) != LINK_VERSION:
+            problems.append("it was made by a newer release, so some of its settings may be missing")
+        for name, declared in SETTINGS.items():
+            if name in query:
+                try:
+                    experiment = experiment.replace(**{name: declared.from_text(name, query[name])})
+                except SettingError as error:
+                    problems.append(f"{error}, so the default is used")
+        return experiment, problems

@@ -1,0 +1,25 @@
+"""Every limit on size and time. A host changes one with an environment variable, such as LRCORE_MAX_COLUMNS=500."""
+
+import os
+
+from lrcore.errors import DataError
+
+
+def _limit(name: str, default: int) -> int:
+    return int(os.environ.get(f"LRCORE_MAX_{name}", default))
+
+
+FILE_MB = _limit("FILE_MB", 50)
+UNPACKED_MB = _limit("UNPACKED_MB", 200)  # workbooks and Parquet files are compressed
+COLUMNS = _limit("COLUMNS", 2_000)
+CLASSES = _limit("CLASSES", 50)
+CELLS = _limit("CELLS", 25_000_000)  # rows x columns, as read and again after encoding and polynomial terms
+SECONDS = _limit("SECONDS", 20)  # one computation on the dashboard
+UPLOADS_MB = _limit("UPLOADS_MB", 450)  # memory for all visitors' uploads together
+SYNTHETIC_ROWS = _limit("SYNTHETIC_ROWS", 10_000)
+POINTS = 40  # points added or removed by hand; they have to fit in a link
+
+
+def require(amount: float, limit: int, what: str, advice: str = "") -> None:
+    if amount > limit:
+        raise DataError(f"Too many {what}: {amount:,.0f}, and the limit is {limit:,}. {advice}".strip())

@@ -1,0 +1,161 @@
+"""What training minimises, with its first and second derivatives.
+
+    J(W)      = mean_i c_i * -log p(y_i | x_i)  +  l2/2 |w|^2  +  l1 |w|_1
+    gradient  = mean_i c_i * (p_i - y_i) x_i    +  l2 w
+    Hessian   = mean_i c_i * (diag(p_i) - p_i p_i^T) (x) x_i x_i^T  +  l2 I
+
+c_i is the weight of row i's class, x_i starts with a 1 for the intercept, and w is W without the intercepts.
+The derivatives are those of the smooth part: L1 is handled by proximal steps.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from lrcore.model import Floats, Ints, kernels, threads
+from lrcore.model.scores import outcome, scores, with_intercept
+
+CHUNK_CELLS = 250_000  # temporary arrays stay this small, whatever the number of rows
+
+
+class Evaluation(NamedTuple):
+    loss: float
+    slope: float  # the largest gradient component, in z-score units
+    gradient: Floats
+
+
+def read_only(X: Floats) -> Floats:
+    """The one array layout that the kernels are compiled for."""
+    view = np.ascontiguousarray(X, dtype=np.float64).view()
+    view.flags.writeable = False
+    return view
+
+
+def balanced_weights(y: Ints, classes: int) -> Floats:
+    """Weights under which every class counts the same."""
+    return len(y) / (classes * np.maximum(np.bincount(y, minlength=classes), 1))
+
+
+@dataclass(eq=False)
+class Objective:
+    X: Floats
+    y: Ints
+    class_weight: Floats
+    l2: float = 0.0
+    l1: float = 0.0
+
+    def __post_init__(self) -> None:
+        self.X = read_only(self.X)
+        self.y = np.require(self.y, np.intp, ["C", "W"])
+        self.l2, self.l1 = float(self.l2), float(self.l1)
+        self.rows, self.classes = len(self.y), len(self.class_weight)
+        self.shape = (1 if self.classes == 2 else self.classes, self.X.shape[1] + 1)
+        self.size = self.shape[0] * self.shape[1]
+        self.work = self.rows * (self.size + 60 * self.shape[0])  # one pass; an exp costs about 60 multiplications
+
+    @property
+    def penalised(self) -> bool:
+        return self.l2 > 0 or self.l1 > 0
+
+    @cached_property
+    def moments(self) -> tuple[Floats, Floats]:
+        """Each column's mean and variance."""
+
+        def part(first: int, last: int) -> Floats:
+            sums = np.zeros((2, self.X.shape[1]))
+            kernels.sum_columns(self.X, first, last, sums)
+            return sums
+
+        offset, square = sum(threads.over_rows(part, self.rows, self.X.size)) / np.float64(self.rows)  # type: ignore[misc]
+        with np.errstate(all="ignore"):
+            return self.X[0] + offset, np.maximum(square - offset * offset, 0.0)
+
+    @cached_property
+    def units(self) -> Floats:
+        """Centres and spreads in which slopes are measured; a penalty adds its own curvature to a column's."""
+        mean, variance = self.moments
+        spread = np.sqrt(variance + self.l2)
+        return np.array([mean, np.where(spread > 0, spread, 1.0 + abs(mean))])
+
+    def evaluate(self, weights: Floats) -> Evaluation:
+        def part(first: int, last: int) -> tuple[float, Floats]:
+            gradient, scratch = np.zeros(self.shape), np.empty((kernels.BLOCK, self.shape[0]))
+            return kernels.sum_rows(self.X, self.y, self.class_weight, first, last, weights, gradient, scratch), gradient
+
+        (loss, gradient), *others = threads.over_rows(part, self.rows, self.work)
+        for other_loss, other_gradient in others:
+            loss += other_loss
+            gradient += other_gradient
+        loss, slope = kernels.conclude(loss, self.rows, weights, gradient, self.l2, self.l1, self.units)
+        return Evaluation(loss, slope, gradient)
+
+    def penalty(self, weights: Floats) -> Floats:
+        """What the objective adds to the mean loss, for each of a stack of weights."""
+        w = weights[..., 1:]
+        return (0.5 * self.l2 * w * w + self.l1 * abs(w)).sum(axis=(-2, -1))
+
+    def hessian(self, weights: Floats, entries: Ints | None = None) -> Floats:
+        """Second derivatives between `entries` of the flattened weights (sorted; by default all of them)."""
+        K, width = self.shape
+        entries = np.arange(self.size) if entries is None else entries
+        edges = np.searchsorted(entries, width * np.arange(K + 1))
+        blocks = [slice(edges[k], edges[k + 1]) for k in range(K)]
+        columns = [slice(None) if b.stop - b.start == width else entries[b] % width for b in blocks]
+        within, between = [0.0] * K, np.zeros((len(entries), len(entries)))
+        for x, p, c in self._chunks(weights, len(entries)):
+            for k in range(K):
+                root = x[:, columns[k]] * np.sqrt(c * p[:, k] * (1 - p[:, k]))[:, None]
+                within[k] += root.T @ root
+            if K > 1:
+                p *= np.sqrt(c)[:, None]
+                root = np.concatenate([x[:, columns[k]] * p[:, k, None] for k in range(K)], axis=1)
+                between -= root.T @ root
+        for block, values in zip(blocks, within, strict=True):
+            between[block, block] = values
+        return self._mean_with_penalty(between, entries % width > 0)
+
+    def shared_hessian(self, weights: Floats) -> Floats:
+        """One (d + 1) x (d + 1) curvature for all classes: K^2 times cheaper than the Hessian, and equal for K = 1."""
+        total = np.zeros((self.shape[1], self.shape[1]))
+        for x, p, c in self._chunks(weights, self.shape[1]):
+            x *= np.sqrt(c * np.einsum("ik,ik->i", p, 1 - p) / max(1, self.shape[0] - 1))[:, None]
+            total += x.T @ x
+        return self._mean_with_penalty(total, np.arange(self.shape[1]) > 0)
+
+    def smoothness(self) -> float:
+        """L, the most that the loss can curve. Batch descent cannot overshoot at a rate below 2 / L."""
+        steepest = self.shared_hessian(np.zeros(self.shape)) - np.diag([0.0] + [self.l2] * self.X.shape[1])
+        return float(np.linalg.eigvalsh(steepest)[-1]) * max(1, self.shape[0] / 2) + self.l2
+
+    def sample(self, rows: int) -> "Objective":
+        """The same objective on a fixed random choice of rows."""
+        if rows >= self.rows:
+            return self
+        # One row from each of `rows` equal stretches: sorted files are covered evenly, and memory is read in order.
+        edges = np.arange(rows + 1) * self.rows // rows
+        chosen = edges[:-1] + (np.arange(rows) * 0.6180339887498949 % 1 * np.diff(edges)).astype(np.intp)
+        sample = replace(self, X=self.X.take(chosen, axis=0), y=self.y[chosen])
+        sample.moments = self.moments
+        return sample
+
+    def centred(self) -> "Objective":
+        """The same problem on columns whose mean is 0; only the intercepts differ."""
+        mean, variance = self.moments
+        centred = replace(self, X=self.X - mean)
+        centred.moments = np.zeros_like(mean), variance
+        return centred
+
+    def _chunks(self, weights: Floats, width: int) -> Iterator[tuple[Floats, Floats, Floats]]:
+        """Rows with a leading 1, their probabilities and their class weights."""
+        size = max(1000, CHUNK_CELLS // max(width, self.shape[1]))
+        for first in range(0, self.rows, size):
+            x, y = self.X[first : first + size], self.y[first : first + size]
+            yield with_intercept(x), outcome(scores(x, weights)).probabilities, self.class_weight[y]
+
+    def _mean_with_penalty(self, total: Floats, penalised: np.ndarray) -> Floats:
+        total /= self.rows
+        total.flat[:: len(total) + 1] += self.l2 * penalised
+        return total

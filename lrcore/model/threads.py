@@ -1,0 +1,42 @@
+"""Share a pass over many rows between the processor's cores."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+T = TypeVar("T")
+
+WORK_PER_PART = 1_500_000  # multiplications; below this, waking a thread costs more than it saves
+MOST_PARTS = 8
+count = min(MOST_PARTS, os.cpu_count() or 1)  # a server that must keep its cores for other visitors sets this to 1
+
+
+@cache
+def _helpers() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(MOST_PARTS, thread_name_prefix="lrcore")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_helpers.cache_clear)  # a fork inherits the pool without its threads
+
+
+def parts(work: int) -> int:
+    """How many parts a pass is cut into. It depends on the data alone, so the sums are the same on any machine."""
+    return min(MOST_PARTS, 1 << max(0, (work // WORK_PER_PART).bit_length() - 1))
+
+
+def over_rows(task: Callable[[int, int], T], rows: int, work: int) -> list[T]:
+    """The results of task(first, last) on consecutive parts of the rows."""
+    pieces = parts(work)
+    if pieces == 1:
+        return [task(0, rows)]
+    workers = min(count, pieces)
+
+    def share(worker: int) -> list[T]:
+        mine = range(pieces * worker // workers, pieces * (worker + 1) // workers)
+        return [task(rows * piece // pieces, rows * (piece + 1) // pieces) for piece in mine]
+
+    others = [_helpers().submit(share, worker) for worker in range(1, workers)]
+    return share(0) + [result for other in others for result in other.result()]

@@ -1,0 +1,69 @@
+"""The quickest way to the optimum: L-BFGS that buys a better Hessian once slow steps have cost as much as one.
+
+Small problems can afford a Hessian at almost every step, which makes this Newton's method. Tall ones start from the
+optimum of a sample, and take their Hessian from a sample. Wide ones may never pay for a Hessian at all.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from lrcore.model import Floats
+from lrcore.model.objective import Objective
+from lrcore.optim import curvature
+from lrcore.optim.proximal import proximal_newton
+from lrcore.optim.second_order import MOST_DENSE, Iterate, Memory, begin, line_search, propose
+
+OVERHEAD = 300_000  # one step's Python, in the units of Objective.work
+SLOW = 0.02  # a step is slow if it leaves more than this share of the promised gain
+
+
+def auto(objective: Objective, weights: Floats) -> Iterator[Iterate]:
+    method = proximal_newton if objective.l1 > 0 else _adaptive
+    here = begin(objective, weights)
+    rows = objective.rows // 8
+    if rows >= max(400, 8 * objective.size) and objective.work > 4 * OVERHEAD:
+        yield here
+        for rough in islice(auto(objective.sample(rows), weights), 25):
+            if rough.promise < 0.03 * objective.size / rows:  # finer than the sample's own error
+                break
+        # A sample can be separated when the whole is not, and then its weights are worse than none.
+        warm = begin(objective, rough.weights)
+        here = (warm if warm.at.loss < here.at.loss else here)._replace(passes=1 + rough.passes / 8)
+    yield from method(objective, here)
+
+
+def _adaptive(objective: Objective, here: Iterate) -> Iterator[Iterate]:
+    K, width = objective.shape
+    rows = min(objective.rows, max(1000, 10 * objective.size, objective.rows // 12))
+    # Without a penalty, only a matrix can see the nearly flat directions that correlated columns leave.
+    if width <= 128 or (not objective.penalised and width <= MOST_DENSE):
+        inverse = curvature.shared(objective.sample(rows), here.weights)
+        memory = Memory(curvature.shared(objective, here.weights) if inverse.singular and rows < objective.rows else inverse)
+    else:
+        memory = Memory(curvature.diagonal(objective))
+
+    spent, promised = 0.0, 0.0
+    while True:
+        here, step = propose(here, memory)
+        slow = here.promise > SLOW * promised or here.length < 1
+        if slow and objective.size <= MOST_DENSE and spent >= _hessian_price(objective, rows):
+            inverse = curvature.exact(objective.sample(rows), here.weights)
+            if inverse.singular and rows < objective.rows:  # perhaps a rare category that the sample missed
+                rows, inverse = objective.rows, curvature.exact(objective, here.weights)
+            memory, spent = Memory(inverse), 0.0
+            here, step = propose(here._replace(passes=here.passes + rows / objective.rows), memory)
+            rows = min(objective.rows, 2 * rows)
+        yield here
+        after = line_search(objective, here, step, passes=0) if here.promise > 0 else None
+        if not after:
+            memory = Memory(curvature.diagonal(objective))
+            if not (after := line_search(objective, *propose(here, memory), passes=0)):
+                return
+        memory.learn(here, after)
+        spent += (after.passes - here.passes) * (objective.work + OVERHEAD)
+        here, promised = after, here.promise
+
+
+def _hessian_price(objective: Objective, rows: int) -> float:
+    """In the units of Objective.work. Matrix products run about ten times as fast as the passes."""
+    return rows * objective.size * (objective.size / 10 + 15) + objective.size**3 / 12

@@ -1,0 +1,42 @@
+"""Stop a run just before any one update and look inside it. The trainer's own code makes the update."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from lrcore.experiment import FIRST_ORDER, Solver
+from lrcore.model import Floats, Ints
+from lrcore.model.objective import Objective
+from lrcore.optim.first_order import Descent
+from lrcore.optim.iterates import second_order_iterates, starting_weights
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    before: Floats
+    rows: Ints  # the training rows that it learned from
+    gradient: Floats
+    rate: float  # the learning rate, or the length that the line search chose
+    after: Floats
+    memory_before: Floats | None = None  # momentum's velocity, or Adam's two averages
+    memory_after: Floats | None = None
+
+
+def replay(objective: Objective, solver: Solver, done: int) -> Update:
+    """The update that follows `done` earlier ones."""
+    start, every_row = starting_weights(objective, solver), np.arange(objective.rows)
+    if solver.optimizer not in FIRST_ORDER:
+        before, after = islice(second_order_iterates(objective, solver, start), done, done + 2)
+        return Update(before.weights, every_row, objective.evaluate(before.weights).gradient, after.length, after.weights)
+
+    descent = Descent(objective, solver, start)
+    for batches in descent.plan():
+        skipped = min(done - descent.done, len(batches.starts))
+        descent.advance(batches.part(0, skipped))
+        if skipped < len(batches.starts):
+            weights, memory, rate = descent.weights.copy(), descent.memory.copy(), float(descent.rates(1)[0])
+            descent.advance(batch := batches.part(skipped, skipped + 1))
+            rows = every_row if batch.rows is None else batch.rows
+            return Update(weights, rows, descent.gradient, rate, descent.weights, memory, descent.memory)
+    raise IndexError(f"The run has no update after number {done}")

@@ -1,0 +1,99 @@
+"""Newton's method and L-BFGS: step along -H^-1 g, as far as a line search allows."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lrcore.model import Floats
+from lrcore.model.objective import Evaluation, Objective
+from lrcore.optim import curvature
+from lrcore.optim.curvature import Inverse
+
+MOST_DENSE = 3000  # weights; past this a Hessian takes too long and too much memory
+
+
+class Iterate(NamedTuple):
+    weights: Floats
+    at: Evaluation
+    passes: float  # over the data, so far; a Hessian counts as one
+    length: float = 1.0  # the share of the proposed step that led here
+    promise: float = math.inf  # twice the fall in loss that the next step is expected to bring
+
+    @property
+    def slope(self) -> float:
+        """What `tol` bounds. In a long flat valley the gradient is small while much is still to gain."""
+        return max(self.at.slope, math.sqrt(abs(self.promise)) / 10)
+
+
+def begin(objective: Objective, weights: Floats) -> Iterate:
+    return Iterate(weights, objective.evaluate(weights), 0.0)
+
+
+def line_search(objective: Objective, here: Iterate, step: Floats, passes: float) -> Iterate | None:
+    """Shorten the step until the loss falls by a share of what was promised (Armijo's rule)."""
+    length, rounding = 1.0, 1e-15 * here.at.loss
+    for tries in range(1, 31):
+        weights = here.weights + length * step
+        at = objective.evaluate(weights)
+        rise = at.loss - here.at.loss
+        if rise <= -1e-4 * length * here.promise or (rise <= 8 * rounding and at.slope < here.at.slope):
+            return Iterate(weights, at, here.passes + passes + tries, length)
+        if not length * here.promise > rounding:
+            break
+        parabola = length * here.promise / (2 * (rise + length * here.promise))
+        length *= min(0.5, parabola) if parabola > 0.1 else 0.1
+    return None
+
+
+class Memory:
+    """L-BFGS: the last steps and their changes in gradient correct a first guess at H^-1."""
+
+    def __init__(self, guess: Inverse) -> None:
+        self._guess, self._scale = guess, 1.0
+        self._pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=15)
+
+    def learn(self, before: Iterate, after: Iterate) -> None:
+        moved, change = after.weights - before.weights, after.at.gradient - before.at.gradient
+        curving, guessed = float(np.vdot(moved, change)), float(np.vdot(change, self._guess(change)))
+        if curving > 1e-300 and guessed > 1e-300:
+            self._pairs.append((moved, change, curving))
+            self._scale = curving / guessed
+
+    def __call__(self, gradient: Floats) -> Floats:
+        shares = []
+        for moved, change, curving in reversed(self._pairs):
+            shares.append(np.vdot(moved, gradient) / curving)
+            gradient = gradient - shares[-1] * change
+        step = self._scale * self._guess(gradient)
+        for moved, change, curving in self._pairs:
+            step += (shares.pop() - np.vdot(change, step) / curving) * moved
+        return step
+
+
+def propose(here: Iterate, inverse: Inverse) -> tuple[Iterate, Floats]:
+    step = -inverse(here.at.gradient)
+    return here._replace(promise=-float(np.vdot(here.at.gradient, step))), step
+
+
+def newton(objective: Objective, weights: Floats) -> Iterator[Iterate]:
+    here: Iterate | None = begin(objective, weights)
+    while here:
+        here, step = propose(here, curvature.exact(objective, here.weights))
+        yield here
+        # Far from the data every probability is 0 or 1 and the Hessian is flat; the gradient still points downhill.
+        after = line_search(objective, here, step, passes=1) if here.promise > 0 else None
+        here = after or line_search(objective, *propose(here, curvature.diagonal(objective)), passes=1)
+
+
+def lbfgs(objective: Objective, weights: Floats) -> Iterator[Iterate]:
+    here, memory = begin(objective, weights), Memory(curvature.diagonal(objective))
+    while True:
+        here, step = propose(here, memory)
+        yield here
+        if not (after := line_search(objective, here, step, passes=0)):
+            return
+        memory.learn(here, after)
+        here = after

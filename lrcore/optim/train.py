@@ -1,0 +1,41 @@
+"""Training that never calls a run converged when there is no optimum to converge to."""
+
+from dataclasses import dataclass, replace
+
+from lrcore.experiment import Solver
+from lrcore.model import Floats
+from lrcore.model.objective import Objective
+from lrcore.optim.loop import Watcher, minimise
+from lrcore.optim.separation import Separation, find_separation
+from lrcore.optim.trace import Stop, Trace
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    """The best possible fit. Under separation there is none, and `loss` is the limit that training approaches."""
+
+    weights: Floats
+    loss: float
+    separation: Separation | None
+    reached: bool  # False if the search ran out of time
+
+    @property
+    def exists(self) -> bool:
+        return self.reached and self.separation is None
+
+
+def train(objective: Objective, solver: Solver, time_limit: float | None = None, watcher: Watcher | None = None) -> Trace:
+    trace = minimise(objective, solver, time_limit, watcher)
+    if trace.stop == Stop.CONVERGED:
+        return confirmed(trace, find_separation(objective, trace.weights[-1]))
+    return trace
+
+
+def confirmed(trace: Trace, separation: Separation | None) -> Trace:
+    return replace(trace, stop=Stop.SEPARATED) if separation and trace.stop == Stop.CONVERGED else trace
+
+
+def find_optimum(objective: Objective, time_limit: float | None = None, tol: float = 1e-7) -> Optimum:
+    trace = minimise(objective, Solver(optimizer="auto", iterations=1000, tol=tol), time_limit)
+    weights, reached = trace.weights[-1], trace.stop in (Stop.CONVERGED, Stop.STALLED)
+    return Optimum(weights, float(trace.losses[-1]), find_separation(objective, weights), reached)

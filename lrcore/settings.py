@@ -1,0 +1,82 @@
+"""How a setting is declared. The one declaration drives validation, the widget's bounds and the link."""
+
+import csv
+import math
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+from lrcore.errors import SettingError
+
+
+class Point(NamedTuple):
+    """A training row placed by hand: its class's number and its position on the plane."""
+
+    label: int
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A value of the default's type. `low` and `high` bound a number, or with `item`, a tuple's length."""
+
+    default: Any
+    low: float = 0
+    high: float = math.inf
+    choices: tuple[str, ...] = ()
+    item: type | None = None
+
+    def check(self, name: str, value: Any, capped: bool = True) -> Any:
+        """The value in its plain Python type. Without `capped`, a number may pass the dashboard's upper bound."""
+        kind, high = type(self.default), self.high if capped else math.inf
+        if self.choices:
+            if not (isinstance(value, str) and value in self.choices):
+                raise SettingError(f"{name} must be one of {', '.join(self.choices)}")
+        elif kind in (int, float):
+            if not (isinstance(value, Integral if kind is int else Real) and self.low <= value <= high and value < math.inf):  # type: ignore[operator]
+                bounds = f"from {self.low:g} to {high:g}" if high < math.inf else f"of at least {self.low:g}"
+                raise SettingError(f"{name} must be a {'whole ' if kind is int else ''}number {bounds}")
+        elif kind is tuple:
+            if not isinstance(value, list | tuple) or len(value) > high:
+                raise SettingError(f"{name} must be a list of at most {high:g} items")
+            try:
+                items = [_point(item) if self.item is Point else (self.item or str)(item) for item in value]
+            except (TypeError, ValueError):
+                raise SettingError(f"{name} holds an item that cannot be read") from None
+            return tuple(dict.fromkeys(items))
+        elif kind is bool and value not in (True, False):
+            raise SettingError(f"{name} must be true or false")
+        return kind(value)
+
+    def to_text(self, value: Any) -> str:
+        if isinstance(value, tuple):
+            items = [":".join(map(repr, item)) if self.item is Point else str(item) for item in value]
+            return ",".join('"' + item.replace('"', '""') + '"' if set(item) & set(',"\r\n') else item for item in items)
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+    def from_text(self, name: str, text: str) -> Any:
+        kind = type(self.default)
+        value: Any = text.strip().lower() if self.choices else text
+        try:
+            if kind is tuple:
+                value = [item.split(":") if self.item is Point else item for item in next(csv.reader([text]))]
+            elif kind is bool:
+                value = {"true": True, "1": True, "false": False, "0": False}[text.lower()]
+            elif kind is not str:
+                value = kind(text)
+        except (ValueError, KeyError, csv.Error):
+            pass  # left as text, which `check` refuses by name
+        return self.check(name, value)
+
+
+def setting(default: Any, low: float = 0, high: float = math.inf, **more: Any) -> Any:
+    return field(default=default, metadata={"setting": Setting(default, low, high, **more)})
+
+
+def _point(item: Any) -> Point:
+    label, x, y = item
+    point = Point(int(label), float(x), float(y))
+    if point.label < 0 or not (abs(point.x) < 1e15 and abs(point.y) < 1e15):
+        raise ValueError(item)
+    return point
