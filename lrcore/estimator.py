@@ -79,7 +79,10 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         solver = self._solver()
         l2, l1 = (SETTINGS[name].check(name, getattr(self, name), capped=False) for name in ("l2", "l1"))
-        X, y = validate_data(self, X, y, dtype=np.float64, order="C", ensure_all_finite=False)
+        if _plain_arrays(X, y) and not hasattr(self, "feature_names_in_"):
+            self.n_features_in_ = X.shape[1]  # scikit-learn's checks would take a third of a small fit
+        else:
+            X, y = validate_data(self, X, y, dtype=np.float64, order="C", ensure_all_finite=False)
         labels = self._learn_classes(y)
         objective = Objective(X, labels, self._class_weights(labels), l2, l1)
         if not np.isfinite(objective.moments[1]).all():  # the moments are needed anyway, which saves a pass
@@ -100,7 +103,9 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
             names = getattr(self, "feature_names_in_", [f"column {j}" for j in range(X.shape[1])])
             cause = separation.describe(list(names), [str(label) for label in self.classes_])
             warnings.warn(f"Separation: {cause} No finite optimum exists; set l2 above 0.", SeparationWarning, 2)
-        elif trace.stop != Stop.CONVERGED and self.tol > 0 and self.optimizer not in FIRST_ORDER and not self.min_change:
+        elif (
+            trace.stop != Stop.CONVERGED and self.tol > 0 and self.optimizer not in FIRST_ORDER and not self.min_change
+        ):
             warnings.warn(f"Training stopped short of the optimum: {trace.stop}.", ConvergenceWarning, 2)
         return self
 
@@ -134,6 +139,9 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
         )
 
     def _learn_classes(self, y: np.ndarray) -> Ints:
+        if y.dtype.kind == "i" and y.min() == 0 and 0 < y.max() < len(y) and (counts := np.bincount(y)).all():
+            self.classes_ = np.arange(len(counts), dtype=y.dtype)
+            return y
         labels, classes = pd.factorize(y, sort=True)
         if (labels < 0).any():
             raise DataError("y holds missing labels.")
@@ -152,8 +160,22 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
             raise SettingError('class_weight must be None, "balanced" or a dict of label: weight')
         known = self.classes_.tolist()
         if set(given) - set(known) and set(known) - set(given):
-            raise SettingError(f"class_weight names labels that y does not hold: {[k for k in given if k not in known]}")
+            raise SettingError(
+                f"class_weight names labels that y does not hold: {[k for k in given if k not in known]}"
+            )
         weights = np.array([given.get(label, 1.0) for label in known], dtype=np.float64)
         if not ((weights > 0) & np.isfinite(weights)).all():
             raise SettingError("class_weight must hold positive numbers")
         return weights
+
+
+def _plain_arrays(X: Any, y: Any) -> bool:
+    arrays = type(X) is np.ndarray and type(y) is np.ndarray
+    return (
+        arrays
+        and X.dtype == np.float64
+        and y.dtype.kind in "iub"
+        and X.ndim == 2
+        and X.size > 0
+        and y.shape == X.shape[:1]
+    )

@@ -14,8 +14,10 @@ UNPACKED_MB = _limit("UNPACKED_MB", 200)  # workbooks and Parquet files are comp
 COLUMNS = _limit("COLUMNS", 2_000)
 CLASSES = _limit("CLASSES", 50)
 CELLS = _limit("CELLS", 25_000_000)  # rows x columns, as read and again after encoding and polynomial terms
+TERMS = _limit("TERMS", 10_000)  # columns after encoding and polynomial terms
 SECONDS = _limit("SECONDS", 20)  # one computation on the dashboard
 UPLOADS_MB = _limit("UPLOADS_MB", 450)  # memory for all visitors' uploads together
+BUILT_IN_CELLS = _limit("BUILT_IN_CELLS", 4_000_000)  # on the dashboard, where any link can ask for them
 SYNTHETIC_ROWS = _limit("SYNTHETIC_ROWS", 10_000)
 POINTS = 40  # points added or removed by hand; they have to fit in a link
 

@@ -34,7 +34,9 @@ class Setting:
             if not (isinstance(value, str) and value in self.choices):
                 raise SettingError(f"{name} must be one of {', '.join(self.choices)}")
         elif kind in (int, float):
-            if not (isinstance(value, Integral if kind is int else Real) and self.low <= value <= high and value < math.inf):  # type: ignore[operator]
+            if not (
+                isinstance(value, Integral if kind is int else Real) and self.low <= value <= high and value < math.inf
+            ):  # type: ignore[operator]
                 bounds = f"from {self.low:g} to {high:g}" if high < math.inf else f"of at least {self.low:g}"
                 raise SettingError(f"{name} must be a {'whole ' if kind is int else ''}number {bounds}")
         elif kind is tuple:
@@ -52,7 +54,9 @@ class Setting:
     def to_text(self, value: Any) -> str:
         if isinstance(value, tuple):
             items = [":".join(map(repr, item)) if self.item is Point else str(item) for item in value]
-            return ",".join('"' + item.replace('"', '""') + '"' if set(item) & set(',"\r\n') else item for item in items)
+            return ",".join(
+                '"' + item.replace('"', '""') + '"' if set(item) & set(',"\r\n') else item for item in items
+            )
         return str(value).lower() if isinstance(value, bool) else str(value)
 
     def from_text(self, name: str, text: str) -> Any:

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from numba import njit
 
 from lrcore.model import Floats, Ints
+from lrcore.model.prefetch import prefetch
 
 # Nothing here allocates, so reference counting is off (`_nrt`): it would cost more than a short row's arithmetic.
 _OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract"}, "error_model": "numpy", "_nrt": False}
@@ -75,43 +76,44 @@ def link(Z: Floats, i: int, label: int) -> tuple[float, float]:
 
 
 @formula
-def score(X: Floats, first: int, count: int, W: Floats, Z: Floats) -> None:
-    """z = b + w.x for `count` rows. Four rows share each trip through the weights, which halves the time."""
-    fours = count - count % 4
+def score_row(X: Floats, row: int, W: Floats, Z: Floats, i: int) -> None:
+    """z = b + w.x"""
     for k in range(W.shape[0]):
-        for i in range(0, fours, 4):
-            row = first + i
-            z0 = z1 = z2 = z3 = W[k, 0]
-            for j in range(X.shape[1]):
-                w = W[k, j + 1]
-                z0 += w * X[row, j]
-                z1 += w * X[row + 1, j]
-                z2 += w * X[row + 2, j]
-                z3 += w * X[row + 3, j]
-            Z[i, k], Z[i + 1, k], Z[i + 2, k], Z[i + 3, k] = z0, z1, z2, z3
-        for i in range(fours, count):
-            z = W[k, 0]
-            for j in range(X.shape[1]):
-                z += W[k, j + 1] * X[first + i, j]
-            Z[i, k] = z
+        z = W[k, 0]
+        for j in range(X.shape[1]):
+            z += W[k, j + 1] * X[row, j]
+        Z[i, k] = z
 
 
 @formula
-def accumulate(X: Floats, first: int, count: int, R: Floats, G: Floats) -> None:
-    """G += r * (1, x) for `count` rows with residuals r, again four at a time."""
-    fours = count - count % 4
+def accumulate_row(X: Floats, row: int, R: Floats, i: int, G: Floats) -> None:
+    """G += r * (1, x), the row's gradient, where r is its residual."""
     for k in range(G.shape[0]):
-        for i in range(0, fours, 4):
-            row = first + i
-            r0, r1, r2, r3 = R[i, k], R[i + 1, k], R[i + 2, k], R[i + 3, k]
-            G[k, 0] += r0 + r1 + r2 + r3
-            for j in range(X.shape[1]):
-                G[k, j + 1] += r0 * X[row, j] + r1 * X[row + 1, j] + r2 * X[row + 2, j] + r3 * X[row + 3, j]
-        for i in range(fours, count):
-            r = R[i, k]
-            G[k, 0] += r
-            for j in range(X.shape[1]):
-                G[k, j + 1] += r * X[first + i, j]
+        r = R[i, k]
+        G[k, 0] += r
+        for j in range(X.shape[1]):
+            G[k, j + 1] += r * X[row, j]
+
+
+@formula
+def score_four(X: Floats, row: int, W: Floats, Z: Floats, i: int) -> None:
+    """`score_row` for four rows, which share one trip through the weights: twice as fast."""
+    for k in range(W.shape[0]):
+        z0 = z1 = z2 = z3 = W[k, 0]
+        for j in range(X.shape[1]):
+            w = W[k, j + 1]
+            z0, z1, z2, z3 = z0 + w * X[row, j], z1 + w * X[row + 1, j], z2 + w * X[row + 2, j], z3 + w * X[row + 3, j]
+        Z[i, k], Z[i + 1, k], Z[i + 2, k], Z[i + 3, k] = z0, z1, z2, z3
+
+
+@formula
+def accumulate_four(X: Floats, row: int, R: Floats, i: int, G: Floats) -> None:
+    """`accumulate_row` for four rows."""
+    for k in range(G.shape[0]):
+        r0, r1, r2, r3 = R[i, k], R[i + 1, k], R[i + 2, k], R[i + 3, k]
+        G[k, 0] += r0 + r1 + r2 + r3
+        for j in range(X.shape[1]):
+            G[k, j + 1] += r0 * X[row, j] + r1 * X[row + 1, j] + r2 * X[row + 2, j] + r3 * X[row + 3, j]
 
 
 @formula
@@ -128,7 +130,11 @@ def sum_rows(X: Floats, y: Ints, class_weight: Floats, first: int, last: int, W:
     loss = 0.0
     while first < last:
         count = min(BLOCK, last - first)
-        score(X, first, count, W, Z)
+        fours = count - count % 4
+        for i in range(fours // 4):
+            score_four(X, first + 4 * i, W, Z, 4 * i)
+        for i in range(fours, count):
+            score_row(X, first + i, W, Z, i)
         pooled = 0.0  # log(1 + a) + log(1 + b) = log(1 + a + b + ab): a block needs one logarithm
         for i in range(count):
             label = y[first + i]
@@ -141,7 +147,10 @@ def sum_rows(X: Floats, y: Ints, class_weight: Floats, first: int, last: int, W:
             else:
                 loss += weight * (gap + math.log1p(rest))
         loss += math.log1p(pooled)
-        accumulate(X, first, count, Z, G)
+        for i in range(fours // 4):
+            accumulate_four(X, first + 4 * i, Z, 4 * i, G)
+        for i in range(fours, count):
+            accumulate_row(X, first + i, Z, i, G)
         first += count
     return loss
 
@@ -180,6 +189,22 @@ def shrink(w: float, amount: float) -> float:
 
 
 @formula
+def shrink_weights(W: Floats, memory: Floats, rule: Rule, rate: float) -> None:
+    """Apply the L1 penalty after a step.
+
+    One noisy row would kick a weight off 0 again, so a noisy run shrinks the sum of all its steps by all that is owed
+    so far (the cumulative penalty of Tsuruoka, Tsujii and Ananiadou).
+    """
+    if rule.l1 > 0:
+        owed = memory[1, 0, 0] = rate * rule.l1 + (memory[1, 0, 0] if rule.noisy else 0.0)
+        for k in range(W.shape[0]):
+            for j in range(1, W.shape[1]):
+                unshrunk = W[k, j] + (memory[0, k, j] if rule.noisy else 0.0)
+                W[k, j] = shrink(unshrunk, owed)
+                memory[0, k, j] = unshrunk - W[k, j]
+
+
+@kernel
 def update(W: Floats, G: Floats, memory: Floats, rule: Rule, rate: float, t: int) -> None:
     """Make update number t = 1, 2, ... with the gradient g.
 
@@ -203,21 +228,14 @@ def update(W: Floats, G: Floats, memory: Floats, rule: Rule, rate: float, t: int
             for j in range(W.shape[1]):
                 v = memory[0, k, j] = rule.beta * memory[0, k, j] + G[k, j]
                 W[k, j] -= rate * (G[k, j] + rule.beta * v if rule.kind == NESTEROV else v)
-        if rule.l1 > 0:
-            # One noisy row would kick a weight off 0 again, so a noisy run shrinks the sum of all its steps by all
-            # that is owed so far (Tsuruoka, Tsujii and Ananiadou's cumulative penalty).
-            owed = memory[1, k, 0] = rate * rule.l1 + (memory[1, k, 0] if rule.noisy else 0.0)
-            for j in range(1, W.shape[1]):
-                unshrunk = W[k, j] + (memory[0, k, j] if rule.noisy else 0.0)
-                W[k, j] = shrink(unshrunk, owed)
-                memory[0, k, j] = unshrunk - W[k, j]
+    shrink_weights(W, memory, rule, rate)
 
 
 @formula
-def clear(G: Floats) -> None:
-    for k in range(G.shape[0]):
-        for j in range(G.shape[1]):
-            G[k, j] = 0.0
+def copy(W: Floats, kept: Floats, mark: int) -> None:
+    for k in range(W.shape[0]):
+        for j in range(W.shape[1]):
+            kept[mark, k, j] = W[k, j]
 
 
 @kernel
@@ -227,24 +245,61 @@ def descend(
     W: Floats, G: Floats, Z: Floats, memory: Floats,
     marks: Ints, kept: Floats, verdicts: Floats,
 ) -> None:  # fmt: skip
-    """Gradient descent: update u learns from rows starts[u] .. stops[u] - 1.
+    """Batch or mini-batch descent: update u learns from rows starts[u] .. stops[u] - 1.
 
-    All the rows each time is batch descent, one row is SGD. Before each update in `marks`, the weights are copied to
-    `kept`, and the batch's objective and slope to `verdicts`.
+    Before each update in `marks`, the weights are copied to `kept`, and the batch's objective and slope to `verdicts`.
     """
     mark = 0
     for u in range(len(starts)):
         rows = stops[u] - starts[u]
-        clear(G)
+        for k in range(G.shape[0]):
+            for j in range(G.shape[1]):
+                G[k, j] = 0.0
         loss = sum_rows(X, y, class_weight, starts[u], stops[u], W, G, Z)
         average(G, rows, W, rule.l2)
         if mark < len(marks) and marks[mark] == u:
             verdicts[mark, 0], verdicts[mark, 1] = judge(loss / rows, W, G, rule.l2, rule.l1, units)
-            for k in range(W.shape[0]):
-                for j in range(W.shape[1]):
-                    kept[mark, k, j] = W[k, j]
+            copy(W, kept, mark)
             mark += 1
         update(W, G, memory, rule, rates[u], done + u + 1)
+
+
+@kernel
+def descend_rows(
+    X: Floats, y: Ints, class_weight: Floats, rows: Ints, rates: Floats, rule: Rule,
+    W: Floats, Z: Floats, memory: Floats, marks: Ints, kept: Floats,
+) -> None:  # fmt: skip
+    """SGD: w -= rate * ((p - y) * x + l2 * w) for each of `rows` in turn. `marks` and `kept` are as in `descend`."""
+    mark = 0
+    for u in range(len(rows)):
+        if mark < len(marks) and marks[mark] == u:
+            copy(W, kept, mark)
+            mark += 1
+        soon = rows[min(u + 8, len(rows) - 1)]  # shuffled rows lie far apart in memory, so they are ordered early
+        prefetch(y.ctypes.data + soon * y.strides[0])
+        for offset in range(0, min(X.strides[0] + 56, 1024), 64):
+            prefetch(X.ctypes.data + soon * X.strides[0] + offset)
+
+        row, rate = rows[u], rates[u]
+        score_row(X, row, W, Z, 0)
+        link(Z, 0, y[row])
+        residual(Z, 0, y[row], -rate * class_weight[y[row]])
+        if rule.l2 > 0:
+            for k in range(W.shape[0]):
+                for j in range(X.shape[1]):
+                    W[k, j + 1] *= 1 - rate * rule.l2
+        accumulate_row(X, row, Z, 0, W)
+        shrink_weights(W, memory, rule, rate)
+
+
+@kernel
+def shuffle(order: Ints, draws: Floats) -> None:
+    """Fill each row of `order` with a permutation (Fisher and Yates), from uniform draws in [0, 1)."""
+    for p in range(order.shape[0]):
+        for i in range(order.shape[1]):
+            j = int(draws[p, i] * (i + 1))
+            order[p, i] = order[p, j]
+            order[p, j] = i
 
 
 @kernel
@@ -252,12 +307,6 @@ def conclude(loss: float, rows: int, W: Floats, G: Floats, l2: float, l1: float,
     """`average` and `judge`, for sums that several threads have gathered."""
     average(G, rows, W, l2)
     return judge(loss / rows, W, G, l2, l1, units)
-
-
-@kernel
-def step(W: Floats, G: Floats, memory: Floats, rule: Rule, rate: float, t: int) -> None:
-    """One `update`, for a gradient that several threads have gathered."""
-    update(W, G, memory, rule, rate, t)
 
 
 @kernel

@@ -83,7 +83,9 @@ class Objective:
     def evaluate(self, weights: Floats) -> Evaluation:
         def part(first: int, last: int) -> tuple[float, Floats]:
             gradient, scratch = np.zeros(self.shape), np.empty((kernels.BLOCK, self.shape[0]))
-            return kernels.sum_rows(self.X, self.y, self.class_weight, first, last, weights, gradient, scratch), gradient
+            return kernels.sum_rows(
+                self.X, self.y, self.class_weight, first, last, weights, gradient, scratch
+            ), gradient
 
         (loss, gradient), *others = threads.over_rows(part, self.rows, self.work)
         for other_loss, other_gradient in others:
@@ -100,6 +102,8 @@ class Objective:
     def hessian(self, weights: Floats, entries: Ints | None = None) -> Floats:
         """Second derivatives between `entries` of the flattened weights (sorted; by default all of them)."""
         K, width = self.shape
+        if K == 1 and entries is None:
+            return self.shared_hessian(weights)
         entries = np.arange(self.size) if entries is None else entries
         edges = np.searchsorted(entries, width * np.arange(K + 1))
         blocks = [slice(edges[k], edges[k + 1]) for k in range(K)]
@@ -126,20 +130,38 @@ class Objective:
         return self._mean_with_penalty(total, np.arange(self.shape[1]) > 0)
 
     def smoothness(self) -> float:
-        """L, the most that the loss can curve. Batch descent cannot overshoot at a rate below 2 / L."""
-        steepest = self.shared_hessian(np.zeros(self.shape)) - np.diag([0.0] + [self.l2] * self.X.shape[1])
-        return float(np.linalg.eigvalsh(steepest)[-1]) * max(1, self.shape[0] / 2) + self.l2
+        """L, the most that the loss can curve. Batch descent cannot overshoot at a rate below 2 / L.
+
+        It is the largest eigenvalue of mean(c x x^T), times the most that p(1 - p) can be: 1/4, or 1/2 under softmax.
+        """
+        c = self.class_weight[self.y] / self.rows
+
+        def times(v: Floats) -> Floats:
+            z = c * (self.X @ v[1:] + v[0])
+            return np.append(z.sum(), z @ self.X)
+
+        v = np.random.default_rng(0).standard_normal(self.shape[1])
+        largest = 0.0
+        for _ in range(max(10, min(200, 200_000_000 // self.X.size))):  # the power method
+            v = times(v / np.linalg.norm(v))
+            before, largest = largest, float(np.linalg.norm(v))
+            if largest - before < 1e-6 * largest:
+                break
+        return largest / (4 if self.shape[0] == 1 else 2) + self.l2
 
     def sample(self, rows: int) -> "Objective":
         """The same objective on a fixed random choice of rows."""
         if rows >= self.rows:
             return self
         # One row from each of `rows` equal stretches: sorted files are covered evenly, and memory is read in order.
-        edges = np.arange(rows + 1) * self.rows // rows
-        chosen = edges[:-1] + (np.arange(rows) * 0.6180339887498949 % 1 * np.diff(edges)).astype(np.intp)
-        sample = replace(self, X=self.X.take(chosen, axis=0), y=self.y[chosen])
-        sample.moments = self.moments
-        return sample
+        place = np.arange(rows)
+        jitter = place * 40503 & 65535  # steps of the golden ratio, which no repeating pattern of labels follows
+        return self.on_rows(((place << 16) + jitter) * self.rows // (rows << 16))
+
+    def on_rows(self, rows: Ints) -> "Objective":
+        part = Objective(self.X.take(rows, axis=0), self.y[rows], self.class_weight, self.l2, self.l1)
+        part.moments, part.units = self.moments, self.units
+        return part
 
     def centred(self) -> "Objective":
         """The same problem on columns whose mean is 0; only the intercepts differ."""

@@ -1,11 +1,12 @@
 """Share a pass over many rows between the processor's cores."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 WORK_PER_PART = 1_500_000  # multiplications; below this, waking a thread costs more than it saves
@@ -40,3 +41,16 @@ def over_rows(task: Callable[[int, int], T], rows: int, work: int) -> list[T]:
 
     others = [_helpers().submit(share, worker) for worker in range(1, workers)]
     return share(0) + [result for other in others for result in other.result()]
+
+
+def pipelined(finish: Callable[[S], T], items: Iterator[S]) -> Iterator[T]:
+    """map(finish, items), with each item finished on another core while the next is being made."""
+    if count == 1:
+        yield from map(finish, items)
+        return
+    with ThreadPoolExecutor(1) as helper:
+        pending = helper.submit(finish, next(items))
+        for item in items:
+            ready, pending = pending, helper.submit(finish, item)
+            yield ready.result()
+        yield pending.result()

@@ -4,6 +4,7 @@ Small problems can afford a Hessian at almost every step, which makes this Newto
 optimum of a sample, and take their Hessian from a sample. Wide ones may never pay for a Hessian at all.
 """
 
+import math
 from collections.abc import Iterator
 from itertools import islice
 
@@ -14,7 +15,6 @@ from lrcore.optim.proximal import proximal_newton
 from lrcore.optim.second_order import MOST_DENSE, Iterate, Memory, begin, line_search, propose
 
 OVERHEAD = 300_000  # one step's Python, in the units of Objective.work
-SLOW = 0.02  # a step is slow if it leaves more than this share of the promised gain
 
 
 def auto(objective: Objective, weights: Floats) -> Iterator[Iterate]:
@@ -38,15 +38,17 @@ def _adaptive(objective: Objective, here: Iterate) -> Iterator[Iterate]:
     # Without a penalty, only a matrix can see the nearly flat directions that correlated columns leave.
     if width <= 128 or (not objective.penalised and width <= MOST_DENSE):
         inverse = curvature.shared(objective.sample(rows), here.weights)
-        memory = Memory(curvature.shared(objective, here.weights) if inverse.singular and rows < objective.rows else inverse)
+        memory = Memory(
+            curvature.shared(objective, here.weights) if inverse.singular and rows < objective.rows else inverse
+        )
     else:
         memory = Memory(curvature.diagonal(objective))
 
-    spent, promised = 0.0, 0.0
+    spent, promised, step_price = 0.0, 0.0, objective.work + OVERHEAD
     while True:
         here, step = propose(here, memory)
-        slow = here.promise > SLOW * promised or here.length < 1
-        if slow and objective.size <= MOST_DENSE and spent >= _hessian_price(objective, rows):
+        price = _hessian_price(objective, rows)
+        if objective.size <= MOST_DENSE and spent >= price and _steps_saved(here, promised) * step_price > price:
             inverse = curvature.exact(objective.sample(rows), here.weights)
             if inverse.singular and rows < objective.rows:  # perhaps a rare category that the sample missed
                 rows, inverse = objective.rows, curvature.exact(objective, here.weights)
@@ -60,10 +62,18 @@ def _adaptive(objective: Objective, here: Iterate) -> Iterator[Iterate]:
             if not (after := line_search(objective, *propose(here, memory), passes=0)):
                 return
         memory.learn(here, after)
-        spent += (after.passes - here.passes) * (objective.work + OVERHEAD)
+        spent += (after.passes - here.passes) * step_price
         here, promised = after, here.promise
 
 
+def _steps_saved(here: Iterate, promised: float) -> float:
+    """By a fresh Hessian, with which each step leaves about a hundredth of the gain that was promised."""
+    if here.length < 1 or not 0 < here.promise < 0.8 * promised:
+        return math.inf
+    digits = max(0.0, math.log10(here.promise) + 11)
+    return digits / math.log10(promised / here.promise) - digits / 2
+
+
 def _hessian_price(objective: Objective, rows: int) -> float:
-    """In the units of Objective.work. Matrix products run about ten times as fast as the passes."""
-    return rows * objective.size * (objective.size / 10 + 15) + objective.size**3 / 12
+    """In the units of Objective.work. Matrix products run about six times as fast as the passes."""
+    return OVERHEAD + rows * objective.size * (objective.size / 6 + 20) + objective.size**3 / 12

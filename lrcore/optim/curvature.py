@@ -12,25 +12,32 @@ Inverse = Callable[[Floats], Floats]  # gradient -> curvature^-1 gradient
 
 
 class Cholesky:
-    """H^-1 g by pivoted Cholesky. Directions in which H is flat (below `flat`, relatively) are left where they are."""
+    """H^-1 g. Directions in which H is flat (below `flat`, relatively) are left where they are."""
 
     def __init__(self, H: Floats, flat: float = 1e-14) -> None:
-        diagonal = H.diagonal()
-        scale = 1 / np.sqrt(np.where(diagonal > 1e-300, diagonal, np.inf))
-        factor, order, self.rank, _ = lapack.dpstrf((H * scale * scale[:, None]).T, tol=flat, overwrite_a=True)
-        self.singular = self.rank < np.count_nonzero(scale) or not scale.all()
-        self._kept = order[: self.rank] - 1
-        self._scale = scale[self._kept]
-        self._factor = np.asfortranarray(factor[: self.rank, : self.rank])
-        self._size = len(H)
+        self._size, diagonal = len(H), H.diagonal()
+        try:
+            # NumPy and SciPy each bring a BLAS, whose threads fight when work alternates: stay with NumPy's.
+            self._factor = np.linalg.cholesky(H).T
+            self.singular = not (self._factor.diagonal() ** 2 > max(flat, 1e-10) * diagonal).all()
+        except np.linalg.LinAlgError:
+            self.singular = True
+        self._kept = None
+        if self.singular:  # pivoting finds a largest set of independent columns
+            scale = np.sqrt(np.where(diagonal > 1e-300, diagonal, np.inf))
+            factor, order, rank, _ = lapack.dpstrf(H / scale / scale[:, None], tol=flat)
+            self._kept = order[:rank] - 1
+            self._factor = np.asfortranarray(factor[:rank, :rank] * scale[self._kept])
+            self.singular = rank < len(H)
 
     def __call__(self, gradient: Floats) -> Floats:
         """A gradient with several times H's size is solved class by class."""
         sides = gradient.reshape(-1, self._size)
+        if self._kept is None:
+            return lapack.dpotrs(self._factor, sides.T)[0].T.reshape(gradient.shape)
         solution = np.zeros(sides.shape)
-        if self.rank:
-            solved, _ = lapack.dpotrs(self._factor, (sides.take(self._kept, axis=1) * self._scale).T)
-            solution[:, self._kept] = solved.T * self._scale
+        if len(self._kept):
+            solution[:, self._kept] = lapack.dpotrs(self._factor, sides[:, self._kept].T)[0].T
         return solution.reshape(gradient.shape)
 
 

@@ -36,8 +36,8 @@ class Descent:
 
     def __init__(self, objective: Objective, solver: Solver, start: Floats) -> None:
         self.objective, self.solver = objective, solver
-        self.weights, self.gradient = start.copy(), np.zeros(objective.shape)
-        self.memory = np.zeros((2, *objective.shape))
+        self.weights, self.memory = start.copy(), np.zeros((2, *objective.shape))
+        self._gradient, self._scores = np.empty(objective.shape), np.empty((kernels.BLOCK, objective.shape[0]))
         self.done = 0
         self.batch, self.per_pass = solver.batch(objective.rows), solver.updates_per_pass(objective.rows)
         self.total = solver.iterations * self.per_pass
@@ -48,78 +48,100 @@ class Descent:
     def plan(self) -> Iterator[Batches]:
         """The run's batches, some whole passes at a time. Each pass visits the rows in a fresh order."""
         n, iterations = self.objective.rows, self.solver.iterations
-        at_once = max(1, min(ITERATIONS_AT_ONCE, WORK_AT_ONCE // self.objective.work, 1_000_000 // self.objective.size))
+        work = self.objective.work * (1 if self.per_pass == 1 else 16)
+        at_once = max(1, min(iterations, ITERATIONS_AT_ONCE, WORK_AT_ONCE // work, 1_000_000 // self.objective.size))
+        edges = np.append(n * np.arange(at_once)[:, None] + np.arange(0, n, self.batch), at_once * n)
         shuffler = np.random.default_rng([self.solver.seed, 1])
         for first in range(0, iterations, at_once):
             passes = min(at_once, iterations - first)
             if self.per_pass == 1:
                 yield Batches(None, np.zeros(passes, np.intp), np.full(passes, n))
             else:
-                order = np.tile(np.arange(n), (passes, 1))
-                shuffler.permuted(order, axis=1, out=order)
-                edges = np.append(n * np.arange(passes)[:, None] + np.arange(0, n, self.batch), passes * n)
-                yield Batches(order.ravel(), edges[:-1], edges[1:])
+                order = np.empty((passes, n), np.intp)
+                kernels.shuffle(order, shuffler.random(order.shape))
+                yield Batches(order.ravel(), edges[: passes * self.per_pass], edges[1 : passes * self.per_pass + 1])
 
     def advance(self, batches: Batches, marks: Ints | None = None) -> tuple[Floats, Floats]:
-        """Make these updates. Returns the weights just before each update in `marks`, and its batch's verdict."""
+        """Make these updates. Returns the weights just before each update in `marks`, and a full batch's verdict."""
         marks = np.empty(0, np.intp) if marks is None else marks
         kept, verdicts = np.empty((len(marks), *self.objective.shape)), np.empty((len(marks), 2))
-        count = len(batches.starts)
-        if batches.rows is None and threads.parts(self.objective.work) > 1:
-            self._advance_on_all_cores(count, marks, kept, verdicts)
-            return kept, verdicts
-        piece = count if batches.rows is None else CELLS_AT_ONCE // (self.batch * self.objective.shape[1])
-        for first in range(0, count, max(1, piece)):
-            last = first + max(1, piece)
-            mine = slice(*marks.searchsorted([first, last]))
-            self._descend(batches.part(first, last), marks[mine] - first, kept[mine], verdicts[mine])
+        if batches.rows is not None and self.solver.optimizer == "sgd":
+            self._row_by_row(batches.rows[: len(batches.starts)], marks, kept)
+        elif batches.rows is not None:
+            piece = max(1, CELLS_AT_ONCE // (self.batch * self.objective.shape[1]))
+            for first in range(0, len(batches.starts), piece):
+                mine = slice(*marks.searchsorted([first, first + piece]))
+                self._batch_by_batch(
+                    batches.part(first, first + piece), marks[mine] - first, kept[mine], verdicts[mine]
+                )
+        elif threads.parts(self.objective.work) == 1:
+            self._batch_by_batch(batches, marks, kept, verdicts)
+        else:
+            self._on_all_cores(len(batches.starts), marks, kept, verdicts)
         return kept, verdicts
 
     def stretches(self, frames: tuple[int, ...]) -> Iterator[Stretch]:
         """The iterates after each whole pass, and those within a pass that are among `frames`."""
-        for batches in self.plan():
-            first, count = self.done, len(batches.starts)
-            if self.per_pass == 1:  # the batch is the whole table, so each update has judged the weights before it
-                updates = list(range(first, first + count))
-                weights, verdicts = self.advance(batches, np.arange(count))
-                yield Stretch(updates, list(map(float, updates)), weights, verdicts.tolist())
-                continue
-            if first == 0:
-                yield self._judged([0], self.weights[None].copy())
-            inside = frames[bisect_left(frames, first + 1) : bisect_left(frames, first + count)]
-            updates = sorted({*inside, *range(first + self.per_pass, first + count, self.per_pass)})
-            weights, _ = self.advance(batches, np.array(updates, np.intp) - first)
-            yield self._judged([*updates, self.done], np.concatenate([weights, self.weights[None]]))
-        if self.per_pass == 1:
-            yield self._judged([self.done], self.weights[None])
+        if self.per_pass > 1:
+            yield from threads.pipelined(self._judged, self._noisy_iterates(frames))
+            return
+        for batches in self.plan():  # the batch is the whole table, so each update judges the weights before it
+            updates = list(range(self.done, self.done + len(batches.starts)))
+            weights, verdicts = self.advance(batches, np.arange(len(updates)))
+            yield Stretch(updates, list(map(float, updates)), weights, verdicts.tolist())
+        yield self._judged(([self.done], self.weights[None]))
 
     def rates(self, count: int) -> Floats:
         return schedules.rates(self.solver, self.done, count, self.total)
 
-    def _judged(self, updates: list[int], weights: Floats) -> Stretch:
-        verdicts = [
-            None if update % self.per_pass else list(self.objective.evaluate(w)[:2])
-            for update, w in zip(updates, weights, strict=True)
-        ]
-        return Stretch(updates, [update / self.per_pass for update in updates], weights, verdicts)  # type: ignore[arg-type]
+    def _noisy_iterates(self, frames: tuple[int, ...]) -> Iterator[tuple[list[int], Floats]]:
+        for batches in self.plan():
+            first, last = self.done, self.done + len(batches.starts)
+            wanted = {
+                *frames[bisect_left(frames, first) : bisect_left(frames, last)],
+                *range(first, last, self.per_pass),
+            }
+            updates = sorted(wanted - {first} if first else wanted)
+            weights, _ = self.advance(batches, np.array(updates, np.intp) - first)
+            yield [*updates, last], np.concatenate([weights, self.weights[None]])
 
-    def _descend(self, batches: Batches, marks: Ints, kept: Floats, verdicts: Floats) -> None:
+    def _judged(self, iterates: tuple[list[int], Floats]) -> Stretch:
+        updates, weights = iterates
+        verdicts = [
+            None if u % self.per_pass else self.objective.evaluate(weights[i])[:2] for i, u in enumerate(updates)
+        ]
+        return Stretch(updates, [update / self.per_pass for update in updates], weights, verdicts)
+
+    def _row_by_row(self, rows: Ints, marks: Ints, kept: Floats) -> None:
+        X, y, class_weight, rates = (
+            self.objective.X,
+            self.objective.y,
+            self.objective.class_weight,
+            self.rates(len(rows)),
+        )
+        kernels.descend_rows(
+            X, y, class_weight, rows, rates, self.rule, self.weights, self._scores, self.memory, marks, kept
+        )
+        self.done += len(rows)
+
+    def _batch_by_batch(self, batches: Batches, marks: Ints, kept: Floats, verdicts: Floats) -> None:
         objective, (rows, starts, stops) = self.objective, batches
-        X, y = objective.X, objective.y
-        if rows is not None:
-            X, y = read_only(X.take(rows, axis=0)), y[rows]
-        scratch = np.empty((kernels.BLOCK, objective.shape[0]))
+        X, y = (
+            (objective.X, objective.y)
+            if rows is None
+            else (read_only(objective.X.take(rows, axis=0)), objective.y[rows])
+        )
         kernels.descend(
             X, y, objective.class_weight, objective.units,
             starts, stops, self.rates(len(starts)), self.done, self.rule,
-            self.weights, self.gradient, scratch, self.memory,
+            self.weights, self._gradient, self._scores, self.memory,
             marks, kept, verdicts,
         )  # fmt: skip
         self.done += len(starts)
 
-    def _advance_on_all_cores(self, count: int, marks: Ints, kept: Floats, verdicts: Floats) -> None:
+    def _on_all_cores(self, count: int, marks: Ints, kept: Floats, verdicts: Floats) -> None:
         for u, rate in enumerate(self.rates(count)):
-            loss, slope, self.gradient = self.objective.evaluate(self.weights)
+            loss, slope, gradient = self.objective.evaluate(self.weights)
             kept[marks == u], verdicts[marks == u] = self.weights, (loss, slope)
             self.done += 1
-            kernels.step(self.weights, self.gradient, self.memory, self.rule, rate, self.done)
+            kernels.update(self.weights, gradient, self.memory, self.rule, rate, self.done)

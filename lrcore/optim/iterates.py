@@ -1,6 +1,6 @@
 """Which optimizer a Solver names, and where it starts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -13,7 +13,11 @@ from lrcore.optim.first_order import Descent
 from lrcore.optim.second_order import MOST_DENSE, Iterate, lbfgs, newton
 from lrcore.optim.trace import Stretch
 
-SECOND_ORDER = {"newton": newton, "lbfgs": lbfgs, "auto": auto}
+SECOND_ORDER: dict[str, Callable[[Objective, Floats], Iterator[Iterate]]] = {
+    "newton": newton,
+    "lbfgs": lbfgs,
+    "auto": auto,
+}
 
 
 def starting_weights(objective: Objective, solver: Solver) -> Floats:

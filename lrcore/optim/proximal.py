@@ -15,10 +15,10 @@ MOST_AT_ONCE = 1200  # weights in one step's Hessian
 def proximal_newton(objective: Objective, here: Iterate) -> Iterator[Iterate]:
     penalty = np.full(objective.shape, objective.l1)
     penalty[:, 0] = 0.0
-    share, promised, known = 1 / 8, np.inf, np.empty(0, np.intp)
+    share, promised, known = 1 / 8, 0.0, np.empty(0, np.intp)
     while True:
         entries = _working_set(objective, here, penalty)
-        slow = here.length < 1 or here.promise > 0.02 * promised
+        slow = here.length < 1 or here.promise > (0.02 if here.promise > 1e-4 else 0.1) * promised
         if slow or not np.isin(entries, known, kind="table").all():
             rows = min(objective.rows, max(1000, 30 * len(entries), int(share * objective.rows)))
             H, known = objective.sample(rows).hessian(here.weights, entries), entries
@@ -32,13 +32,12 @@ def proximal_newton(objective: Objective, here: Iterate) -> Iterator[Iterate]:
         step.flat[known] = target - w
         if objective.shape[0] > 1:
             step[:, 0] -= step[:, 0].mean()  # only differences between intercepts matter
-        promised = here.promise
+        promised = here.promise if np.isfinite(here.promise) else 0.0
         here = here._replace(promise=-float(gradient @ (target - w) + l1 @ (abs(target) - abs(w))))
         yield here
         if not (after := line_search(objective, here, step, passes=rows / objective.rows)):
             return
-        here, last = after._replace(promise=here.promise), promised
-        promised = last if np.isfinite(last) else 0.0
+        here = after._replace(promise=here.promise)
 
 
 def _working_set(objective: Objective, here: Iterate, penalty: Floats) -> Ints:

@@ -28,7 +28,9 @@ def replay(objective: Objective, solver: Solver, done: int) -> Update:
     start, every_row = starting_weights(objective, solver), np.arange(objective.rows)
     if solver.optimizer not in FIRST_ORDER:
         before, after = islice(second_order_iterates(objective, solver, start), done, done + 2)
-        return Update(before.weights, every_row, objective.evaluate(before.weights).gradient, after.length, after.weights)
+        return Update(
+            before.weights, every_row, objective.evaluate(before.weights).gradient, after.length, after.weights
+        )
 
     descent = Descent(objective, solver, start)
     for batches in descent.plan():
@@ -38,5 +40,6 @@ def replay(objective: Objective, solver: Solver, done: int) -> Update:
             weights, memory, rate = descent.weights.copy(), descent.memory.copy(), float(descent.rates(1)[0])
             descent.advance(batch := batches.part(skipped, skipped + 1))
             rows = every_row if batch.rows is None else batch.rows
-            return Update(weights, rows, descent.gradient, rate, descent.weights, memory, descent.memory)
+            gradient = objective.on_rows(rows).evaluate(weights).gradient
+            return Update(weights, rows, gradient, rate, descent.weights, memory, descent.memory)
     raise IndexError(f"The run has no update after number {done}")

@@ -88,8 +88,8 @@ def newton(objective: Objective, weights: Floats) -> Iterator[Iterate]:
         here = after or line_search(objective, *propose(here, curvature.diagonal(objective)), passes=1)
 
 
-def lbfgs(objective: Objective, weights: Floats) -> Iterator[Iterate]:
-    here, memory = begin(objective, weights), Memory(curvature.diagonal(objective))
+def lbfgs(objective: Objective, weights: Floats, guess: Inverse | None = None) -> Iterator[Iterate]:
+    here, memory = begin(objective, weights), Memory(guess or curvature.diagonal(objective))
     while True:
         here, step = propose(here, memory)
         yield here

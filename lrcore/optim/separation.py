@@ -63,7 +63,9 @@ def find_separation(objective: Objective, hint: Floats | None = None) -> Separat
             if _classes_overlap(X, y, classes, hint[:, [0, *(kept + 1)]]):
                 return None
             return _linear_program(X, y, classes, kept)
-    return Separation(tuple(np.flatnonzero(objective.moments[1]).tolist()), tuple(range(classes) if classes > 2 else ()), True)
+    return Separation(
+        tuple(np.flatnonzero(objective.moments[1]).tolist()), tuple(range(classes) if classes > 2 else ()), True
+    )
 
 
 def _all_right(X: Floats, y: Ints, weights: Floats) -> bool:
@@ -121,7 +123,10 @@ def _single_columns(X: Floats, y: Ints, classes: int) -> Separation | None:
     low = np.array([X.min(axis=0, where=rows, initial=np.inf) for rows in mine])
     high = np.array([X.max(axis=0, where=rows, initial=-np.inf) for rows in mine])
     gaps = np.array(
-        [np.maximum(low[k] - np.delete(high, k, 0).max(0), np.delete(low, k, 0).min(0) - high[k]) for k in range(classes)]
+        [
+            np.maximum(low[k] - np.delete(high, k, 0).max(0), np.delete(low, k, 0).min(0) - high[k])
+            for k in range(classes)
+        ]
     )
     gaps[:, low.min(0) == high.max(0)] = -1.0  # a constant column tells nothing apart
     complete = bool((gaps > 0).any())

@@ -1,5 +1,6 @@
 """What an optimizer yields, and the bounded record that is kept of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
@@ -30,7 +31,7 @@ class Stretch(NamedTuple):
     updates: list[int]
     passes: list[float]
     weights: Floats  # (len(updates), K, d + 1)
-    verdicts: list[list[float] | None]  # objective and slope after a whole iteration; None within a pass
+    verdicts: Sequence[Sequence[float] | None]  # objective and slope after a whole iteration; None within a pass
 
 
 @dataclass(frozen=True, eq=False)

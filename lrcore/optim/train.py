@@ -24,7 +24,9 @@ class Optimum:
         return self.reached and self.separation is None
 
 
-def train(objective: Objective, solver: Solver, time_limit: float | None = None, watcher: Watcher | None = None) -> Trace:
+def train(
+    objective: Objective, solver: Solver, time_limit: float | None = None, watcher: Watcher | None = None
+) -> Trace:
     trace = minimise(objective, solver, time_limit, watcher)
     if trace.stop == Stop.CONVERGED:
         return confirmed(trace, find_separation(objective, trace.weights[-1]))

@@ -1,0 +1,40 @@
+"""Firth's method: maximise the log-likelihood plus half the log-determinant of the information.
+
+Its estimates are finite even under separation. Two classes only.
+"""
+
+import time
+from itertools import islice
+
+import numpy as np
+
+from lrcore.errors import DataError
+from lrcore.model import Floats
+from lrcore.model.objective import Evaluation, Objective
+from lrcore.model.scores import outcome, scores, with_intercept
+from lrcore.optim import curvature
+from lrcore.optim.second_order import lbfgs
+
+
+class _Penalised(Objective):
+    def evaluate(self, weights: Floats) -> Evaluation:
+        loss, _, gradient = super().evaluate(weights)
+        try:
+            root = np.linalg.cholesky(self.hessian(weights))
+        except np.linalg.LinAlgError:
+            return Evaluation(np.inf, np.inf, gradient)
+        x, p = with_intercept(self.X), outcome(scores(self.X, weights)).probabilities[:, 0]
+        leverage = p * (1 - p) * ((x @ np.linalg.inv(root).T) ** 2).sum(axis=1) / self.rows
+        gradient -= (leverage * (0.5 - p)) @ x / self.rows
+        return Evaluation(loss - np.log(root.diagonal()).sum() / self.rows, float(abs(gradient).max()), gradient)
+
+
+def firth_weights(objective: Objective, time_limit: float | None) -> Floats:
+    penalised, start = _Penalised(objective.X, objective.y, objective.class_weight), np.zeros(objective.shape)
+    deadline = time.perf_counter() + (time_limit or np.inf)
+    for here in islice(lbfgs(penalised, start, curvature.exact(objective, start)), 2000):
+        if here.at.slope < 1e-11 or time.perf_counter() > deadline:
+            break
+    if here.at.slope > 1e-7:
+        raise DataError("Firth's method did not converge in time. Choose fewer features.")
+    return here.weights

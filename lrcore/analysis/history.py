@@ -1,0 +1,67 @@
+"""Loss and accuracy at the frames of a run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrcore.data.prepare import Rows
+from lrcore.model import Floats, Ints
+from lrcore.model.objective import CHUNK_CELLS, Objective
+from lrcore.model.scores import outcome, scores
+from lrcore.run import Run
+
+WORK = 400_000_000  # a large table gets fewer frames, never fewer rows
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    loss: Floats  # (frames,) mean log-loss, with the class weights
+    correct: Ints  # (frames,)
+    wrong: np.ndarray  # (first rows, frames)
+    rows: int
+
+    @property
+    def accuracy(self) -> Floats:
+        return self.correct / self.rows
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    frames: Ints  # places in the trace
+    train: Curves
+    test: Curves
+    objective: Floats  # the training loss with its penalty
+
+
+def affordable_frames(frames: int, objective: Objective, most: int = 1000) -> Ints:
+    count = min(frames, max(6, min(most, WORK // objective.work)))
+    return np.unique(np.linspace(0, frames - 1, count).round().astype(np.intp))
+
+
+def curves(X: Floats, y: Ints, class_weight: Floats, weights: Floats, detailed: int = 0) -> Curves:
+    """For a stack of weights. The first `detailed` rows also get their mistakes listed."""
+    loss, correct, wrong = np.zeros(len(weights)), np.zeros(len(weights), np.intp), []
+    size = max(1, CHUNK_CELLS // (len(weights) * weights.shape[1]))
+    for first in range(0, len(y), size):
+        labels = y[first : first + size]
+        _, losses, guesses = outcome(scores(X[first : first + size], weights), labels[:, None])
+        right = guesses == labels[:, None]
+        loss += class_weight[labels] @ losses
+        correct += right.sum(axis=0)
+        wrong.append(~right[: max(0, detailed - first)])
+    return Curves(loss / len(y), correct, np.concatenate(wrong), len(y))
+
+
+def history(run: Run, most_frames: int = 1000, detailed: int = 0) -> History:
+    frames = affordable_frames(len(run.trace.updates), run.objective, most_frames)
+    weights = run.trace.weights[frames]
+
+    def of(rows: Rows) -> Curves:
+        return curves(rows.X, rows.y, run.objective.class_weight, weights, detailed)
+
+    train = of(run.dataset.train)
+    return History(frames, train, of(run.dataset.test), train.loss + run.objective.penalty(weights))
+
+
+def objective_at(objective: Objective, weights: Floats) -> Floats:
+    return curves(objective.X, objective.y, objective.class_weight, weights).loss + objective.penalty(weights)

@@ -1,0 +1,207 @@
+"""`summarize`: the coefficient table, from its own converged fit, as R and Stata print it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, ndtr
+
+from lrcore import limits
+from lrcore.analysis.findings import Finding
+from lrcore.analysis.firth import firth_weights
+from lrcore.analysis.metrics import Z_95
+from lrcore.data.encoding import encode, is_missing, learn_columns, read_features
+from lrcore.data.roles import guess_roles
+from lrcore.data.target import positive_last, present_classes, read_classes
+from lrcore.data.terms import Terms, unscaled_terms
+from lrcore.errors import DataError, SettingError
+from lrcore.experiment import SETTINGS, Solver
+from lrcore.model import Floats
+from lrcore.model.objective import Objective
+from lrcore.model.rank import independent_columns
+from lrcore.optim.loop import minimise
+from lrcore.optim.second_order import MOST_DENSE
+from lrcore.optim.separation import find_separation
+from lrcore.optim.trace import Stop
+from lrcore.predictor import Predictor
+
+_COLUMNS = pd.Index(["coef", "std_err", "z", "p_value", "ci_low", "ci_high", "odds_ratio"])
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """Statistics that do not exist for the fit, as under separation, are NaN."""
+
+    terms: pd.DataFrame
+    method: str  # "ordinary", "firth", "l2", or "none" when separation leaves no estimate
+    positive: Any  # of two classes; otherwise None
+    reference: Any  # the class that the odds are against
+    n_rows: int
+    log_likelihood: float
+    null_log_likelihood: float
+    findings: list[Finding]
+    predictor: Predictor | None
+
+    @property
+    def lr_statistic(self) -> float:
+        return 2 * (self._maximum - self.null_log_likelihood)
+
+    @property
+    def lr_degrees(self) -> int:
+        return int(np.count_nonzero(self.terms.index.get_level_values(-1) != "intercept"))
+
+    @property
+    def lr_p_value(self) -> float:
+        return float(chdtrc(self.lr_degrees, np.maximum(self.lr_statistic, 0.0)))
+
+    @property
+    def aic(self) -> float:
+        return 2 * len(self.terms) - 2 * self._maximum
+
+    @property
+    def bic(self) -> float:
+        return math.log(self.n_rows) * len(self.terms) - 2 * self._maximum
+
+    @property
+    def mcfadden_r2(self) -> float:
+        return 1 - self._maximum / self.null_log_likelihood
+
+    @property
+    def _maximum(self) -> float:
+        return self.log_likelihood if self.method == "ordinary" else math.nan
+
+
+def summarize(
+    frame: pd.DataFrame,
+    target: str,
+    features: Sequence[str] | None = None,
+    categorical: Sequence[str] = (),
+    positive: Any = None,
+    firth: bool = False,
+    *,
+    l2: float = 0.0,
+    numeric: Sequence[str] = (),
+    time_limit: float | None = None,
+) -> Summary:
+    """Fit `target` on the complete rows of `frame`, and give coefficients in the data's own units.
+
+    Under separation there is no estimate. Then `firth` (two classes) gives one with standard errors, and `l2`, a
+    penalty on the z-scored columns, one without.
+    """
+    l2 = SETTINGS["l2"].check("l2", l2, capped=False)
+    if not frame.columns.is_unique:
+        raise DataError("The table's column names must differ from each other.")
+    all_classes = read_classes(frame, target)
+    chosen = [] if features is None else list(features)
+    roles = {} if chosen else guess_roles(frame)
+    values = read_features(frame, roles, target, chosen, categorical, numeric)
+    rows = np.flatnonzero(~np.logical_or.reduce([is_missing(column) for column in (all_classes, *values.values())]))
+    classes = positive_last(present_classes(all_classes, rows, target), positive)
+    if firth and (len(classes.labels) > 2 or l2):
+        raise SettingError("Firth's method is for two classes and no other penalty. With more classes, use l2.")
+
+    terms = unscaled_terms(learn_columns(values, rows, medians=False), 1, len(rows))
+    limits.require(
+        len(terms.inputs) * (len(classes.labels) - 1), MOST_DENSE, "coefficients for a table", "Choose fewer features."
+    )
+    X = terms.fill(encode(terms.columns, values, rows), learn="zscore")
+    kept = independent_columns(X)
+    names = np.array(terms.inputs, dtype=object)
+    objective = Objective(X if kept.all() else X[:, kept], classes.codes, np.ones(len(classes.labels)), l2)
+    left_out = {
+        "collinear": names[~kept].tolist(),
+        "constant": [name for name in values if name not in {column.name for column in terms.columns}],
+        "left_out": [name for name in roles if name != target and name not in values],
+    }
+    findings = [Finding(code, {"columns": columns}) for code, columns in left_out.items() if columns]
+    findings += [Finding("missing", {"rows": len(frame) - len(rows)})] * (len(rows) < len(frame))
+
+    trace = minimise(objective, Solver(optimizer="auto", iterations=300, tol=1e-9), time_limit)
+    weights, method = trace.weights[-1], "firth" if firth else "l2" if l2 else "ordinary"
+    if separation := find_separation(objective, weights):
+        evidence = {
+            "columns": names[kept][list(separation.columns)].tolist(),
+            "classes": [classes.values[k] for k in separation.classes],
+            "cause": separation.describe(names[kept].tolist(), classes.labels),
+        }
+        findings.insert(0, Finding("separation", evidence, {"firth": True} if objective.classes == 2 else {"l2": 0.01}))
+        method = "firth" if firth else "none"
+    elif trace.stop not in (Stop.CONVERGED, Stop.STALLED):
+        raise DataError("The fit did not converge in time. Choose fewer features.")
+    if firth:
+        weights = firth_weights(objective, time_limit)
+
+    weights, covariance = _estimates(objective, weights, method)
+    table = _table(weights, covariance, terms, kept, classes.values)
+    counts, two = np.bincount(classes.codes), objective.classes == 2
+    return Summary(
+        terms=table,
+        method=method,
+        positive=classes.values[1] if two else None,
+        reference=classes.values[0],
+        n_rows=len(rows),
+        log_likelihood=-len(rows) * (objective.evaluate(weights).loss - float(objective.penalty(weights))),
+        null_log_likelihood=float(counts @ np.log(counts / len(rows))),
+        findings=findings,
+        predictor=None
+        if method == "none"
+        else Predictor(target, tuple(classes.labels), terms, _widened(weights, kept), False),
+    )
+
+
+def _estimates(objective: Objective, weights: Floats, method: str) -> tuple[Floats, Floats]:
+    """Weights with the reference class at 0, and the covariance of each other class's, shaped (classes, d + 1, d + 1)."""
+    K, width = objective.shape
+    weights = weights - weights[0] if K > 1 else weights.copy()
+    free = np.arange(width * (K > 1), K * width)
+    others = len(free) // width
+    if method in ("none", "l2"):
+        return weights * (math.nan if method == "none" else 1), np.full((others, width, width), math.nan)
+    for _ in range(3):  # each Hessian pays for a last Newton step; one that moves the weights needs a new Hessian
+        inverse = np.linalg.inv(objective.hessian(weights, free if K > 1 else None))
+        step = inverse @ objective.evaluate(weights).gradient.flat[free] if method == "ordinary" else 0.0
+        weights.flat[free] -= step
+        if np.max(abs(step)) < 3e-8:
+            break
+    return weights, np.einsum("kikj->kij", inverse.reshape(others, width, others, width)) / objective.rows
+
+
+def _table(weights: Floats, covariance: Floats, terms: Terms, kept: np.ndarray, classes: list[Any]) -> pd.DataFrame:
+    own_units = np.diag(np.append(1.0, 1 / terms.spread[kept]))  # undoes the z-scores
+    own_units[0, 1:] = -terms.centre[kept] / terms.spread[kept]
+    coef = (weights[-len(covariance) :] @ own_units.T).ravel()
+    error = np.sqrt(((own_units @ covariance) * own_units).sum(axis=-1)).ravel()
+    names = [
+        "intercept",
+        *(
+            name if name != "intercept" else "intercept (column)"
+            for name, used in zip(terms.inputs, kept, strict=True)
+            if used
+        ),
+    ]
+    index = (
+        pd.MultiIndex.from_product([classes[1:], names], names=["class", "term"])
+        if len(classes) > 2
+        else pd.Index(names, name="term")
+    )
+    with np.errstate(over="ignore"):
+        columns = [
+            coef,
+            error,
+            coef / error,
+            2 * ndtr(-abs(coef / error)),
+            coef - Z_95 * error,
+            coef + Z_95 * error,
+            np.exp(coef),
+        ]
+    return pd.DataFrame(np.column_stack(columns), index, _COLUMNS.copy())
+
+
+def _widened(weights: Floats, kept: np.ndarray) -> Floats:
+    """With a weight of 0 for each redundant column."""
+    every = np.zeros((len(weights), len(kept) + 1))
+    every[:, np.append(True, kept)] = weights
+    return every

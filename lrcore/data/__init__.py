@@ -1,0 +1,1 @@
+"""Tables: built in, generated or read from a file, and their preparation for training."""

@@ -1,0 +1,64 @@
+"""The column to predict: its classes, and which of two is the positive one."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lrcore import limits
+from lrcore.data.levels import Levels, as_levels, is_number, key, label
+from lrcore.errors import DataError
+from lrcore.model import Ints
+from lrcore.words import counted, listed
+
+POSITIVE = {"1", "yes", "y", "true", "t", "positive", "pos", "+", "是", "阳性", "有", "ja", "oui", "si", "sí"}
+NEGATIVE = {"0", "-1", "no", "n", "false", "negative", "neg", "-", "否", "阴性", "无", "nein", "non"}
+
+
+def read_classes(frame: pd.DataFrame, target: str) -> Levels:
+    if target not in frame:
+        raise DataError(f"There is no column called {target}.")
+    column = frame[target]
+    distinct = column.nunique()
+    if is_number(column) and distinct > max(2, min(limits.CLASSES, len(column) / 2)):
+        raise DataError(
+            f"The target {target} looks continuous: it holds {distinct:,} different numbers, and the limit is "
+            f"{limits.CLASSES} classes. Logistic regression predicts a class, so choose another target."
+        )
+    classes = as_levels(column)
+    limits.require(len(classes.labels), limits.CLASSES, f"classes in {target}", "Choose another target.")
+    return classes
+
+
+def present_classes(classes: Levels, rows: Ints, target: str) -> Levels:
+    """The classes of `rows` alone, if there are enough of each."""
+    counts = np.bincount(classes.codes[rows], minlength=len(classes.labels))
+    dropped = " once rows with missing values are dropped" if len(rows) < np.count_nonzero(classes.codes >= 0) else ""
+    if not len(rows):
+        raise DataError(f"No row is left{dropped or f': {target} is empty'}.")
+    if np.count_nonzero(counts) < 2:
+        raise DataError(
+            f"{target} has only one class, {classes.labels[counts.argmax()]}{dropped}. Two or more are needed."
+        )
+    if rare := [k for k, count in enumerate(counts) if count < 2]:
+        names, most = listed([classes.labels[k] for k in rare]), counted(counts[rare].max(), "row")
+        raise DataError(f"Class {names} of {target} is too rare: {most}{dropped}. Each class needs at least 2.")
+    return classes._replace(codes=classes.codes[rows])
+
+
+def positive_last(classes: Levels, positive: Any = None) -> Levels:
+    """Of two classes, the positive one becomes class 1."""
+    keys = [key(text) for text in classes.labels]
+    if positive is not None and key(label(positive)) not in keys:
+        raise DataError(f"There is no class {positive}. The classes are {listed(classes.labels)}.")
+    if len(keys) != 2:
+        return classes
+    if positive is not None:
+        swap = key(label(positive)) == keys[0]
+    elif all(type(value) in (int, float) for value in classes.values) and {*keys} == {"1", "2"}:
+        swap = False  # a survey's coding: 1 is no and 2 is yes
+    else:
+        leaning = [(text in POSITIVE) - (text in NEGATIVE) for text in keys]
+        counts = np.bincount(classes.codes, minlength=2)
+        swap = leaning[0] > leaning[1] if leaning[0] != leaning[1] else counts[0] < counts[1]
+    return Levels(1 - classes.codes, classes.labels[::-1], classes.values[::-1]) if swap else classes

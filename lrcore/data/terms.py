@@ -1,0 +1,98 @@
+"""The model's terms: the encoded columns, scaled, and products of the scaled numbers, scaled again."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations_with_replacement
+from math import comb
+
+import numpy as np
+
+from lrcore import limits
+from lrcore.data.encoding import Column, width
+from lrcore.errors import DataError
+from lrcore.model import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    columns: tuple[Column, ...]
+    degree: int
+    centre: Floats  # one for each term
+    spread: Floats
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        """The encoded columns' names."""
+        return [name for column in self.columns for name in column.names]
+
+    @cached_property
+    def owners(self) -> list[Column]:
+        """The table column behind each encoded one."""
+        return [column for column in self.columns for _ in column.names]
+
+    @cached_property
+    def products(self) -> list[tuple[int, ...]]:
+        """Only numbers are multiplied: the square of a 0/1 column is the column itself."""
+        numbers = [j for j, column in enumerate(self.owners) if not column.levels]
+        return [p for power in range(2, self.degree + 1) for p in combinations_with_replacement(numbers, power)]
+
+    @cached_property
+    def names(self) -> list[str]:
+        def name(product: tuple[int, ...]) -> str:
+            return " × ".join(self.inputs[j] + ["", "", *"²³⁴⁵⁶"][power] for j, power in Counter(product).items())
+
+        return self.inputs + [name(product) for product in self.products]
+
+    def apply(self, raw: Floats) -> Floats:
+        """Terms from encoded rows in the data's own units."""
+        matrix = np.empty((len(raw), len(self.centre)))
+        matrix[:, : len(self.inputs)] = raw
+        return self.fill(matrix)
+
+    def fill(self, matrix: Floats, learn: str = "") -> Floats:
+        """`apply` in place, on a matrix that starts with the encoded columns. `learn` first fits that scaling to it."""
+        inputs = len(self.inputs)
+        self._scale(matrix, slice(0, inputs), learn)
+        for first in range(0, len(matrix) if self.products else 0, 4096):
+            block = matrix[first : first + 4096]
+            columns = {(j,): np.ascontiguousarray(block[:, j]) for j in range(inputs)}
+            for term, product in enumerate(self.products, inputs):
+                block[:, term] = values = columns[product[:-1]] * columns[product[-1:]]
+                if len(product) < self.degree:
+                    columns[product] = values
+        self._scale(matrix, slice(inputs, None), learn)
+        return matrix
+
+    def raw(self, X: Floats) -> Floats:
+        """Back from terms to the encoded columns in the data's own units."""
+        inputs = len(self.inputs)
+        return X[..., :inputs] * self.spread[:inputs] + self.centre[:inputs]
+
+    def _scale(self, matrix: Floats, terms: slice, learn: str) -> None:
+        part = matrix[:, terms]
+        if learn in ("zscore", "range"):
+            self.centre[terms] = part.mean(axis=0)
+        part -= self.centre[terms]
+        if learn:
+            extent = np.ptp(part, axis=0)
+            if not (extent < 1e120).all():
+                raise DataError("These polynomial terms are too large to compute with. Scale the features.")
+            if learn != "none":
+                spread = extent if learn == "range" else np.sqrt(np.einsum("ij,ij->j", part, part) / len(part))
+                self.spread[terms] = np.where((extent > 0) & (spread > 0), spread, 1.0)
+        part /= self.spread[terms]
+
+
+def count_terms(columns: Sequence[Column], degree: int) -> int:
+    numbers = sum(not column.levels for column in columns)
+    return width(columns) + comb(numbers + degree, degree) - 1 - numbers
+
+
+def unscaled_terms(columns: tuple[Column, ...], degree: int, rows: int) -> Terms:
+    """Refuses a matrix past the limits before anything is allocated."""
+    count, advice = count_terms(columns, degree), "Choose fewer features" + " or a lower degree" * (degree > 1) + "."
+    limits.require(count * rows, limits.CELLS, "cells after encoding and polynomial terms", advice)
+    limits.require(count, limits.TERMS, "terms after encoding and polynomial terms", advice)
+    return Terms(columns, degree, np.zeros(count), np.ones(count))

@@ -1,0 +1,68 @@
+"""Experiment -> Run: the one place where the pipeline is assembled."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lrcore.data import builtin
+from lrcore.data.prepare import Dataset, Rows, prepare
+from lrcore.data.table import Table
+from lrcore.experiment import Experiment, Model
+from lrcore.model import Floats
+from lrcore.model.objective import Objective, balanced_weights
+from lrcore.model.scores import outcome, probabilities, scores
+from lrcore.optim.loop import Watcher
+from lrcore.optim.trace import Trace
+from lrcore.optim.train import train
+from lrcore.predictor import Predictor
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    experiment: Experiment
+    dataset: Dataset
+    objective: Objective
+    trace: Trace
+
+    @property
+    def weights(self) -> Floats:
+        return self.trace.weights[-1]
+
+    @cached_property
+    def test_correct(self) -> int:
+        test = self.dataset.test
+        return int(np.count_nonzero(outcome(scores(test.X, self.weights)).guesses == test.y))
+
+    @property
+    def test_accuracy(self) -> float:
+        return self.test_correct / len(self.dataset.test.y)
+
+    def probabilities(self, rows: Rows) -> Floats:
+        return probabilities(scores(rows.X, self.weights))
+
+    def predictor(self, threshold: float = 0.5) -> Predictor:
+        dataset = self.dataset
+        return Predictor(
+            dataset.target, dataset.classes, dataset.terms, self.weights, self.experiment.preparation.impute, threshold
+        )
+
+
+def run(experiment: Experiment, table: Table | None = None, *, time_limit: float | None = None) -> Run:
+    """Prepare the experiment's dataset, or `table`, and train on it."""
+    dataset = prepare(table or builtin.load(experiment.source), experiment.preparation)
+    return fit(experiment, dataset, time_limit)
+
+
+def fit(
+    experiment: Experiment, dataset: Dataset, time_limit: float | None = None, watcher: Watcher | None = None
+) -> Run:
+    """The second half of `run`, for callers that keep the prepared dataset."""
+    objective = objective_for(dataset, experiment.model)
+    return Run(experiment, dataset, objective, train(objective, experiment.solver, time_limit, watcher))
+
+
+def objective_for(dataset: Dataset, model: Model) -> Objective:
+    classes, rows = len(dataset.classes), dataset.train
+    weights = balanced_weights(rows.y, classes) if model.class_weight == "balanced" else np.ones(classes)
+    return Objective(rows.X, rows.y, weights, model.l2, model.l1)

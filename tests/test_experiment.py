@@ -1,0 +1,47 @@
+import json
+from urllib.parse import parse_qsl
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lrcore import Experiment, SettingError
+from lrcore.experiment import SETTINGS
+
+FORMAT_1_DEFAULTS = (
+    "dataset=iris&size=300&noise=0.2&balance=0.5&classes=3&data_seed=0&target=&positive=&features=&categorical="
+    "&numeric=&impute=false&test_share=0.3&split_seed=0&stratify=true&scaling=zscore&degree=1&axes=&added=&removed="
+    "&l2=0&l1=0&class_weight=none&optimizer=gd&learning_rate=0.5&iterations=200&batch_size=0&momentum=0.9"
+    "&nesterov=false&schedule=constant&t0=5&t1=50&start=zeros&seed=0&tol=1e-6&min_change=0&v=1"
+)
+
+
+def test_stored_links_keep_their_meaning():
+    query = dict(parse_qsl(FORMAT_1_DEFAULTS, keep_blank_values=True))
+    assert Experiment(dataset="moons", degree=3).with_query(query) == (Experiment(), [])
+
+
+@given(
+    features=st.lists(st.text(min_size=1).filter(lambda name: "\0" not in name), max_size=4),
+    learning_rate=st.floats(1e-12, 1000),
+    stratify=st.booleans(),
+    added=st.lists(st.tuples(st.integers(0, 4), st.floats(-1e9, 1e9), st.floats(-1e9, 1e9)), max_size=3),
+)
+def test_links_and_json_round_trip(**settings):
+    experiment = Experiment(**settings)
+    assert Experiment().with_query(experiment.to_query()) == (experiment, [])
+    assert Experiment(**json.loads(json.dumps(experiment.settings()))) == experiment
+
+
+@given(st.sampled_from(list(SETTINGS)), st.text() | st.sampled_from(["nan", "inf", "-1", "1e999", "9" * 5000, "1:2"]))
+def test_junk_in_a_link_is_read_or_named(name, text):
+    experiment, problems = Experiment().with_query({"seed": "7", name: text})
+    assert not problems or (name in problems[0] and experiment[name] == SETTINGS[name].default)
+    assert name == "seed" or experiment.solver.seed == 7
+
+
+def test_unknown_settings_and_impossible_pairings_are_refused():
+    with pytest.raises(SettingError, match="no setting called rate"):
+        Experiment(rate=1)
+    with pytest.raises(SettingError, match="proximal"):
+        Experiment(optimizer="lbfgs", l1=0.1)
