@@ -17,7 +17,6 @@ WORK = 400_000_000  # a large table gets fewer frames, never fewer rows
 class Curves:
     loss: Floats  # (frames,) mean log-loss, with the class weights
     correct: Ints  # (frames,)
-    wrong: np.ndarray  # (first rows, frames)
     rows: int
 
     @property
@@ -38,26 +37,24 @@ def affordable_frames(frames: int, objective: Objective, most: int = 1000) -> In
     return np.unique(np.linspace(0, frames - 1, count).round().astype(np.intp))
 
 
-def curves(X: Floats, y: Ints, class_weight: Floats, weights: Floats, detailed: int = 0) -> Curves:
-    """For a stack of weights. The first `detailed` rows also get their mistakes listed."""
-    loss, correct, wrong = np.zeros(len(weights)), np.zeros(len(weights), np.intp), []
+def curves(X: Floats, y: Ints, class_weight: Floats, weights: Floats) -> Curves:
+    """For a stack of weights."""
+    loss, correct = np.zeros(len(weights)), np.zeros(len(weights), np.intp)
     size = max(1, CHUNK_CELLS // (len(weights) * weights.shape[1]))
     for first in range(0, len(y), size):
         labels = y[first : first + size]
         _, losses, guesses = outcome(scores(X[first : first + size], weights), labels[:, None])
-        right = guesses == labels[:, None]
         loss += class_weight[labels] @ losses
-        correct += right.sum(axis=0)
-        wrong.append(~right[: max(0, detailed - first)])
-    return Curves(loss / len(y), correct, np.concatenate(wrong), len(y))
+        correct += (guesses == labels[:, None]).sum(axis=0)
+    return Curves(loss / len(y), correct, len(y))
 
 
-def history(run: Run, most_frames: int = 1000, detailed: int = 0) -> History:
+def history(run: Run, most_frames: int = 1000) -> History:
     frames = affordable_frames(len(run.trace.updates), run.objective, most_frames)
     weights = run.trace.weights[frames]
 
     def of(rows: Rows) -> Curves:
-        return curves(rows.X, rows.y, run.objective.class_weight, weights, detailed)
+        return curves(rows.X, rows.y, run.objective.class_weight, weights)
 
     train = of(run.dataset.train)
     return History(frames, train, of(run.dataset.test), train.loss + run.objective.penalty(weights))

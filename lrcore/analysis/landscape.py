@@ -24,6 +24,12 @@ class Landscape:
     stretch: float  # how many times longer than wide the valley is, at the goal
     rows: int
 
+    def heights(self, points: Floats) -> Floats:
+        """The surface's height under each point; NaN outside it."""
+        from scipy.interpolate import interpn  # slow to import, and only the 3D view needs it
+
+        return interpn((self.up, self.across), self.loss, points[:, ::-1], bounds_error=False)
+
 
 def landscape(objective: Objective, paths: list[Floats], goal: Floats) -> Landscape:
     """Both axes have the same scale, so a stretched valley looks stretched."""

@@ -45,6 +45,12 @@ class Terms:
 
         return self.inputs + [name(product) for product in self.products]
 
+    @cached_property
+    def features(self) -> list[str]:
+        """For each term, the table column or columns that it is made of."""
+        made_of = (dict.fromkeys(self.inputs[j] for j in product) for product in self.products)
+        return [column.name for column in self.owners] + [" × ".join(names) for names in made_of]
+
     def apply(self, raw: Floats) -> Floats:
         """Terms from encoded rows in the data's own units."""
         matrix = np.empty((len(raw), len(self.centre)))

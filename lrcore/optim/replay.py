@@ -1,5 +1,6 @@
 """Stop a run just before any one update and look inside it. The trainer's own code makes the update."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
 
@@ -23,17 +24,19 @@ class Update:
     memory_after: Floats | None = None
 
 
-def replay(objective: Objective, solver: Solver, done: int) -> Update:
-    """The update that follows `done` earlier ones."""
+def replay(objective: Objective, solver: Solver, done: int, pulse: Callable[[], None] = lambda: None) -> Update:
+    """The update that follows `done` earlier ones. `pulse` is called every few milliseconds, and may raise."""
     start, every_row = starting_weights(objective, solver), np.arange(objective.rows)
     if solver.optimizer not in FIRST_ORDER:
-        before, after = islice(second_order_iterates(objective, solver, start), done, done + 2)
-        return Update(
-            before.weights, every_row, objective.evaluate(before.weights).gradient, after.length, after.weights
-        )
+        iterates = second_order_iterates(objective, solver, start)
+        for _ in islice(iterates, done):
+            pulse()
+        before, after = islice(iterates, 2)
+        return Update(before.weights, every_row, objective.evaluate(before.weights).gradient, after.length, after.weights)
 
     descent = Descent(objective, solver, start)
     for batches in descent.plan():
+        pulse()
         skipped = min(done - descent.done, len(batches.starts))
         descent.advance(batches.part(0, skipped))
         if skipped < len(batches.starts):

@@ -1,0 +1,41 @@
+"""Bring a table, and see what was done with it."""
+
+import streamlit as st
+
+from lrcore import limits
+from lrcore.experiment import UPLOAD
+from pages.ui import compute, controls, shell, state
+from pages.ui.labels import shown
+from pages.ui.sections import columns, opening, upload
+from pages.ui.text import literal
+
+shell.require_navigation()
+experiment = opening.begin(())
+upload.take_in()
+st.caption(f"Your file stays in this visit's memory: not on disk, and not in links. Up to {limits.FILE_MB} MB and {limits.COLUMNS:,} columns.")
+
+table, dataset = compute.table(experiment), compute.dataset(experiment)
+own = state.visit().upload if experiment.source.dataset == UPLOAD else None
+with controls.line("title"):
+    st.header(literal(own.name) if own else shown(experiment.source.dataset), anchor=False, width="stretch")
+    if st.button("Train on it", type="primary", icon=":material/play_arrow:"):
+        st.switch_page(shell.path("playground"), query_params=state.link())
+with controls.row("data"):
+    controls.control("dataset", experiment)
+    columns.choose_target(table, dataset)
+    controls.control("impute", experiment)
+
+left, right = st.columns([2, 3], gap="medium")
+with left:
+    st.subheader("What was done", anchor=False)
+    columns.show_rows(experiment, table, dataset)
+    if own:
+        with controls.row("reading"):
+            upload.reading_options(own, "reading")
+with right:
+    st.subheader("Columns", anchor=False)
+    columns.show_roles(experiment, table, dataset)
+
+st.subheader("The first rows", anchor=False)
+preview = table.frame.iloc[:100]
+st.dataframe(preview.set_axis(preview.index + 1), placeholder="")

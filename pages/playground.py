@@ -1,0 +1,24 @@
+"""Watch the model train."""
+
+import streamlit as st
+
+from lrcore.data.builtin import ABOUT
+from pages.ui import controls, shell, state
+from pages.ui.sections import opening, share, training
+from pages.ui.text import literal
+
+shell.require_navigation()
+if destination := state.visit().view.pop("leave_for", None):
+    st.switch_page(shell.path(destination), query_params=state.link())
+
+experiment = opening.begin()
+run = training.play(experiment)
+training.show_findings(training.findings(run), run)
+
+with controls.line("about"):
+    about = ABOUT[experiment.source.dataset]
+    st.caption(literal(" ".join([about.line, about.credit and f"Data: {about.credit}", *run.dataset.notes])), width="stretch")
+    if experiment.preparation.added or experiment.preparation.removed:
+        st.button("Restore the points", on_click=state.change, kwargs={"added": (), "removed": ()})
+    share.button()
+training.keep_watching(run)

@@ -1,0 +1,64 @@
+"""Follow one row through one real update."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from lrcore.optim.replay import Update, replay
+from lrcore.words import listed
+from pages.ui import compute, controls, player, shell, state
+from pages.ui.figures.style import to_json
+from pages.ui.formulas import Walk
+from pages.ui.player import scenes
+from pages.ui.sections import derivation, opening
+from pages.ui.text import literal
+
+shell.require_navigation()
+experiment, here = opening.begin(), state.visit()
+run = compute.run(experiment)
+dataset, updates = run.dataset, int(run.trace.updates[-1])
+if not updates:
+    st.info("This run made no update: it began at the optimum, or its first step diverged. Try another learning rate.")
+    st.stop()
+done = min(here.step or 0, updates - 1)
+
+
+def replayed() -> Update:
+    with compute.turn(run.objective.work * run.trace.iterations):
+        return replay(run.objective, experiment.solver, done, compute.abandon_if_stale)
+
+
+def go_to(number: int) -> None:
+    here.step = number - 1
+    here.view.pop("row", None)
+
+
+update = compute.of_run(run, ("update", done), replayed)
+picked = np.flatnonzero(dataset.train.index == here.view.get("row"))
+row = int(picked[0] if len(picked) else update.rows[0])
+label, table_row = int(dataset.train.y[row]), int(dataset.train.index[row])
+
+left, right = st.columns([5, 6], gap="medium")
+with left:
+    with controls.row("step"):
+        st.number_input(f"Update, of {updates:,}", 1, updates, **state.bind("update", done + 1, go_to))
+        followed = 0
+        if len(dataset.classes) > 2:
+            options = [-1, *range(len(dataset.classes))]
+            followed = controls.pick("Follow the weights of", "followed", options, lambda k: "its own class" if k < 0 else f"{k}: {dataset.classes[k]}")
+    player.mount(to_json(scenes.one_update(dataset, update, row)), "update-stage", lambda event: here.view.update(row=event["pick"]))
+    st.caption("Click a training point to follow it.")
+    walk = Walk(run, update, done, row, label if followed < 0 else followed)
+    st.markdown("**Check by finite differences**: $(J(w + h) - J(w - h)) / 2h$ on this batch")
+    names = ["intercept", *dataset.terms.names]
+    checks = pd.DataFrame([(names[j], f"{exact:.7g}", f"{measured:.7g}") for j, exact, measured in walk.check()], columns=["Weight", "Gradient g", "Finite difference"])
+    st.dataframe(checks, hide_index=True)
+
+with right, st.container(key="formulas"):
+    name = f"Row {table_row + 1}" if table_row >= 0 else "Your point"
+    drawn = "the row that was drawn" if len(update.rows) == 1 else "in this update's batch"
+    role = drawn if row in update.rows else "not in this update's batch, so its gradient is not used here"
+    st.markdown(f"**{name}**, {literal(dataset.classes[label])}: {role}. Its features: {literal(listed(dataset.terms.inputs, 5))}.")
+    st.markdown("\n\n".join(f"**{place}. {line.title}**&ensp;${line.formula}$  \n${line.numbers}$" for place, line in enumerate(walk.lines(), 1)))
+
+derivation.show()

@@ -1,0 +1,169 @@
+"""The pipeline's stages, each cached on the parts of the Experiment that it reads."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import wait
+from contextlib import contextmanager
+from typing import TypeVar
+
+from lrcore import DataError, Experiment, limits
+from lrcore.analysis.diagnosis import curved_data
+from lrcore.analysis.findings import Finding
+from lrcore.data import builtin
+from lrcore.data.prepare import Dataset, prepare
+from lrcore.data.table import Table
+from lrcore.experiment import FIRST_ORDER, SETTINGS, UPLOAD, Preparation
+from lrcore.optim.trace import Recorder, Stop, Trace
+from lrcore.optim.train import Optimum, find_optimum
+from lrcore.run import Run, fit, objective_for
+from pages.ui import state
+from pages.ui.cache import Cache
+from pages.ui.jobs import Job
+from pages.ui.uploads import Upload
+
+T = TypeVar("T")
+
+QUICK = 60_000_000  # in the units of Objective.work: about 25 ms
+_datasets, _results = Cache(48 * 2**20), Cache(32 * 2**20)  # built-in data only
+_heavy = threading.Semaphore(2)
+
+
+def table(experiment: Experiment) -> Table:
+    if (upload := _upload(experiment)) and upload.table:
+        return upload.table
+    return _datasets.get(experiment.source, lambda: builtin.load(experiment.source))
+
+
+def dataset(experiment: Experiment) -> Dataset:
+    if upload := _upload(experiment):
+        return upload.dataset(experiment.preparation)
+
+    def admit(cells: int) -> None:
+        limits.require(cells, limits.BUILT_IN_CELLS, "cells for built-in data", "Choose fewer features or a lower degree.")
+
+    key = experiment.source, experiment.preparation
+    return _datasets.get(key, lambda: prepare(table(experiment), experiment.preparation, admit=admit))
+
+
+def cached(experiment: Experiment, key: Hashable, make: Callable[[], T]) -> T:
+    """A result of this experiment's dataset; `key` holds whatever else it depends on. It must not hold the dataset."""
+    return _cache(experiment).get((experiment.source, experiment.preparation, key), make)
+
+
+def of_run(run: Run, key: Hashable, make: Callable[[], T]) -> T:
+    """A result of a run. One that was cut short is its visitor's alone, and is known by how far it got."""
+    experiment, trace = run.experiment, run.trace
+    return cached(experiment, (experiment.model, experiment.solver, trace.stop, trace.iterations, key), make)
+
+
+def optimum(experiment: Experiment) -> Optimum:
+    def find() -> Optimum:
+        objective = objective_for(dataset(experiment), experiment.model)
+        with turn(objective.work * 100):
+            return find_optimum(objective, limits.SECONDS / 4)
+
+    return cached(experiment, ("optimum", experiment.model), find)
+
+
+def curve(experiment: Experiment) -> Finding | None:
+    return cached(experiment, "curve", lambda: curved_data(dataset(experiment)))
+
+
+def run(experiment: Experiment, patience: float | None = None) -> Run:
+    """After `patience` seconds a long run is returned as it stands, with the stop reason RUNNING, and goes on."""
+    data, solver, here = dataset(experiment), experiment.solver, state.visit()
+    objective, key = objective_for(data, experiment.model), ("trace", experiment)
+    if here.job and here.job.experiment != experiment and patience:
+        here.job.cancel()
+        here.job = None
+    work = objective.work * (solver.iterations if solver.optimizer in FIRST_ORDER else min(solver.iterations, 50))
+    work *= objective.size / 10 + 1 if solver.optimizer == "newton" else 3 if solver.updates_per_pass(objective.rows) > 1 else 1
+    cache = _cache(experiment)
+    if work + 20_000 * solver.iterations < QUICK:
+        trace = cache.get(key, lambda: fit(experiment, data, limits.SECONDS).trace)
+    elif not (trace := cache.peek(key)):
+        trace = _in_background(here, experiment, data, patience)
+        if trace.stop not in (Stop.RUNNING, Stop.INTERRUPTED, Stop.TIME_LIMIT):
+            cache.put(key, trace)
+    return Run(experiment, data, objective, trace)
+
+
+def limited_run(experiment: Experiment, seconds: float) -> Run:
+    """One of several runs that share the time limit."""
+    data = dataset(experiment)
+    objective = objective_for(data, experiment.model)
+
+    def train() -> Trace:
+        with turn(objective.work * experiment.solver.iterations):
+            return fit(experiment, data, seconds, abandon_if_stale).trace
+
+    return Run(experiment, data, objective, _cache(experiment).get(("limited", experiment), train))
+
+
+def abandon_if_stale(recorder: Recorder | None = None) -> None:
+    """A watcher for work done inside a rerun: it ends as soon as the visitor has moved a control again."""
+    state.visit()
+
+
+@contextmanager
+def turn(work: float) -> Iterator[None]:
+    """Heavy work waits for one of a few turns, which bounds the memory and the cores that it takes."""
+    if work < 5 * QUICK:
+        yield
+        return
+    while not _heavy.acquire(timeout=0.1):
+        abandon_if_stale()
+    try:
+        yield
+    finally:
+        _heavy.release()
+
+
+def settle() -> None:
+    """Make sure that the current experiment suits its data: undo a change that does not, or mend a link."""
+    here = state.visit()
+    if here.awaits_file:
+        return
+    try:
+        dataset(here.experiment)
+    except DataError as error:
+        here.notices.append(f"{error} {'The previous settings stay.' if here.last_good else 'The default is used.'}")
+        state.adopt(here.last_good or _mended(here.experiment))
+    here.last_good = here.experiment
+
+
+def _mended(experiment: Experiment) -> Experiment:
+    defaults = {name: SETTINGS[name].default for name in vars(Preparation()) if name in experiment.settings()}
+    for name in reversed(defaults):
+        try:
+            dataset(attempt := experiment.replace(**{name: defaults[name]}))
+        except DataError:
+            continue
+        return attempt
+    return experiment.replace(**defaults)
+
+
+def _in_background(here: state.Visit, experiment: Experiment, data: Dataset, patience: float | None) -> Trace:
+    job = here.job
+    left_unfinished = job and job.result.done() and not job.stopped and not job.result.exception() and job.result.result().stop == Stop.INTERRUPTED
+    if not job or job.experiment != experiment or left_unfinished:
+        if job:
+            job.cancel()
+        job = here.job = Job(experiment, data)
+    began = job.seen = time.monotonic()
+    while not wait([job.result], timeout=0.05).done:
+        job.seen = time.monotonic()
+        abandon_if_stale()
+        if patience and job.so_far and not job.stopped and job.seen - began >= patience:
+            return job.so_far
+    return job.result.result()
+
+
+def _upload(experiment: Experiment) -> Upload | None:
+    return state.visit().upload if experiment.source.dataset == UPLOAD else None
+
+
+def _cache(experiment: Experiment) -> Cache:
+    upload = _upload(experiment)
+    return upload.cache if upload else _results

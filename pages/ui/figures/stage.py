@@ -1,0 +1,144 @@
+"""The stage: the data on a plane, and what the player needs to paint a model over it.
+
+The player knows nothing of scaling, slices or terms. On the plane each score is a polynomial in the two coordinates,
+and that polynomial's coefficients are all that it gets.
+"""
+
+import base64
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lrcore.data.prepare import Dataset, Rows
+from lrcore.model import Floats
+from lrcore.model.scores import outcome, probabilities, scores
+from pages.ui.figures.style import GREY, INK, Figure, axis, colour, dots, figure, line
+
+MOST_POINTS = 800
+MOST_NUMBERS = 100_000  # of the drawn rows' terms, and again of the weights, sent to the browser
+_MARGIN = {"l": 58, "r": 10, "t": 6, "b": 46}
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    dataset: Dataset
+    picked: int = 0  # a training row that must be drawn
+
+    @cached_property
+    def counts(self) -> tuple[int, int]:
+        """How many training and test rows are drawn. The split has shuffled them, so the first are a random sample."""
+        train, test = len(self.dataset.train.y), len(self.dataset.test.y)
+        share = min(1.0, min(MOST_POINTS, max(60, MOST_NUMBERS // self.dataset.train.X.shape[1])) / (train + test))
+        return max(1, round(train * share)), max(1, round(test * share))
+
+    @cached_property
+    def train_rows(self) -> np.ndarray:
+        """Points added by hand come last, and are always drawn."""
+        return np.union1d(np.arange(self.counts[0]), [self.picked, *np.flatnonzero(self.dataset.train.index < 0)])
+
+    @cached_property
+    def rows(self) -> Rows:
+        train, test = self.dataset.train, self.dataset.test
+        return Rows(*(np.concatenate([a[self.train_rows], b[: self.counts[1]]]) for a, b in zip(train, test, strict=True)))
+
+    @cached_property
+    def is_test(self) -> np.ndarray:
+        return np.arange(len(self.rows.y)) >= len(self.train_rows)
+
+    @cached_property
+    def positions(self) -> Floats:
+        raw = self.dataset.terms.raw(self.rows.X)[:, self.dataset.axes]
+        return raw if len(self.dataset.axes) == 2 else np.column_stack([raw, self._strips])
+
+    @cached_property
+    def box(self) -> Floats:
+        """[[left, bottom], [right, top]]"""
+        own = self.positions[self.rows.index >= 0]
+        low, high = own.min(axis=0), own.max(axis=0)
+        pad = np.where(high > low, 0.06 * (high - low), 1.0)
+        box = np.array([np.minimum(low - pad, self.positions.min(axis=0)), np.maximum(high + pad, self.positions.max(axis=0))])
+        if len(self.dataset.axes) == 1:
+            box[:, 1] = self._strips.min() - 0.04, 1.13
+        return box
+
+    def most_frames(self, classes: int) -> int:
+        return max(6, MOST_NUMBERS // (classes * (self.dataset.train.X.shape[1] + 1)))
+
+    def model(self, weights: Floats, tint: str = INK, dashed: bool = False) -> dict[str, Any]:
+        """For each frame and class, the coefficients of u^a v^b, with u and v running from -1 to 1 across the box."""
+        degree = self.dataset.terms.degree
+        nodes = np.cos(np.pi * np.arange(degree + 1) / degree)
+        u, v = (values.ravel() for values in np.meshgrid(nodes, nodes))
+        points = self.box[0] + (np.column_stack([u, v]) + 1) / 2 * (self.box[1] - self.box[0])
+        z = scores(self.dataset.on_plane(points), weights).reshape(len(u), -1)
+        powers = np.column_stack([u**a * v**b for a in range(degree + 1) for b in range(degree + 1 - a)])
+        coefficients = np.clip(np.linalg.pinv(powers) @ z, -1e30, 1e30)
+        return {"coefficients": np.ascontiguousarray(coefficients.T, np.float32).ravel(), "colour": tint, "dashed": dashed}
+
+    def scene(self, models: list[dict[str, Any]], keys: list[dict[str, Any]], weights: Floats | None = None) -> dict[str, Any]:
+        """`weights` lets the player paint the first model's field and tell a row's probabilities."""
+        dataset, (low, high) = self.dataset, self.box
+        names = [dataset.terms.inputs[j] for j in dataset.axes]
+        x = axis(names[0], range=[low[0], high[0]], automargin=False, showgrid=False)
+        y = axis(names[-1], range=[low[1], high[1]], automargin=False, showgrid=False) if len(names) == 2 else _probability_axis(low[1], high[1])
+        others = len(dataset.terms.inputs) - 2
+        title = f"A slice: {others:,} other feature{'s' * (others > 1)} held at the mean" if others > 0 else "Decision boundary"
+        tints = [colour(k) if weights is not None else GREY for k in range(len(dataset.classes))]
+        chart = figure(title + self._sampled, [*self._markers(tints), *keys], x, y, margin=_MARGIN)
+        kind = "plane" if len(names) == 2 else "line"
+        return self._common(kind, chart, self.positions, weights) | {"box": self.box, "degree": dataset.terms.degree, "models": models}
+
+    def score_scene(self, weights: Floats, keys: list[dict[str, Any]]) -> dict[str, Any]:
+        """Two classes, any number of features: the player slides each row to its score."""
+        reach = float(np.clip(np.quantile(abs(scores(self.rows.X, weights[-1])), 0.9) * 1.3, 5, 30))
+        z = np.linspace(-reach, reach, 121)
+        curve = line(z, probabilities(z[:, None])[:, 1], "sigmoid", INK)
+        classes = [dots([None], [None], name, colour(k)) for k, name in enumerate(self.dataset.classes)]
+        x = axis("score z (farther rows wait at the edge)", range=[-reach, reach], automargin=False, zeroline=True, zerolinecolor=GREY)
+        chart = figure("Each row's score" + self._sampled, [*classes, _TEST_KEY, curve, *keys], x, _probability_axis(-0.13, 1.13), margin=_MARGIN)
+        positions = np.column_stack([np.zeros(len(self._strips)), self._strips])
+        return self._common("score", chart, positions, weights) | {"box": [[-reach, -0.13], [reach, 1.13]], "models": []}
+
+    def mistakes(self, weights: Floats) -> str:
+        """One bit for each frame and drawn row, from the full model."""
+        wrong = outcome(scores(self.rows.X, weights), self.rows.y[:, None]).guesses != self.rows.y[:, None]
+        return base64.b64encode(np.packbits(wrong.T, bitorder="little").tobytes()).decode()
+
+    @cached_property
+    def _strips(self) -> Floats:
+        """Heights for rows that have no second coordinate: at 0 and 1, or in a strip for each class below 0."""
+        jitter, y, classes = np.arange(len(self.rows.y)) * 0.618034 % 1 - 0.5, self.rows.y, len(self.dataset.classes)
+        return y + 0.16 * jitter if classes == 2 else -0.03 - (y + 0.5 + 0.6 * jitter) * 0.4 / classes
+
+    @property
+    def _sampled(self) -> str:
+        total = len(self.dataset.train.y) + len(self.dataset.test.y)
+        return f" (a sample of {len(self.rows.y):,} of {total:,} rows)" * (len(self.rows.y) < total)
+
+    def _markers(self, tints: list[str]) -> list[dict[str, Any]]:
+        size, traces = 9 if len(self.rows.y) <= 400 else 7, []
+        for k, name in enumerate(self.dataset.classes):
+            train, test = (self.positions[(self.rows.y == k) & (self.is_test == tested)].T.copy() for tested in (False, True))
+            symbol = "circle" if tints[k] != GREY else _SHAPES[k % len(_SHAPES)]
+            traces.append(dots(*train, name, tints[k], symbol, size, showlegend=k < 10))
+            traces += [dots(*test, "", tints[k], "diamond-open", size - 1)] * (tints[k] != GREY)
+        return traces + [_TEST_KEY] * (tints[0] != GREY)
+
+    def _common(self, kind: str, chart: Figure, positions: Floats, weights: Floats | None) -> dict[str, Any]:
+        classes, (x, y) = self.dataset.classes, positions.T.copy()
+        scene = {"kind": kind, "figure": chart, "classes": classes, "colours": [colour(k) for k in range(len(classes))]}
+        if weights is None:
+            return scene
+        rows = {"x": x, "y": y, "label": self.rows.y, "id": self.rows.index, "test": self.is_test, "terms": self.rows.X.astype(np.float32).ravel()}
+        return scene | {"rows": rows, "weights": weights.astype(np.float32).ravel(), "width": weights.shape[2]}
+
+
+def _probability_axis(low: float, high: float) -> dict[str, Any]:
+    return axis("probability", range=[low, high], automargin=False, tickvals=[0, 0.25, 0.5, 0.75, 1])
+
+
+_SHAPES = ("circle", "square-open", "x", "triangle-up-open", "cross")
+_TEST_KEY = dots([None], [None], "test", GREY, "diamond-open")
+MISTAKE_KEY = dots([None], [None], "mistake", INK, "circle-open")

@@ -1,0 +1,44 @@
+"""Training that takes long enough to be watched. It runs beside the page, so a rerun need not wait for it."""
+
+import os
+import threading
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from lrcore import Experiment, limits
+from lrcore.data.prepare import Dataset
+from lrcore.optim.trace import Recorder, Stop, Trace
+from lrcore.run import fit
+
+ABANDONED = 5.0  # seconds without a look from its visitor
+_workers = ThreadPoolExecutor(8, thread_name_prefix="job")
+_cores = threading.Semaphore(max(1, (os.cpu_count() or 1) - 1))  # one stays free for everybody's pages
+
+
+class Job:
+    def __init__(self, experiment: Experiment, dataset: Dataset) -> None:
+        self.experiment = experiment
+        self.so_far: Trace | None = None
+        self.stopped = False  # by its visitor, who keeps what there is
+        self.seen = self._published = time.monotonic()
+        self.result: Future[Trace] = _workers.submit(self._train, dataset)
+
+    def cancel(self) -> None:
+        self.seen = -ABANDONED
+        self.result.cancel()
+
+    @property
+    def abandoned(self) -> bool:
+        return not self.stopped and not self.result.done() and time.monotonic() - self.seen > ABANDONED
+
+    def _train(self, dataset: Dataset) -> Trace:
+        with _cores:
+            return fit(self.experiment, dataset, limits.SECONDS, self._watch).trace
+
+    def _watch(self, recorder: Recorder) -> bool:
+        if time.monotonic() - self._published > 0.2:
+            self.so_far, self._published = recorder.trace(Stop.RUNNING), time.monotonic()
+        _cores.release()  # jobs take turns, so that a short one never waits for the whole of a long one
+        time.sleep(0.0002)
+        _cores.acquire()
+        return self.stopped or self.abandoned

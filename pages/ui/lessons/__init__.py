@@ -1,0 +1,1 @@
+"""The lessons. Each is data: a preset, some text and a check."""

@@ -1,0 +1,121 @@
+"""Everything that the player shows for one run, or for a race, worked out in advance."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lrcore.analysis.history import History
+from lrcore.analysis.metrics import baseline
+from lrcore.analysis.race import Racer
+from lrcore.data.prepare import Dataset
+from lrcore.optim.replay import Update
+from lrcore.optim.trace import Stop
+from lrcore.optim.train import Optimum
+from lrcore.run import Run
+from lrcore.words import counted
+from pages.ui import text
+from pages.ui.figures import timelines
+from pages.ui.figures.stage import MISTAKE_KEY, Stage
+from pages.ui.figures.style import INK, colour, line
+from pages.ui.figures.timelines import Clock
+from pages.ui.wording import STOPS
+
+Scene = dict[str, Any]
+RACE_FRAMES = 240
+
+
+class View(NamedTuple):
+    scores: bool = False  # the sigmoid view in place of the plane
+    editable: bool = True
+    step: int | None = None  # open paused at this update
+
+
+def training(run: Run, history: History, optimum: Optimum | None, view: View) -> Scene:
+    trace, stage = run.trace, Stage(run.dataset)
+    weights, updates = trace.weights[history.frames], trace.updates[history.frames]
+    per_pass = run.experiment.solver.updates_per_pass(run.objective.rows)
+    times, majority = updates / per_pass, baseline(run.dataset)
+    clock = Clock.over("passes" if per_pass > 1 else "iterations", times)
+    if view.scores and len(run.dataset.classes) == 2:
+        scene = stage.score_scene(weights, [MISTAKE_KEY])
+    else:
+        best = [stage.model(optimum.weights[None], dashed=True)] if optimum and optimum.exists else []
+        scene = stage.scene([stage.model(weights), *best], [MISTAKE_KEY, *[_key("optimum", INK, "dash")] * len(best)], weights)
+    last = updates[-1]
+    labels = [f"pass {u / per_pass:,.2f}, update {u:,}" if per_pass > 1 else f"step {u:,} of {last:,}" for u in updates.tolist()]
+    return {
+        "id": str(hash(run.experiment)),
+        "stage": scene | {"wrong": stage.mistakes(weights), "editable": view.editable and scene["kind"] != "score"},
+        "menus": _menus(run.dataset, scene["kind"]),
+        "timeline": {"fractions": clock.fractions(times).astype(np.float32), "labels": labels, "updates": updates},
+        "start": len(updates) - 1 if trace.stop in (Stop.RUNNING, Stop.INTERRUPTED) else None if view.step is None else int(abs(updates - view.step).argmin()),
+        "running": trace.stop == Stop.RUNNING,
+        "inspectable": view.editable,
+        "tiles": _tiles(run, history, optimum, majority),
+        "charts": [
+            timelines.loss_chart(run, history, optimum, clock, times),
+            timelines.accuracy_chart(history, majority, clock, times),
+            timelines.weights_chart(run, history, clock, times),
+        ],
+    }
+
+
+def race(dataset: Dataset, names: list[str], racers: list[Racer], optimum: Optimum, measure: str, against: str) -> Scene:
+    """`against` names one of a Trace's clocks: passes, updates or seconds."""
+    times = [getattr(racer.trace, against)[racer.frames].astype(float) for racer in racers]
+    every = np.unique(np.concatenate(times))
+    clock, stage = Clock.over(against, every), Stage(dataset)
+    ticks = np.append(0, np.geomspace(clock.low, clock.high, RACE_FRAMES)[1:]) if clock.log else np.linspace(0, clock.high, RACE_FRAMES)
+    models = [
+        stage.model(racer.trace.weights[racer.frames], colour(place)) | {"at": np.maximum(0, own.searchsorted(ticks * (1 + 1e-9), "right") - 1)}
+        for place, (racer, own) in enumerate(zip(racers, times, strict=True))
+    ]
+    best = [stage.model(optimum.weights[None], dashed=True)] if optimum.exists else []
+    entries = [(name, own, getattr(racer, measure)) for name, own, racer in zip(names, times, racers, strict=True)]
+    title = "Training loss" if measure == "loss" else "Distance to the optimum"
+    title += ", with a band over seeds" * any(len(racer.loss) > 1 for racer in racers)
+    floor = optimum.loss if optimum.exists and measure == "loss" else None
+    return {
+        "id": str(hash((*names, *(racer.loss[0, -1] for racer in racers)))),
+        "stage": stage.scene(models + best, [_key("optimum", INK, "dash")] * len(best)),
+        "timeline": {"fractions": clock.fractions(ticks).astype(np.float32), "labels": [f"{text.number(tick)} {against}" for tick in ticks]},
+        "charts": [timelines.race_chart(title, clock, entries, floor, log=measure != "loss")],
+    }
+
+
+def one_update(dataset: Dataset, update: Update, row: int) -> Scene:
+    """The boundary before and after, with a training row singled out."""
+    stage = Stage(dataset, row)
+    before, after = update.before[None], update.after[None]
+    scene = stage.scene([stage.model(before), stage.model(after, "#d55e00", dashed=True)], [_key("before", INK), _key("after", "#d55e00", "dash")], before)
+    return {"stage": scene | {"picked": int(dataset.train.index[row])}}
+
+
+def _key(name: str, tint: str, dash: str = "solid") -> dict[str, Any]:
+    return line([None], [None], name, tint, dash)
+
+
+def _tiles(run: Run, history: History, optimum: Optimum | None, majority: float) -> list[dict[str, Any]]:
+    """Each holds a text for every frame, or one for all."""
+    rows, correct = history.test.rows, history.test.correct.tolist()
+    best = "" if not optimum else f"optimum {text.loss(optimum.loss)}" if optimum.exists else "no finite optimum" if optimum.separation else "optimum not found in time"
+    stop, why = STOPS[run.trace.stop]
+    return [
+        {
+            "label": "Test accuracy",
+            "value": [f"{count / rows:.1%}" for count in correct],
+            "note": [f"{count:,} of {rows:,} · majority {majority:.0%}" for count in correct],
+        },
+        {"label": "Training loss", "value": [text.loss(value) for value in history.objective.tolist()], "note": [best]},
+        {"label": f"After {counted(run.trace.iterations, 'iteration')}", "value": [stop], "note": [why]},
+    ]
+
+
+def _menus(dataset: Dataset, kind: str) -> list[dict[str, Any]]:
+    menus: list[dict[str, Any]] = []
+    if len(dataset.classes) == 2:
+        menus.append({"name": "view", "label": "View", "options": ["Boundary", "Scores"], "value": int(kind == "score")})
+    if len(dataset.terms.inputs) > 2 and kind != "score":
+        for name, label, j in zip(("across", "up"), ("Across", "Up"), dataset.axes, strict=True):
+            menus.append({"name": name, "label": label, "options": dataset.terms.inputs, "value": j})
+    return menus

@@ -1,0 +1,19 @@
+// Streamlit inlines this file on every rerun, so it only fetches the rest. Python fills in the two folder names.
+const address = (folder, file) => new URL(`component/${folder}/${file}`, document.baseURI).href;
+
+function add(tag, attributes) {
+  return new Promise((onload, onerror) => {
+    document.head.append(Object.assign(document.createElement(tag), attributes, { onload, onerror }));
+  });
+}
+
+const ready = Promise.all([
+  import(address("SCRIPTS", "mount.js")),
+  add("script", { src: address("PLOTLY", "plotly.min.js") }),
+  add("link", { rel: "stylesheet", href: address("SCRIPTS", "player.css") }),
+]);
+
+export default async function (component) {
+  const [{ mount }] = await ready;
+  return mount(component);
+}

@@ -1,0 +1,30 @@
+// Keeps one view alive for each component, across reruns.
+import { Chart } from "./chart.js";
+import { Player } from "./player.js";
+
+const views = new WeakMap();
+
+export function mount({ parentElement, data, setTriggerValue }) {
+  const text = new TextDecoder().decode(data);
+  const style = getComputedStyle(parentElement);
+  const ink = style.getPropertyValue("--st-text-color").trim();
+  let entry = views.get(parentElement);
+  if (!entry) {
+    entry = { send: null, view: null, text: "" };
+    views.set(parentElement, entry);
+  }
+  entry.send = (event) => setTriggerValue("event", event);
+
+  // Streamlit calls this again when the theme changes; figures are written in the light theme's ink.
+  const themed = text.replaceAll('"#1c2430"', JSON.stringify(ink));
+  if (themed !== entry.text) {
+    entry.text = themed;
+    const scene = JSON.parse(themed);
+    entry.view ??= new (scene.figure ? Chart : Player)(parentElement, (event) => entry.send(event));
+    entry.view.show(scene, ink);
+  }
+  return () => {
+    entry.view.destroy();
+    views.delete(parentElement);
+  };
+}

@@ -1,0 +1,90 @@
+"""The card of what was done with a table: its target, its rows and each column's role."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from lrcore import Experiment
+from lrcore.analysis.leaks import giveaways
+from lrcore.data.prepare import Dataset
+from lrcore.data.table import Table
+from lrcore.words import counted, listed
+from pages.ui import compute, controls, state
+from pages.ui.text import literal
+
+NUMBER, CATEGORY, LEFT_OUT, TARGET = "number", "category", "left out", "target"
+
+
+def choose_target(table: Table, dataset: Dataset) -> None:
+    target = state.bind("target", dataset.target, lambda name: state.change(target=name))
+    st.selectbox("Target", list(table.frame), help="The column to predict.", **target)
+    if len(dataset.classes) == 2:
+        positive = state.bind("positive", dataset.classes[1], lambda label: state.change(positive=label))
+        st.selectbox("Positive class", sorted(dataset.classes), help="The class whose probability the model gives.", **positive)
+
+
+def show_rows(experiment: Experiment, table: Table, dataset: Dataset) -> None:
+    train, test = len(dataset.train.y), len(dataset.test.y)
+    counts = np.bincount(np.concatenate([dataset.train.y, dataset.test.y]), minlength=len(dataset.classes))
+    classes = ", ".join(f"{label} ({count:,})" for label, count in zip(dataset.classes, counts, strict=True))
+    lines = [
+        f"{counted(len(table.frame), 'row')} read, {dataset.dropped:,} dropped; {train:,} for training and {test:,} for testing.",
+        f"Classes: {classes}.",
+        *table.notes[:30],
+        *dataset.notes[:30],
+    ]
+    st.markdown("\n".join(f"- {literal(line)}" for line in lines))
+    if leaks := compute.cached(experiment, "leaks", lambda: giveaways(dataset)):
+        st.warning(literal(f"{listed(leaks)} alone gives the target away. If it is only known after the outcome, leave it out."))
+
+
+def show_roles(experiment: Experiment, table: Table, dataset: Dataset) -> None:
+    card = compute.cached(experiment, "card", lambda: _card(table, dataset))
+    view = state.visit().view
+    key = f"roles-{view.get('roles', 0)}"  # a fresh editor after each edit, so that it shows what really applies
+
+    def edited() -> None:
+        view["roles"] = view.get("roles", 0) + 1
+        for place, cells in state.widget_value(key)["edited_rows"].items():
+            _give_role(card["Column"][int(place)], cells["Role"])
+
+    roles = st.column_config.SelectboxColumn("Role (editable)", options=[NUMBER, CATEGORY, LEFT_OUT, TARGET], required=True)
+    st.data_editor(card, hide_index=True, disabled=["Column", "Type", "Missing", "Note"], column_config={"Role": roles}, key=key, on_change=edited)
+
+
+def _card(table: Table, dataset: Dataset) -> pd.DataFrame:
+    used = {column.name: column for column in dataset.terms.columns}
+
+    def role(name: str) -> tuple[str, str]:
+        if name == dataset.target:
+            return TARGET, counted(len(dataset.classes), "class")
+        if name in used:
+            levels = used[name].levels
+            return (CATEGORY, f"{len(levels)} levels, against {levels[0]}") if levels else (NUMBER, "")
+        return LEFT_OUT, "constant in the training rows" if name in dataset.constant else table.roles[name].left_out or "not chosen"
+
+    def line(name: str, column: pd.Series) -> dict[str, Any]:
+        kind = {"M": "date", "i": "number", "f": "number"}.get(column.dtype.kind, "text")
+        return dict(zip(("Column", "Role", "Note", "Type", "Missing"), (name, *role(name), kind, int(column.isna().sum())), strict=True))
+
+    return pd.DataFrame(line(name, column) for name, column in table.frame.items())
+
+
+def _give_role(name: str, role: str) -> None:
+    experiment = state.experiment()
+    preparation, (columns, usual) = experiment.preparation, controls.feature_columns(experiment)
+    chosen = set(preparation.features or usual) - {name} | ({name} if role != LEFT_OUT else set())
+    if role == TARGET:
+        state.change(target=name)
+    elif name not in columns:
+        state.visit().notices.append(f"{name} is the target. Choose another target first.")
+    elif not chosen:
+        state.visit().notices.append("At least one feature is needed.")
+    else:
+        state.change(
+            features=() if chosen == set(usual) else tuple(column for column in columns if column in chosen),
+            categorical=tuple(sorted(set(preparation.categorical) - {name} | ({name} if role == CATEGORY else set()))),
+            numeric=tuple(sorted(set(preparation.numeric) - {name} | ({name} if role == NUMBER else set()))),
+        )

@@ -1,0 +1,54 @@
+"""Navigation, and what surrounds every page."""
+
+import threading
+from pathlib import Path
+
+import streamlit as st
+
+from lrcore.errors import DataError, SettingError
+from pages.ui import host, state
+from pages.ui.text import literal
+
+PAGES = {
+    "playground": ("Playground", "play_circle"),
+    "compare": ("Compare", "compare_arrows"),
+    "steps": ("Step by step", "function"),
+    "data": ("Data", "table"),
+    "evaluate": ("Evaluate", "fact_check"),
+    "lessons": ("Lessons", "school"),
+}
+_FOLDER = Path(__file__).parent
+_STYLE = f"<style>{(_FOLDER / 'style.css').read_text(encoding='utf-8')}</style>"
+_ICON = (_FOLDER / "icon.svg").read_text(encoding="utf-8")
+_running = threading.local()
+
+
+def navigate() -> None:
+    host.set_up()
+    st.set_page_config("Logistic regression lab", _ICON, "wide", initial_sidebar_state="expanded")
+    pages = [
+        st.Page(path(name), title=title, icon=f":material/{icon}:", default=name == "playground")
+        for name, (title, icon) in PAGES.items()
+    ]
+    page = st.navigation(pages, position="top")
+    st.logo(_ICON, size="medium")
+    st.html(_STYLE)
+    _running.page = True
+    try:
+        state.enter(page.url_path)
+        page.run()
+    except (DataError, SettingError) as error:
+        st.error(literal(str(error)))
+    finally:
+        _running.page = False
+
+
+def require_navigation() -> None:
+    """Every page calls this first: on a cold server, a link to a page runs it without running app.py."""
+    if not getattr(_running, "page", False):
+        navigate()
+        st.stop()
+
+
+def path(name: str) -> Path:
+    return _FOLDER.parent / f"{name}.py"

@@ -1,0 +1,66 @@
+"""A visitor's file, and the memory that all visitors' files share.
+
+Everything made from an upload hangs on its Upload, which only its visitor's session holds.
+"""
+
+import gc
+import threading
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakSet
+
+from lrcore import DataError, limits, read_table
+from lrcore.data.prepare import Dataset, prepare
+from lrcore.data.table import Table
+from lrcore.experiment import Preparation
+from pages.ui.cache import Cache, size_of
+
+_alive: WeakSet["Upload"] = WeakSet()
+_one_at_a_time = threading.RLock()  # reading and preparing briefly take several times the memory that stays
+
+
+@dataclass(eq=False)
+class Upload:
+    name: str
+    data: bytes
+    options: dict[str, Any] = field(default_factory=dict)  # for `read_table`
+    table: Table | None = None
+    error: str = ""
+    settings: dict[str, Any] = field(default_factory=dict)  # its columns' roles, while another dataset is in use
+    cache: Cache = field(default_factory=lambda: Cache(24 * 2**20))
+    _prepared: tuple[Preparation, Dataset] | None = None
+    _table_size: int = 0
+
+    @property
+    def size(self) -> float:
+        return len(self.data) + self._table_size + self.cache.used + (size_of(self._prepared[1]) if self._prepared else 0)
+
+    def read(self) -> Table:
+        packed = self.data.startswith((b"PK", b"PAR1"))
+        with _one_at_a_time:
+            admit(min(len(self.data) * (25 if packed else 7), 0.8 * limits.UPLOADS_MB * 2**20))
+            _alive.add(self)
+            self.table = read_table(self.data, **self.options)
+            self._table_size = size_of(self.table.frame)
+        return self.table
+
+    def dataset(self, preparation: Preparation) -> Dataset:
+        """Only the latest is kept: one may be as large as the limits allow."""
+        if (prepared := self._prepared) and prepared[0] == preparation:
+            return prepared[1]
+        with _one_at_a_time:
+            self._prepared = prepared = None
+            dataset = prepare(self.table or self.read(), preparation, admit=lambda cells: admit(9 * cells))
+            self._prepared = preparation, dataset
+        return dataset
+
+
+def admit(size: float) -> None:
+    def fits() -> bool:
+        with _one_at_a_time:
+            return sum(upload.size for upload in _alive) + size <= limits.UPLOADS_MB * 2**20
+
+    if not fits():
+        gc.collect()  # departed visitors' uploads may be waiting for it
+        if not fits():
+            raise DataError("The server has no room for this much data just now. Try again in a few minutes, or use a smaller file.")
