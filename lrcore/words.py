@@ -11,5 +11,10 @@ def listed(names: Sequence[object], most: int = 4) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def class_name(target: str, label: object) -> str:
+    """A bare 1 says little, so a number is given with its column: admit = 1."""
+    return f"{target} = {label}" if str(label).lstrip("-").isdecimal() else str(label)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"

@@ -6,7 +6,7 @@ from pages.ui import controls, shell, state
 from pages.ui.sections import opening, race, share, tuning
 
 shell.require_navigation()
-VIEWS = ["Race", "Landscape", "Learning rate", "Regularisation"]
+VIEWS = ["Race", "Landscape", "Learning rate", "Penalty"]
 racing = state.visit().view.get("compare", VIEWS[0]) in VIEWS[:2]
 state.visit().racers = race.solvers()
 experiment = opening.begin(("dataset", "features", "scaling") if racing else controls.MAIN)
@@ -17,8 +17,7 @@ with st.container(horizontal=True, horizontal_alignment="distribute"):
 if view == "Race":
     race.show(experiment)
 elif view == "Landscape":
-    solid = controls.choice("Style", "solid", [False, True], lambda solid: "3D" if solid else "Contours")
-    race.show_landscape(experiment, race.solvers(), solid)
+    race.show_landscape(experiment, race.solvers())
 elif view == "Learning rate":
     tuning.show_sweep(experiment)
 else:

@@ -12,7 +12,9 @@ from pages.ui.text import literal
 shell.require_navigation()
 experiment = opening.begin(())
 upload.take_in()
-st.caption(f"Your file stays in this visit's memory: not on disk, and not in links. Up to {limits.FILE_MB} MB and {limits.COLUMNS:,} columns.")
+st.caption(
+    f"Your file stays in this visit's memory: not on disk, and not in links. Up to {limits.FILE_MB} MB and {limits.COLUMNS:,} columns."
+)
 
 table, dataset = compute.table(experiment), compute.dataset(experiment)
 own = state.visit().upload if experiment.source.dataset == UPLOAD else None

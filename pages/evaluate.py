@@ -19,7 +19,9 @@ run = compute.run(experiment)
 with st.container():
     training.show_findings([finding for finding in training.findings(run) if finding.code != "separation"][:1], run)
     judged = f" Judged on {counted(len(run.dataset.test.y), 'test row')}." * (view == "Quality")
-    st.caption(f"The current run, after {counted(run.trace.iterations, 'iteration')}: {STOPS[run.trace.stop][1]}.{judged}")
+    st.caption(
+        f"The current run, after {counted(run.trace.iterations, 'iteration')}: {STOPS[run.trace.stop][1]}.{judged}"
+    )
 if view == "Quality":
     quality.show(run)
 elif view == "Predict":

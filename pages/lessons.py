@@ -15,6 +15,7 @@ from pages.ui.sections import opening, share
 
 shell.require_navigation()
 experiment, here = opening.begin(()), state.visit()
+SKIP = "Just show me"
 slugs = list(LESSONS)
 slug, lesson, place = here.lesson, LESSONS[here.lesson], slugs.index(here.lesson)
 
@@ -40,33 +41,56 @@ def open_in_playground(chosen: Experiment) -> None:
 
 with st.container(horizontal=True, vertical_alignment="center"):
     titles = {key: f"{number}. {LESSONS[key].title}" for number, key in enumerate(slugs, 1)}
-    st.selectbox("Lesson", slugs, format_func=titles.__getitem__, label_visibility="collapsed", filter_mode=None, width=360, **state.bind("lesson", slug, go_to))
-    st.button("Next", icon=":material/arrow_forward:", icon_position="right", on_click=go_to, args=[slugs[(place + 1) % len(slugs)]])
+    st.selectbox(
+        "Lesson",
+        slugs,
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
+        filter_mode=None,
+        width=360,
+        **state.bind("lesson", slug, go_to),
+    )
+    st.button(
+        "Next",
+        icon=":material/arrow_forward:",
+        icon_position="right",
+        on_click=go_to,
+        args=[slugs[(place + 1) % len(slugs)]],
+    )
     share.button("lessons")
     if example := st.menu_button("Worked examples", list(EXAMPLES)):
         open_in_playground(EXAMPLES[example])
 
-with st.container(key="prose-question"):
-    st.markdown(f"**Predict.** {lesson.question}")
-    guess = st.radio("Your prediction", lesson.guesses, horizontal=True, label_visibility="collapsed", **state.remembered(f"{slug}-guess", None))
+st.markdown(f"**Predict first.** {lesson.question}")
+guess = st.radio(
+    "Your prediction",
+    [*lesson.guesses, SKIP],
+    horizontal=True,
+    label_visibility="collapsed",
+    **state.remembered(f"{slug}-guess", None),
+)
+if guess is None and experiment == lesson.preset:
+    st.caption("The experiment runs once you have chosen.")
+    st.stop()
 
 with controls.row("lesson"):
     for name in lesson.controls:
         if controls.applies(name, experiment):
             controls.control(name, experiment)
     trial = Trial(experiment, {name: knob(name, declared) for name, declared in lesson.knobs.items()}, runner)
-EXHIBITS[lesson.exhibit](trial)
+with st.container(key="exhibit"):
+    EXHIBITS[lesson.exhibit](trial)
 
-with st.container(key="prose-formulas"):
-    if guess is None:
-        st.caption("Make your prediction above to see the explanation.")
-    else:
-        right = lesson.guesses[lesson.right]
-        st.markdown("**Right.**" if guess == right else f"**Not quite.** The answer: *{right}*.")
-        st.markdown(compute.cached(lesson.preset, ("lesson", slug), lambda: lesson.explanation(lesson.opening(runner))))
+left, right = st.columns([3, 2], gap="large")
+with left:
+    answer = lesson.guesses[lesson.right]
+    verdict = "Right" if guess == answer else "Not quite. The answer" if guess in lesson.guesses else "The answer"
+    st.markdown(f"**{verdict}: {answer}.**")
+    st.markdown(compute.cached(lesson.preset, ("lesson", slug), lambda: lesson.explanation(lesson.opening(runner))))
+with right:
     if lesson.challenge:
         met, measure = lesson.challenge.check(trial)
-        tell = st.success if met else st.info
-        tell(f"**Challenge{' met' * int(met)}:** {lesson.challenge.goal} {measure}", icon=":material/check_circle:" if met else ":material/flag:")
+        tell, icon = (st.success, "check_circle") if met else (st.info, "flag")
+        tell(f"**Challenge{' met' * int(met)}:** {lesson.challenge.goal} {measure}", icon=f":material/{icon}:")
     if st.button("Open in the Playground"):
         open_in_playground(experiment)

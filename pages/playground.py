@@ -17,7 +17,9 @@ training.show_findings(training.findings(run), run)
 
 with controls.line("about"):
     about = ABOUT[experiment.source.dataset]
-    st.caption(literal(" ".join([about.line, about.credit and f"Data: {about.credit}", *run.dataset.notes])), width="stretch")
+    st.caption(
+        literal(" ".join([about.line, about.credit and f"Data: {about.credit}", *run.dataset.notes])), width="stretch"
+    )
     if experiment.preparation.added or experiment.preparation.removed:
         st.button("Restore the points", on_click=state.change, kwargs={"added": (), "removed": ()})
     share.button()

@@ -45,20 +45,39 @@ with left:
         followed = 0
         if len(dataset.classes) > 2:
             options = [-1, *range(len(dataset.classes))]
-            followed = controls.pick("Follow the weights of", "followed", options, lambda k: "its own class" if k < 0 else f"{k}: {dataset.classes[k]}")
-    player.mount(to_json(scenes.one_update(dataset, update, row)), "update-stage", lambda event: here.view.update(row=event["pick"]))
+            followed = controls.pick(
+                "Follow the weights of",
+                "followed",
+                options,
+                lambda k: "its own class" if k < 0 else f"{k}: {dataset.classes[k]}",
+            )
+    player.mount(
+        to_json(scenes.one_update(dataset, update, row)),
+        "update-stage",
+        lambda event: here.view.update(row=event["pick"]),
+    )
     st.caption("Click a training point to follow it.")
-    walk = Walk(run, update, done, row, label if followed < 0 else followed)
-    st.markdown("**Check by finite differences**: $(J(w + h) - J(w - h)) / 2h$ on this batch")
-    names = ["intercept", *dataset.terms.names]
-    checks = pd.DataFrame([(names[j], f"{exact:.7g}", f"{measured:.7g}") for j, exact, measured in walk.check()], columns=["Weight", "Gradient g", "Finite difference"])
-    st.dataframe(checks, hide_index=True)
 
-with right, st.container(key="formulas"):
+walk = Walk(run, update, done, row, label if followed < 0 else followed)
+with right:
     name = f"Row {table_row + 1}" if table_row >= 0 else "Your point"
     drawn = "the row that was drawn" if len(update.rows) == 1 else "in this update's batch"
     role = drawn if row in update.rows else "not in this update's batch, so its gradient is not used here"
-    st.markdown(f"**{name}**, {literal(dataset.classes[label])}: {role}. Its features: {literal(listed(dataset.terms.inputs, 5))}.")
-    st.markdown("\n\n".join(f"**{place}. {line.title}**&ensp;${line.formula}$  \n${line.numbers}$" for place, line in enumerate(walk.lines(), 1)))
+    st.markdown(
+        f"**{name}**, {literal(dataset.classes[label])}: {role}. Its features: {literal(listed(dataset.terms.inputs, 5))}."
+    )
+    st.container(key="formulas").markdown(
+        "\n\n".join(
+            f"**{place}. {line.title}**&ensp;${line.formula}$  \n${line.numbers}$"
+            for place, line in enumerate(walk.lines(), 1)
+        )
+    )
+    st.markdown("**Check by finite differences**: $(J(w + h) - J(w - h)) / 2h$ on this batch")
+    names = ["intercept", *dataset.terms.names]
+    checks = pd.DataFrame(
+        [(names[j], f"{exact:.7g}", f"{measured:.7g}") for j, exact, measured in walk.check()],
+        columns=["Weight", "Gradient g", "Finite difference"],
+    )
+    st.dataframe(checks, hide_index=True)
 
 derivation.show()

@@ -36,6 +36,7 @@ class Summary:
     """Statistics that do not exist for the fit, as under separation, are NaN."""
 
     terms: pd.DataFrame
+    target: str
     method: str  # "ordinary", "firth", "l2", or "none" when separation leaves no estimate
     positive: Any  # of two classes; otherwise None
     reference: Any  # the class that the odds are against
@@ -139,6 +140,7 @@ def summarize(
     counts, two = np.bincount(classes.codes), objective.classes == 2
     return Summary(
         terms=table,
+        target=target,
         method=method,
         positive=classes.values[1] if two else None,
         reference=classes.values[0],

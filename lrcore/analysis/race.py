@@ -40,7 +40,8 @@ def racer(
         offset -= offset.mean(axis=2, keepdims=True)  # a shift common to all classes is no distance
     close = np.flatnonzero(trace.losses <= 1.01 * optimum.loss) if optimum.exists else []
     loss = np.array([objective_at(objective, path) for path in paths])
-    return Racer(trace,
+    return Racer(
+        trace,
         frames,
         loss,
         np.sqrt((offset**2).sum(axis=(2, 3))),

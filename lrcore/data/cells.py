@@ -117,7 +117,7 @@ class Typist:
 
     def _words(self, name: str, texts: pa.Array, codes: np.ndarray, counts: np.ndarray) -> pd.Series:
         """Spellings that differ only in case or surrounding spaces all become the commonest one."""
-        group = pc.dictionary_encode(pc.utf8_lower(texts)).indices.to_numpy()
+        group = pc.dictionary_encode(pc.utf8_lower(pc.utf8_normalize(texts, "NFKC"))).indices.to_numpy()
         commonest_first = np.argsort(-counts, kind="stable")
         chosen = commonest_first[np.unique(group[commonest_first], return_index=True)[1]][group]
         if len(merged := np.unique(chosen[chosen != np.arange(len(texts))])):

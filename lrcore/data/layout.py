@@ -15,7 +15,10 @@ from lrcore.data.text import Row
 from lrcore.errors import DataError
 from lrcore.words import counted, listed
 
-_VALUE = re.compile(r"[-+−(]?\s*[$€£¥￥₹]?\s*[-+]?[.,]?\d[\d.,'’\s/:-]*([eE][-+]?\d+)?\s*[$€£¥￥₹%)]?")
+_VALUE = re.compile(r"[-+−(]?\s*[$€£¥￥₹]?\s*[-+]?[.,]?\d[\d.．,'’\s/:-]*([eE][-+]?\d+)?\s*[$€£¥￥₹%)]?")
+_FRACTION = re.compile(r"\d[.,]\d")  # years can head columns, but measurements do not
+_ONE_WORD = re.compile(r"\s*[\w.-]+\s*")  # perhaps a row's name, so no remark
+_TOTAL = re.compile(r"(?i)\s*((grand )?totals?|sum|summe|gesamt|合计|总计):?\s*")
 
 
 class Grid(NamedTuple):
@@ -44,6 +47,9 @@ def find_grid(rows: Iterator[Row], header: bool | None, ends_mid_line: bool, not
         names, start = head[start][1], start + 1
         names = _aligned(names, head[start:], width, notes)
         width = len(names)
+        if _holds_units(head[start:]):
+            notes.append(f"Line {head[start][0]} was skipped: it looks like units or a second header.")
+            start += 1
     else:
         notes.append("The first row was read as data, not as a header, so the columns are numbered.")
     return Grid(names, *_columns(_body(chain(head[start:], filled_rows), names, width, ends_mid_line, notes), width))
@@ -86,7 +92,11 @@ def _start(head: list[Row], width: int) -> tuple[int, bool]:
 
     def is_data(cells: list[str]) -> bool:
         values = [cells[j] for j in numeric] if len(cells) == width else []
-        return _filled(cells) >= min(2, typical) and _filled(values) > 0 and not any(map(_is_word, values))
+        words, fractions = (
+            sum(map(_is_word, values)),
+            sum(bool(_FRACTION.search(v)) and not _is_word(v) for v in values),
+        )
+        return _filled(cells) >= min(2, typical) and _filled(values) > 0 and words <= min(1, fractions)
 
     def rank(place: int) -> tuple[bool, int, bool, bool]:
         line, cells = head[place]
@@ -113,6 +123,16 @@ def _stands_out(first: list[str], others: list[list[str]], numeric: list[int]) -
         return True
     few_levels = [j for j in new if len(columns[j]) <= len(others) / 4]
     return bool(few_levels) and all(new[j] and _is_word(first[j]) for j in few_levels)
+
+
+def _holds_units(body: list[Row]) -> bool:
+    """Is the first row all words, with two or more of them above numbers?"""
+    if len(body) < 3 or any(_VALUE.fullmatch(cell.strip()) for cell in body[0][1]):
+        return False
+    columns = zip(*(cells for _, cells in body[:4]), strict=False)
+    return (
+        sum(_is_word(first) and all(_VALUE.fullmatch(cell.strip()) for cell in rest) for first, *rest in columns) >= 2
+    )
 
 
 def _aligned(names: list[str], body: list[Row], width: int, notes: list[str]) -> list[str]:
@@ -145,7 +165,7 @@ def _body(
                     "Put quotes around values that hold the separator, or choose another separator."
                 )
             del cells[width:]
-        if len(cells) < width or ((held or line > previous + 1) and _is_remark(cells)):
+        if len(cells) < width or _is_total(cells) or ((held or line > previous + 1) and _is_remark(cells)):
             held.append(row)
             limits.require(len(held) * width, limits.CELLS, "cells")
         else:
@@ -156,7 +176,9 @@ def _body(
         previous = line
 
     remarks = 0
-    while held and _is_remark(held[-1][1] + [""] * 2) and " " in held[-1][1][0].strip():
+    while held and (
+        _is_total(last := held[-1][1]) or (_is_remark([*last, "", ""]) and not _ONE_WORD.fullmatch(last[0]))
+    ):
         held.pop()
         remarks += 1
     if held and ends_mid_line and not remarks and len(held[-1][1]) < width and not short and len(held) == 1:
@@ -164,11 +186,15 @@ def _body(
         raise DataError(f"The file looks cut off: its last line, {line:,}, has {len(cells)} of {width} cells.")
     yield from _padded(held, width, short)
     if remarks:
-        notes.append(f"Skipped {counted(remarks, 'line')} of text below the table.")
+        notes.append(f"Skipped {counted(remarks, 'line')} of totals or remarks below the table.")
     if repeats:
         notes.append(f"Skipped {counted(repeats, 'repeat')} of the header.")
     if short:
         notes.append(f"Too few cells on line {listed(short)}: the last columns are missing there.")
+
+
+def _is_total(cells: list[str]) -> bool:
+    return bool(_TOTAL.fullmatch(cells[0])) and not any(map(_is_word, cells[1:]))
 
 
 def _is_remark(cells: list[str]) -> bool:

@@ -40,7 +40,8 @@ def read_numbers(texts: pa.Array) -> Readings:
         and pc.any(pc.match_substring_regex(texts[:100], r"\.\d(\d|\d{3,})?$")).as_py()
     ):
         return Readings(point, np.full(len(texts), np.nan))  # the usual case, settled early
-    for pattern, replacement in (r"[\x{a0}\x{202f}\x{2009}]", " "), ("’", "'"), ("−", "-"), (_CURRENCY, ""), (r"^\((.*)\)$", r"-\1"):  # fmt: skip
+    texts = pc.utf8_normalize(texts, "NFKC")  # full-width digits and no-break spaces become plain ones
+    for pattern, replacement in ("’", "'"), ("−", "-"), (_CURRENCY, ""), (r"^\((.*)\)$", r"-\1"):  # fmt: skip
         texts = pc.replace_substring_regex(texts, pattern, replacement)
     return Readings(_read(texts, ".", ","), _read(texts, ",", "."))
 

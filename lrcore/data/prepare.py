@@ -16,7 +16,7 @@ from lrcore.data.terms import Terms, unscaled_terms
 from lrcore.errors import DataError
 from lrcore.experiment import Preparation
 from lrcore.model import Floats, Ints
-from lrcore.words import counted, listed
+from lrcore.words import class_name, counted, listed
 
 
 class Rows(NamedTuple):
@@ -38,12 +38,23 @@ class Dataset:
     dropped: int  # rows with a missing value
     notes: tuple[str, ...]
 
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        return (
+            tuple(class_name(self.target, label) for label in self.classes) if len(self.classes) == 2 else self.classes
+        )
+
     def on_plane(self, positions: Floats) -> Floats:
         """The terms of points on the plane."""
         return _on_plane(self.terms, self.typical, self.axes, positions)
 
 
-def prepare(table: Table, preparation: Preparation, split: tuple[Ints, Ints] | None = None, admit: Callable[[int], None] | None = None) -> Dataset:
+def prepare(
+    table: Table,
+    preparation: Preparation,
+    split: tuple[Ints, Ints] | None = None,
+    admit: Callable[[int], None] | None = None,
+) -> Dataset:
     """`split`, training and test places in the table, replaces the random split: cross-validation gives its folds.
 
     `admit` is told how many cells are about to be allocated, and may refuse by raising.

@@ -30,7 +30,9 @@ def decode(data: bytes, encoding: str) -> str:
         text = data.decode(encoding).removeprefix("\ufeff")
     except (UnicodeError, LookupError):
         raise DataError(f"This file is not {encoding} text: it is cut off, or has another encoding.") from None
-    if _NOT_A_TABLE.match(text) or "\0" in text:
+    if "\0" in text:
+        raise DataError("This file holds NUL bytes, so it is damaged or not a table.")
+    if _NOT_A_TABLE.match(text):
         raise DataError("This file is a document, a web page or JSON, not a table. Save it as CSV or xlsx.")
     return text
 
@@ -65,5 +67,3 @@ def _watched(lines: Iterator[str], ended: list[bool]) -> Iterator[str]:
     """The reader asks for a line past the last before it yields a row only if that row's quote is still open."""
     yield from lines
     ended.append(True)
-
-

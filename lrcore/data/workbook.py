@@ -75,4 +75,6 @@ def _ods_extent(xml: bytes) -> tuple[int, int]:
         return part.count(element) + sum(int(n) - 1 for n in re.findall(repeats + rb'-repeated="(\d+)"', part))
 
     rows = xml.split(b"<table:table-row")[1:]
-    return max((count(row, b"<table:table-cell", b"columns") for row in rows), default=0), count(xml, b"<table:table-row", b"rows")
+    return max((count(row, b"<table:table-cell", b"columns") for row in rows), default=0), count(
+        xml, b"<table:table-row", b"rows"
+    )

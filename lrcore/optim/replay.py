@@ -32,7 +32,9 @@ def replay(objective: Objective, solver: Solver, done: int, pulse: Callable[[], 
         for _ in islice(iterates, done):
             pulse()
         before, after = islice(iterates, 2)
-        return Update(before.weights, every_row, objective.evaluate(before.weights).gradient, after.length, after.weights)
+        return Update(
+            before.weights, every_row, objective.evaluate(before.weights).gradient, after.length, after.weights
+        )
 
     descent = Descent(objective, solver, start)
     for batches in descent.plan():

@@ -10,7 +10,7 @@ from lrcore.analysis.inference import Summary
 from lrcore.model import Floats, Ints
 from lrcore.model.scores import outcome, scores
 from lrcore.run import Run
-from lrcore.words import counted, listed
+from lrcore.words import class_name, counted, listed
 from pages.ui import text
 from pages.ui.figures import evaluation
 from pages.ui.figures.style import Figure
@@ -29,7 +29,7 @@ class Assessment:
 
     @classmethod
     def of(cls, run: Run) -> "Assessment":
-        classes, test = run.dataset.classes, run.dataset.test
+        classes, test = run.dataset.class_names, run.dataset.test
         p, log_loss = run.probabilities(test), float(outcome(scores(test.X, run.weights), test.y).losses.mean())
         rankings = {k: ranking for k in _judged(classes) if (ranking := metrics.ranking(test.y == k, p[:, k]))}
         return cls(classes, test.y, p, log_loss, metrics.baseline(run.dataset), rankings)
@@ -39,9 +39,15 @@ class Assessment:
         confusion = metrics.confusion(self.y, self.p, threshold)
         low, high = confusion.interval()
         per_class, two = confusion.per_class(), len(self.classes) == 2
-        shares, whose = (per_class.iloc[1], "of the positive class") if two else (per_class.mean(skipna=False), "mean over classes")
+        shares, whose = (
+            (per_class.iloc[1], "of the positive class") if two else (per_class.mean(skipna=False), "mean over classes")
+        )
         return [
-            ("Accuracy", text.percent(confusion.accuracy), f"{confusion.correct:,} of {confusion.rows:,}; 95% interval {low:.1%} to {high:.1%}"),
+            (
+                "Accuracy",
+                text.percent(confusion.accuracy),
+                f"{confusion.correct:,} of {confusion.rows:,}; 95% interval {low:.1%} to {high:.1%}",
+            ),
             ("Majority baseline", text.percent(self.baseline), "always the commonest class"),
             ("Precision", text.percent(shares["precision"]), whose),
             ("Recall", text.percent(shares["recall"]), whose),
@@ -61,7 +67,9 @@ class Assessment:
                 "Recall": list(map(text.percent, shares["recall"])),
                 "F1": list(map(text.number, shares["f1"])),
                 "ROC AUC": [text.number(ranking.auc if ranking else np.nan) for ranking in ranked],
-                "Average precision": [text.number(ranking.average_precision if ranking else np.nan) for ranking in ranked],
+                "Average precision": [
+                    text.number(ranking.average_precision if ranking else np.nan) for ranking in ranked
+                ],
             }
         )
 
@@ -69,7 +77,11 @@ class Assessment:
         confusion = metrics.confusion(self.y, self.p, threshold)
         bins = {k: metrics.calibration(self.y == k, self.p[:, k]) for k in _judged(self.classes)}
         ranked = evaluation.ranking_charts(self.rankings, confusion, self.classes)
-        return [evaluation.confusion_chart(confusion, self.classes), *ranked, evaluation.calibration_chart(bins, self.classes)]
+        return [
+            evaluation.confusion_chart(confusion, self.classes),
+            *ranked,
+            evaluation.calibration_chart(bins, self.classes),
+        ]
 
 
 def _judged(classes: tuple[str, ...]) -> list[int]:
@@ -80,19 +92,27 @@ def fit_notes(summary: Summary) -> list[str]:
     """What was left out of the fit."""
     wording = {"collinear": "Dropped as redundant", "constant": "Dropped as constant", "left_out": "Left out"}
     return [
-        f"{counted(f.evidence['rows'], 'row')} with a missing value left out." if f.code == "missing" else f"{wording[f.code]}: {listed(f.evidence['columns'], 12)}."
+        f"{counted(f.evidence['rows'], 'row')} with a missing value left out."
+        if f.code == "missing"
+        else f"{wording[f.code]}: {listed(f.evidence['columns'], 12)}."
         for f in summary.findings
         if f.code != "separation"
     ]
 
 
 def fit_statistics(summary: Summary) -> list[tuple[str, str, str]]:
-    lines = [("Log-likelihood", f"{summary.log_likelihood:,.2f}", f"intercept alone: {summary.null_log_likelihood:,.2f}")]
+    lines = [
+        ("Log-likelihood", f"{summary.log_likelihood:,.2f}", f"intercept alone: {summary.null_log_likelihood:,.2f}")
+    ]
     if summary.method != "ordinary":
         return lines
     return [
         *lines,
-        ("Likelihood ratio", f"{summary.lr_statistic:,.2f}", f"{summary.lr_degrees} df, p {'= ' * (summary.lr_p_value >= 0.001)}{text.p_value(summary.lr_p_value)}"),
+        (
+            "Likelihood ratio",
+            f"{summary.lr_statistic:,.2f}",
+            f"{summary.lr_degrees} df, p {'= ' * (summary.lr_p_value >= 0.001)}{text.p_value(summary.lr_p_value)}",
+        ),
         ("AIC", f"{summary.aic:,.1f}", "lower is better"),
         ("BIC", f"{summary.bic:,.1f}", "lower is better"),
         ("McFadden's R²", f"{summary.mcfadden_r2:.3f}", "0 is the intercept alone"),
@@ -106,7 +126,10 @@ def coefficient_table(summary: Summary) -> pd.DataFrame:
     if summary.method != "l2":
         table["Std. error"] = [text.number(value, 4) for value in terms["std_err"]]
         table["z"], table["p"] = [f"{z:.2f}" for z in terms["z"]], list(map(text.p_value, terms["p_value"]))
-        table["95% interval"] = [f"{text.number(low)} to {text.number(high)}" for low, high in zip(terms["ci_low"], terms["ci_high"], strict=True)]
+        table["95% interval"] = [
+            f"{text.number(low)} to {text.number(high)}"
+            for low, high in zip(terms["ci_low"], terms["ci_high"], strict=True)
+        ]
     table["Odds ratio"] = [text.number(value, 4) for value in terms["odds_ratio"]]
     return table
 
@@ -118,18 +141,34 @@ def class_terms(summary: Summary) -> dict[str, pd.DataFrame]:
     return {str(label): terms.droplevel(0) for label, terms in summary.terms.groupby(level=0, sort=False)}
 
 
+def odds_of(summary: Summary, label: object) -> str:
+    against = f" against {summary.reference}" * (summary.positive is None)
+    return f"the odds of {class_name(summary.target, label)}{against}"
+
+
 def term_sentences(summary: Summary, label: str) -> list[str]:
     if not summary.predictor:
         return []
     columns = summary.predictor.terms
     owners, terms = dict(zip(columns.inputs, columns.owners, strict=True)), class_terms(summary)[label]
-    spreads, odds = dict(zip(columns.inputs, columns.spread, strict=True)), f"the odds of {label} against {summary.reference}"
-    sentences = [f"With every number at 0 and every category at its reference, {odds} are {text.number(terms['odds_ratio'].iloc[0])}."]
+    spreads, odds = dict(zip(columns.inputs, columns.spread, strict=True)), odds_of(summary, label)
+    sentences = [
+        f"With every number at 0 and every category at its reference, {odds} are {text.number(terms['odds_ratio'].iloc[0])}."
+    ]
     for name, term in terms.iloc[1:].iterrows():
         name = name if name in owners else "intercept"
         column, unit = owners[name], 1.0 if owners[name].levels else 10.0 ** round(np.log10(spreads[name]) - 0.3)
-        cause = f"{name}, compared with {column.levels[0]}," if column.levels else f"Each {text.number(unit)} more of {name}"
-        ratio, low, high = (text.number(value) for value in np.exp(np.clip(unit * term[["coef", "ci_low", "ci_high"]].to_numpy(float), -700, 700)))
-        interval = f" ({low} to {high}{'; it may have no effect' * int(term['p_value'] >= 0.05)})" * (summary.method != "l2")
+        cause = (
+            f"{name}, compared with {column.levels[0]},"
+            if column.levels
+            else f"Each {text.number(unit)} more of {name}"
+        )
+        ratio, low, high = (
+            text.number(value)
+            for value in np.exp(np.clip(unit * term[["coef", "ci_low", "ci_high"]].to_numpy(float), -700, 700))
+        )
+        interval = f" ({low} to {high}{'; it may have no effect' * int(term['p_value'] >= 0.05)})" * (
+            summary.method != "l2"
+        )
         sentences.append(f"{cause} multiplies {odds} by {ratio}{interval}.")
     return sentences

@@ -40,7 +40,9 @@ def dataset(experiment: Experiment) -> Dataset:
         return upload.dataset(experiment.preparation)
 
     def admit(cells: int) -> None:
-        limits.require(cells, limits.BUILT_IN_CELLS, "cells for built-in data", "Choose fewer features or a lower degree.")
+        limits.require(
+            cells, limits.BUILT_IN_CELLS, "cells for built-in data", "Choose fewer features or a lower degree."
+        )
 
     key = experiment.source, experiment.preparation
     return _datasets.get(key, lambda: prepare(table(experiment), experiment.preparation, admit=admit))
@@ -78,7 +80,13 @@ def run(experiment: Experiment, patience: float | None = None) -> Run:
         here.job.cancel()
         here.job = None
     work = objective.work * (solver.iterations if solver.optimizer in FIRST_ORDER else min(solver.iterations, 50))
-    work *= objective.size / 10 + 1 if solver.optimizer == "newton" else 3 if solver.updates_per_pass(objective.rows) > 1 else 1
+    work *= (
+        objective.size / 10 + 1
+        if solver.optimizer == "newton"
+        else 3
+        if solver.updates_per_pass(objective.rows) > 1
+        else 1
+    )
     cache = _cache(experiment)
     if work + 20_000 * solver.iterations < QUICK:
         trace = cache.get(key, lambda: fit(experiment, data, limits.SECONDS).trace)
@@ -146,7 +154,13 @@ def _mended(experiment: Experiment) -> Experiment:
 
 def _in_background(here: state.Visit, experiment: Experiment, data: Dataset, patience: float | None) -> Trace:
     job = here.job
-    left_unfinished = job and job.result.done() and not job.stopped and not job.result.exception() and job.result.result().stop == Stop.INTERRUPTED
+    left_unfinished = (
+        job
+        and job.result.done()
+        and not job.stopped
+        and not job.result.exception()
+        and job.result.result().stop == Stop.INTERRUPTED
+    )
     if not job or job.experiment != experiment or left_unfinished:
         if job:
             job.cancel()

@@ -49,7 +49,12 @@ def control(name: str, experiment: Experiment, apply: Callable[..., None] = stat
         st.selectbox(label, _choices(name, experiment), format_func=shown, filter_mode=None, **common)
     elif stops:
         options = sorted({kind(stop) for stop in stops if declared.low <= stop <= declared.high} | {value})
-        st.select_slider(label, options, format_func=lambda stop: "usual" if name == "batch_size" and not stop else shown(stop), **common)
+        st.select_slider(
+            label,
+            options,
+            format_func=lambda stop: "usual" if name == "batch_size" and not stop else shown(stop),
+            **common,
+        )
     elif kind is bool:
         st.checkbox(label, **common)
     elif name.endswith("seed"):
@@ -61,13 +66,17 @@ def control(name: str, experiment: Experiment, apply: Callable[..., None] = stat
 def choice(label: str, key: str, options: Sequence[T], name: Callable[[T], str] = str) -> T:
     """Buttons side by side that choose a view. The first is the default."""
     bound = state.remembered(key, options[0], options.__contains__)
-    picked = st.segmented_control(label, options, format_func=name, required=True, label_visibility="collapsed", **bound)
+    picked = st.segmented_control(
+        label, options, format_func=name, required=True, label_visibility="collapsed", **bound
+    )
     return options[0] if picked is None else picked
 
 
 def pick(label: str, key: str, options: Sequence[T], name: Callable[[T], str] = str, default: int = 0) -> T:
     """`choice` as a list, in which users' text is shown as it is."""
-    return st.selectbox(label, options, format_func=name, **state.remembered(key, options[default], options.__contains__))
+    return st.selectbox(
+        label, options, format_func=name, **state.remembered(key, options[default], options.__contains__)
+    )
 
 
 def feature_columns(experiment: Experiment) -> tuple[list[str], list[str]]:
@@ -90,16 +99,17 @@ def line(key: str) -> Any:
 def bar(names: Iterable[str] = MAIN) -> None:
     """The controls in plain view, and the switch that unfolds the rest."""
     here = state.visit()
-    with row("main"):
-        for name in here.shown or names:
-            control(name, here.experiment)
-        if here.shown:
-            st.button("All controls", on_click=lambda: setattr(here, "shown", ()), type="tertiary")
-            return
-        unfolded = st.toggle("More", help="Every other setting.", **state.remembered("more", False))
-    if unfolded:
-        with st.sidebar:
-            _folded(here.experiment, tuple(names))
+    with st.container():  # one element whether folded or not, so that the charts below are not rebuilt
+        with row("main"):
+            for name in here.shown or names:
+                control(name, here.experiment)
+            if here.shown:
+                st.button("All controls", on_click=lambda: setattr(here, "shown", ()), type="tertiary")
+                return
+            unfolded = st.toggle("More", help="Every other setting.", **state.remembered("more", False))
+        if unfolded:
+            with st.container(key="folded"):
+                _folded(here.experiment, tuple(names))
 
 
 def _folded(experiment: Experiment, beside: tuple[str, ...]) -> None:
@@ -113,8 +123,19 @@ def _folded(experiment: Experiment, beside: tuple[str, ...]) -> None:
     if training and applies("learning_rate", experiment):
         rate = SETTINGS["learning_rate"]
         typed = state.bind("exact_rate", experiment["learning_rate"], lambda new: state.change(learning_rate=new))
-        st.number_input("Exact learning rate", float(rate.low), float(rate.high), format="%g", help="For a rate between the slider's stops.", **typed)
-    st.button("Reset these settings", on_click=state.change, kwargs={name: SETTINGS[name].default for names in groups.values() for name in names})
+        st.number_input(
+            "Exact learning rate",
+            float(rate.low),
+            float(rate.high),
+            format="%g",
+            help="For a rate between the slider's stops.",
+            **typed,
+        )
+    st.button(
+        "Reset these settings",
+        on_click=state.change,
+        kwargs={name: SETTINGS[name].default for names in groups.values() for name in names},
+    )
 
 
 def _choices(name: str, experiment: Experiment) -> tuple[str, ...]:

@@ -17,15 +17,22 @@ _SOLVER = [field.name for field in fields(Solver)]
 
 def race_to_text(racers: tuple[Solver, ...]) -> str:
     """For example optimizer:gd,learning_rate:1.0;optimizer:sgd"""
-    chosen = [{name: value for name, value in vars(s).items() if name == "optimizer" or value != SETTINGS[name].default} for s in racers]
-    return ";".join(",".join(f"{name}:{SETTINGS[name].to_text(value)}" for name, value in one.items()) for one in chosen)
+    chosen = [
+        {name: value for name, value in vars(s).items() if name == "optimizer" or value != SETTINGS[name].default}
+        for s in racers
+    ]
+    return ";".join(
+        ",".join(f"{name}:{SETTINGS[name].to_text(value)}" for name, value in one.items()) for one in chosen
+    )
 
 
 def race_from_text(text: str) -> tuple[Solver, ...]:
     racers = [dict(pair.partition(":")[::2] for pair in one.split(",")) for one in text.split(";")]
     if len(racers) > MOST_RACERS or any(name not in _SOLVER for racer in racers for name in racer):
         raise SettingError(f"race must hold the optimizer settings of at most {MOST_RACERS} runs")
-    return tuple(Solver(**{name: SETTINGS[name].from_text(name, value) for name, value in racer.items()}) for racer in racers)
+    return tuple(
+        Solver(**{name: SETTINGS[name].from_text(name, value) for name, value in racer.items()}) for racer in racers
+    )
 
 
 def masked(experiment: Experiment) -> Experiment:

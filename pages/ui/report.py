@@ -33,7 +33,9 @@ for (const chart of document.querySelectorAll("[data-figure]")) {
 """
 
 
-def report(run: Run, threshold: float, summary: Summary | None, about_summary: str, table_notes: tuple[str, ...]) -> str:
+def report(
+    run: Run, threshold: float, summary: Summary | None, about_summary: str, table_notes: tuple[str, ...]
+) -> str:
     dataset, judged = run.dataset, Assessment.of(run)
     rows = f"Trained on {len(dataset.train.y):,} rows and judged on {len(dataset.test.y):,} others."
     positive = f"{dataset.classes[1]} is predicted above a probability of {threshold:g}." * (len(dataset.classes) == 2)
@@ -54,7 +56,11 @@ def report(run: Run, threshold: float, summary: Summary | None, about_summary: s
     if summary and summary.predictor:
         parts += [tiles.markup(assessment.fit_statistics(summary)), _table(assessment.coefficient_table(summary))]
         for label, terms in assessment.class_terms(summary).items():
-            parts += [f"<h3>{escape(label)}</h3>", _charts([forest_chart(terms.iloc[1:])]), _list(assessment.term_sentences(summary, label))]
+            parts += [
+                f"<h3>{escape(label)}</h3>",
+                _charts([forest_chart(terms.iloc[1:])]),
+                _list(assessment.term_sentences(summary, label)),
+            ]
     return "\n".join([*parts, f"<script>{get_plotlyjs()}</script><script>{_DRAW}</script></html>"])
 
 
@@ -67,4 +73,8 @@ def _table(frame: pd.DataFrame) -> str:
 
 
 def _charts(figures: list[Figure]) -> str:
-    return '<div class="charts">' + "".join(f'<div data-figure="{escape(to_json(figure).decode())}"></div>' for figure in figures) + "</div>"
+    return (
+        '<div class="charts">'
+        + "".join(f'<div data-figure="{escape(to_json(figure).decode())}"></div>' for figure in figures)
+        + "</div>"
+    )

@@ -25,7 +25,7 @@ _running = threading.local()
 
 def navigate() -> None:
     host.set_up()
-    st.set_page_config("Logistic regression lab", _ICON, "wide", initial_sidebar_state="expanded")
+    st.set_page_config("Logistic regression lab", _ICON, "wide", initial_sidebar_state="collapsed")
     pages = [
         st.Page(path(name), title=title, icon=f":material/{icon}:", default=name == "playground")
         for name, (title, icon) in PAGES.items()

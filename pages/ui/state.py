@@ -72,11 +72,16 @@ def change(**changes: Any) -> None:
     if changes.keys() & {"size", "balance", "classes", "data_seed"}:
         changes = {"removed": ()} | changes
     if "target" in changes:
-        changes = {"positive": "", "features": [name for name in old.preparation.features if name != changes["target"]]} | changes
+        changes = {
+            "positive": "",
+            "features": [name for name in old.preparation.features if name != changes["target"]],
+        } | changes
     if "dataset" in changes:
         if here.upload and old.source.dataset == UPLOAD:
             here.upload.settings = {name: old[name] for name in TIED_TO_TABLE}
-        fresh = {name: SETTINGS[name].default for name in TIED_TO_TABLE} | {"features": ABOUT[changes["dataset"]].showcase}
+        fresh = {name: SETTINGS[name].default for name in TIED_TO_TABLE} | {
+            "features": ABOUT[changes["dataset"]].showcase
+        }
         changes = fresh | (here.upload.settings if here.upload and changes["dataset"] == UPLOAD else {}) | changes
     try:
         adopt(old.replace(**changes))
@@ -107,7 +112,9 @@ def enter(page: str) -> None:
     here, query = visit(), st.query_params.to_dict()
     now = time.monotonic()
     # A quick second click can leave before the browser has our last URL, and so carry the one before it.
-    here.written = [entry for entry, later in zip(here.written, here.written[1:], strict=False) if now - later[0] < 2] + here.written[-1:]
+    here.written = [
+        entry for entry, later in zip(here.written, here.written[1:], strict=False) if now - later[0] < 2
+    ] + here.written[-1:]
     brought = bool(query) and all(query != written for _, written in here.written)
     problems = []
     if brought and page == "lessons" and "lesson" in query:
@@ -130,7 +137,11 @@ def link() -> dict[str, str]:
     query = (links.masked(here.experiment) if private else here.experiment).to_query()
     if here.scope:
         return {"lesson": here.scope} | ({} if here.experiment == LESSONS[here.scope].preset else query)
-    extras = {"race": links.race_to_text(here.racers), "step": "" if here.step is None else str(here.step), "controls": ",".join(here.shown)}
+    extras = {
+        "race": links.race_to_text(here.racers),
+        "step": "" if here.step is None else str(here.step),
+        "controls": ",".join(here.shown),
+    }
     return query | {name: value for name, value in extras.items() if value}
 
 

@@ -25,7 +25,7 @@ def percent(share: float) -> str:
 
 
 def loss(value: float) -> str:
-    return f"{value:.4f}" if 1e-3 <= value < 100 else number(value)
+    return f"{value:.4f}" if value < 100 else number(value)
 
 
 def p_value(value: float) -> str:

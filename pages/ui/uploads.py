@@ -33,7 +33,9 @@ class Upload:
 
     @property
     def size(self) -> float:
-        return len(self.data) + self._table_size + self.cache.used + (size_of(self._prepared[1]) if self._prepared else 0)
+        return (
+            len(self.data) + self._table_size + self.cache.used + (size_of(self._prepared[1]) if self._prepared else 0)
+        )
 
     def read(self) -> Table:
         packed = self.data.startswith((b"PK", b"PAR1"))
@@ -63,4 +65,6 @@ def admit(size: float) -> None:
     if not fits():
         gc.collect()  # departed visitors' uploads may be waiting for it
         if not fits():
-            raise DataError("The server has no room for this much data just now. Try again in a few minutes, or use a smaller file.")
+            raise DataError(
+                "The server has no room for this much data just now. Try again in a few minutes, or use a smaller file."
+            )

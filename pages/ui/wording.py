@@ -29,28 +29,51 @@ def sentence(finding: Finding, run: Run) -> tuple[str, str]:
             extra = ", and noisy or accelerated steps need less" * (run.experiment.solver.optimizer != "gd")
             return "The learning rate is too high", f"at {number(e['rate'])} {gap}; {bound}{extra}."
         case "rate_too_low":
-            return "The learning rate is too low", f"at {number(e['rate'])} {gap}; up to 2/L = {number(e['bound'])} is safe for batch descent."
+            return (
+                "The learning rate is too low",
+                f"at {number(e['rate'])} {gap}; up to 2/L = {number(e['bound'])} is safe for batch descent.",
+            )
         case "stopped_early":
             return "Training stopped early", f"{gap}."
         case "badly_scaled":
             gap = "the run diverged" if e["stop"] == Stop.DIVERGED else gap
-            sizes = f"{e['large']} is about {number(e['size'])} in size while {e['small']} varies by {number(e['spread'])}"
+            sizes = (
+                f"{e['large']} is about {number(e['size'])} in size while {e['small']} varies by {number(e['spread'])}"
+            )
             return "The features are badly scaled", f"{sizes}, so no one rate suits all the weights, and {gap}."
         case "noise_floor":
-            return "The steps are too noisy to settle", f"at a constant rate the loss keeps jumping between {loss(e['low'])} and {loss(e['high'])}, above its best of {loss(e['best'])}."
+            return (
+                "The steps are too noisy to settle",
+                f"at a constant rate the loss keeps jumping between {loss(e['low'])} and {loss(e['high'])}, above its best of {loss(e['best'])}.",
+            )
         case "separation":
             cause = e["separation"].describe(dataset.terms.names, dataset.classes)
             return "No finite optimum exists", f"{cause} Larger weights always fit a little better."
         case "overfitting":
-            return "The model overfits", f"its loss is {loss(e['train_loss'])} on training rows but {loss(e['test_loss'])} on test rows, and its accuracy {percent(e['train'])} against {percent(e['test'])}."
+            return (
+                "The model overfits",
+                f"its loss is {loss(e['train_loss'])} on training rows but {loss(e['test_loss'])} on test rows, and its accuracy {percent(e['train'])} against {percent(e['test'])}.",
+            )
         case "straight_boundary":
-            return "A straight boundary cannot follow this data", f"its best training loss is {loss(e['straight'])}, while degree {e['degree']} reaches {loss(e['curved'])}."
+            return (
+                "A straight boundary cannot follow this data",
+                f"its best training loss is {loss(e['straight'])}, while degree {e['degree']} reaches {loss(e['curved'])}.",
+            )
         case _:
-            return "No better than the majority class", f"the model scores {percent(e['accuracy'])} on test rows, and always answering {e['label']} scores {percent(e['baseline'])}."
+            return (
+                "No better than the majority class",
+                f"the model scores {percent(e['accuracy'])} on test rows, and always answering {e['label']} scores {percent(e['baseline'])}.",
+            )
 
 
 def fix_label(finding: Finding) -> str:
     name, value = next(iter(finding.fix.items()))
-    special = {"scaling": "Scale the features", "schedule": "Let the rate decay", "features": "Use all features", "class_weight": "Balance the classes", "l1": "Weaken the penalty"}
+    special = {
+        "scaling": "Scale the features",
+        "schedule": "Let the rate decay",
+        "features": "Use all features",
+        "class_weight": "Balance the classes",
+        "l1": "Weaken the penalty",
+    }
     label = CONTROLS[name].label
     return special.get(name) or f"Set {label if label[1].isdigit() else label.lower()} to {shown(value)}"

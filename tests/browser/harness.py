@@ -21,7 +21,12 @@ def server(command=(sys.executable, "-m", "streamlit", "run", "app.py"), cwd=ROO
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    flags = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true", f"--server.baseUrlPath={base}"]
+    flags = [
+        f"--server.port={port}",
+        "--server.address=127.0.0.1",
+        "--server.headless=true",
+        f"--server.baseUrlPath={base}",
+    ]
     address = f"http://127.0.0.1:{port}/{base}".rstrip("/")
     process = subprocess.Popen([*command, *flags], cwd=cwd, env=env, stdout=subprocess.DEVNULL)
     try:

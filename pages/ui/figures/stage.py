@@ -41,7 +41,9 @@ class Stage:
     @cached_property
     def rows(self) -> Rows:
         train, test = self.dataset.train, self.dataset.test
-        return Rows(*(np.concatenate([a[self.train_rows], b[: self.counts[1]]]) for a, b in zip(train, test, strict=True)))
+        return Rows(
+            *(np.concatenate([a[self.train_rows], b[: self.counts[1]]]) for a, b in zip(train, test, strict=True))
+        )
 
     @cached_property
     def is_test(self) -> np.ndarray:
@@ -58,7 +60,9 @@ class Stage:
         own = self.positions[self.rows.index >= 0]
         low, high = own.min(axis=0), own.max(axis=0)
         pad = np.where(high > low, 0.06 * (high - low), 1.0)
-        box = np.array([np.minimum(low - pad, self.positions.min(axis=0)), np.maximum(high + pad, self.positions.max(axis=0))])
+        box = np.array(
+            [np.minimum(low - pad, self.positions.min(axis=0)), np.maximum(high + pad, self.positions.max(axis=0))]
+        )
         if len(self.dataset.axes) == 1:
             box[:, 1] = self._strips.min() - 0.04, 1.13
         return box
@@ -75,31 +79,64 @@ class Stage:
         z = scores(self.dataset.on_plane(points), weights).reshape(len(u), -1)
         powers = np.column_stack([u**a * v**b for a in range(degree + 1) for b in range(degree + 1 - a)])
         coefficients = np.clip(np.linalg.pinv(powers) @ z, -1e30, 1e30)
-        return {"coefficients": np.ascontiguousarray(coefficients.T, np.float32).ravel(), "colour": tint, "dashed": dashed}
+        return {
+            "coefficients": np.ascontiguousarray(coefficients.T, np.float32).ravel(),
+            "colour": tint,
+            "dashed": dashed,
+        }
 
-    def scene(self, models: list[dict[str, Any]], keys: list[dict[str, Any]], weights: Floats | None = None) -> dict[str, Any]:
+    def scene(
+        self, models: list[dict[str, Any]], keys: list[dict[str, Any]], weights: Floats | None = None
+    ) -> dict[str, Any]:
         """`weights` lets the player paint the first model's field and tell a row's probabilities."""
         dataset, (low, high) = self.dataset, self.box
         names = [dataset.terms.inputs[j] for j in dataset.axes]
         x = axis(names[0], range=[low[0], high[0]], automargin=False, showgrid=False)
-        y = axis(names[-1], range=[low[1], high[1]], automargin=False, showgrid=False) if len(names) == 2 else _probability_axis(low[1], high[1])
+        y = (
+            axis(names[-1], range=[low[1], high[1]], automargin=False, showgrid=False)
+            if len(names) == 2
+            else _probability_axis(low[1], high[1])
+        )
         others = len(dataset.terms.inputs) - 2
-        title = f"A slice: {others:,} other feature{'s' * (others > 1)} held at the mean" if others > 0 else "Decision boundary"
+        title = (
+            f"A slice: {others:,} other feature{'s' * (others > 1)} held at the mean"
+            if others > 0
+            else "Decision boundary"
+        )
         tints = [colour(k) if weights is not None else GREY for k in range(len(dataset.classes))]
         chart = figure(title + self._sampled, [*self._markers(tints), *keys], x, y, margin=_MARGIN)
         kind = "plane" if len(names) == 2 else "line"
-        return self._common(kind, chart, self.positions, weights) | {"box": self.box, "degree": dataset.terms.degree, "models": models}
+        return self._common(kind, chart, self.positions, weights) | {
+            "box": self.box,
+            "degree": dataset.terms.degree,
+            "models": models,
+        }
 
     def score_scene(self, weights: Floats, keys: list[dict[str, Any]]) -> dict[str, Any]:
         """Two classes, any number of features: the player slides each row to its score."""
         reach = float(np.clip(np.quantile(abs(scores(self.rows.X, weights[-1])), 0.9) * 1.3, 5, 30))
         z = np.linspace(-reach, reach, 121)
         curve = line(z, probabilities(z[:, None])[:, 1], "sigmoid", INK)
-        classes = [dots([None], [None], name, colour(k)) for k, name in enumerate(self.dataset.classes)]
-        x = axis("score z (farther rows wait at the edge)", range=[-reach, reach], automargin=False, zeroline=True, zerolinecolor=GREY)
-        chart = figure("Each row's score" + self._sampled, [*classes, _TEST_KEY, curve, *keys], x, _probability_axis(-0.13, 1.13), margin=_MARGIN)
+        classes = [dots([None], [None], name, colour(k)) for k, name in enumerate(self.dataset.class_names)]
+        x = axis(
+            "score z (farther rows wait at the edge)",
+            range=[-reach, reach],
+            automargin=False,
+            zeroline=True,
+            zerolinecolor=GREY,
+        )
+        chart = figure(
+            "Each row's score" + self._sampled,
+            [*classes, _TEST_KEY, curve, *keys],
+            x,
+            _probability_axis(-0.13, 1.13),
+            margin=_MARGIN,
+        )
         positions = np.column_stack([np.zeros(len(self._strips)), self._strips])
-        return self._common("score", chart, positions, weights) | {"box": [[-reach, -0.13], [reach, 1.13]], "models": []}
+        return self._common("score", chart, positions, weights) | {
+            "box": [[-reach, -0.13], [reach, 1.13]],
+            "models": [],
+        }
 
     def mistakes(self, weights: Floats) -> str:
         """One bit for each frame and drawn row, from the full model."""
@@ -119,19 +156,28 @@ class Stage:
 
     def _markers(self, tints: list[str]) -> list[dict[str, Any]]:
         size, traces = 9 if len(self.rows.y) <= 400 else 7, []
-        for k, name in enumerate(self.dataset.classes):
-            train, test = (self.positions[(self.rows.y == k) & (self.is_test == tested)].T.copy() for tested in (False, True))
+        for k, name in enumerate(self.dataset.class_names):
+            train, test = (
+                self.positions[(self.rows.y == k) & (self.is_test == tested)].T.copy() for tested in (False, True)
+            )
             symbol = "circle" if tints[k] != GREY else _SHAPES[k % len(_SHAPES)]
             traces.append(dots(*train, name, tints[k], symbol, size, showlegend=k < 10))
             traces += [dots(*test, "", tints[k], "diamond-open", size - 1)] * (tints[k] != GREY)
         return traces + [_TEST_KEY] * (tints[0] != GREY)
 
     def _common(self, kind: str, chart: Figure, positions: Floats, weights: Floats | None) -> dict[str, Any]:
-        classes, (x, y) = self.dataset.classes, positions.T.copy()
+        classes, (x, y) = self.dataset.class_names, positions.T.copy()
         scene = {"kind": kind, "figure": chart, "classes": classes, "colours": [colour(k) for k in range(len(classes))]}
         if weights is None:
             return scene
-        rows = {"x": x, "y": y, "label": self.rows.y, "id": self.rows.index, "test": self.is_test, "terms": self.rows.X.astype(np.float32).ravel()}
+        rows = {
+            "x": x,
+            "y": y,
+            "label": self.rows.y,
+            "id": self.rows.index,
+            "test": self.is_test,
+            "terms": self.rows.X.astype(np.float32).ravel(),
+        }
         return scene | {"rows": rows, "weights": weights.astype(np.float32).ravel(), "width": weights.shape[2]}
 
 

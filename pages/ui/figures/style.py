@@ -30,15 +30,28 @@ def plain(text: object, most: int = 200) -> str:
 
 def axis(title: str = "", **more: Any) -> dict[str, Any]:
     named = {"title": {"text": plain(title, 60), "standoff": 6, "font": {"size": 15}}} if title else {}
-    return {"gridcolor": GRID, "zeroline": False, "fixedrange": True, "automargin": True, "exponentformat": "SI", "ticklabelstandoff": 3, **named, **more}
+    return {
+        "gridcolor": GRID,
+        "zeroline": False,
+        "fixedrange": True,
+        "automargin": True,
+        "exponentformat": "SI",
+        "ticklabelstandoff": 3,
+        **named,
+        **more,
+    }
 
 
 def names_axis(names: list[str], most: int = 28, **more: Any) -> dict[str, Any]:
     """Ticks at 0, 1, 2 ...: names that look like numbers or dates stay names."""
-    return axis(tickvals=list(range(len(names))), ticktext=[plain(name, most) for name in names], showgrid=False, **more)
+    return axis(
+        tickvals=list(range(len(names))), ticktext=[plain(name, most) for name in names], showgrid=False, **more
+    )
 
 
-def figure(title: str, traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], height: int = 320, **layout: Any) -> Figure:
+def figure(
+    title: str, traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], height: int = 320, **layout: Any
+) -> Figure:
     look = {
         "title": {"text": plain(title)},
         "xaxis": x,
@@ -53,15 +66,40 @@ def figure(title: str, traces: list[dict[str, Any]], x: dict[str, Any], y: dict[
     return {"data": traces, "layout": look | layout}
 
 
-def line(x: Any, y: Any, name: str, tint: str, dash: str = "solid", width: float = 2.5, **more: Any) -> dict[str, Any]:
+def line(
+    x: Any, y: Any, name: str, tint: str, dash: str = "solid", width: float = 2.5, shape: str = "linear", **more: Any
+) -> dict[str, Any]:
     """A line without a name stays out of the legend."""
-    style = {"color": tint, "dash": dash, "width": width}
-    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": plain(name, 40), "showlegend": bool(name), "line": style, **more}
+    style = {"color": tint, "dash": dash, "width": width, "shape": shape}
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": x,
+        "y": y,
+        "name": plain(name, 40),
+        "showlegend": bool(name),
+        "line": style,
+        **more,
+    }
 
 
 def dots(x: Any, y: Any, name: str, tint: str, symbol: str = "circle", size: float = 8, **more: Any) -> dict[str, Any]:
-    marker = {"color": tint, "symbol": symbol, "size": size, "line": {"color": tint, "width": 2 * symbol.endswith("open")}}
-    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": plain(name, 40), "showlegend": bool(name), "marker": marker, **more}
+    marker = {
+        "color": tint,
+        "symbol": symbol,
+        "size": size,
+        "line": {"color": tint, "width": 2 * symbol.endswith("open")},
+    }
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        "name": plain(name, 40),
+        "showlegend": bool(name),
+        "marker": marker,
+        **more,
+    }
 
 
 def to_json(content: Any) -> bytes:

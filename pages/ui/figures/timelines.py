@@ -42,7 +42,12 @@ class Clock:
         scale: dict[str, Any] = {"type": "linear", "range": [0, self.high]}
         if self.log:
             decades = np.log10([self.low, self.high])
-            scale = {"type": "log", "range": decades.tolist(), "dtick": 1 + int(np.ptp(decades) > 4), "tickformat": "~g"}
+            scale = {
+                "type": "log",
+                "range": decades.tolist(),
+                "dtick": 1 + int(np.ptp(decades) > 4),
+                "tickformat": "~g",
+            }
         x = axis(self.title, automargin=False, **scale)
         margin = {"l": 48, "r": 16, "t": 6, "b": 42}
         return figure(title, traces, x, axis(automargin=False, **y), margin=margin, hovermode="x")
@@ -54,7 +59,12 @@ class Clock:
 def loss_axis(*curves: Floats) -> dict[str, Any]:
     highest, start = max(curve.max() for curve in curves), max(curve.flat[0] for curve in curves)
     if highest > 8 * start > 0:
-        return {"type": "log", "dtick": max(1, round(np.log10(highest / start) / 4)), "hoverformat": ".4g"}
+        return {
+            "type": "log",
+            "tickformat": "~s",
+            "dtick": max(1, round(np.log10(highest / start) / 4)),
+            "hoverformat": ".4g",
+        }
     return {"type": "linear", "rangemode": "tozero", "hoverformat": ".4g"}
 
 
@@ -68,43 +78,83 @@ def loss_chart(run: Run, history: History, optimum: Optimum | None, clock: Clock
 
 def accuracy_chart(history: History, baseline: float, clock: Clock, times: Floats) -> Figure:
     x = clock.placed(times)
-    traces = [line(x, _short(history.train.accuracy), "train", INK), line(x, _short(history.test.accuracy), "test", TEST, "dash")]
-    return clock.chart("Accuracy", [*traces, clock.level(baseline, "majority")], range=[0, 1.04], tickformat=".0%", hoverformat=".1%")
+    traces = [
+        line(x, _short(history.train.accuracy), "train", INK),
+        line(x, _short(history.test.accuracy), "test", TEST, "dash"),
+    ]
+    return clock.chart(
+        "Accuracy", [*traces, clock.level(baseline, "majority")], range=[0, 1.04], tickformat=".0%", hoverformat=".1%"
+    )
 
 
-def weight_lines(x: Floats, weights: Floats, terms: list[str], classes: tuple[str, ...]) -> tuple[list[dict[str, Any]], str]:
+def weight_lines(
+    x: Floats, weights: Floats, terms: list[str], classes: tuple[str, ...]
+) -> tuple[list[dict[str, Any]], str]:
     """A line for each of the weights that end largest: coloured by class under softmax, else by term."""
     _, K, width = weights.shape
     names, largest = ["intercept", *terms], np.sort(np.argsort(-abs(weights[-1]).ravel(), kind="stable")[:MOST_WEIGHTS])
     traces, dashes = [], ("dot", "solid", "dash", "dashdot", "longdash")
     for place, (k, j) in enumerate(divmod(int(entry), width) for entry in largest):
         name = names[j] if K == 1 else f"{classes[k]}: {names[j]}"
-        style = (colour(place - 1) if j else GREY, dashes[j > 0]) if K == 1 else (colour(k), dashes[j and 1 + (j - 1) % 4])
-        traces.append(line(x, _short(weights[:, k, j]), name, *style, width=2, showlegend=K == 1 and len(largest) <= 6, hoverlabel={"namelength": -1}))
+        style = (
+            (colour(place - 1) if j else GREY, dashes[j > 0]) if K == 1 else (colour(k), dashes[j and 1 + (j - 1) % 4])
+        )
+        traces.append(
+            line(
+                x,
+                _short(weights[:, k, j]),
+                name,
+                *style,
+                width=2,
+                showlegend=K == 1 and len(largest) <= 6,
+                hoverlabel={"namelength": -1},
+            )
+        )
     if K > 1 and width <= 4:
         traces += [line([None], [None], name, GREY, dash, 2) for name, dash in zip(names, dashes, strict=False)]
     return traces, "Weights" + f", the {MOST_WEIGHTS} largest of {K * width:,}" * (K * width > MOST_WEIGHTS)
 
 
 def weights_chart(run: Run, history: History, clock: Clock, times: Floats) -> Figure:
-    traces, title = weight_lines(clock.placed(times), run.trace.weights[history.frames], run.dataset.terms.names, run.dataset.classes)
+    traces, title = weight_lines(
+        clock.placed(times), run.trace.weights[history.frames], run.dataset.terms.names, run.dataset.classes
+    )
     chart = clock.chart(title, traces, hoverformat=".4g")
     chart["layout"]["hovermode"] = "closest"
     return chart
 
 
-def race_chart(title: str, clock: Clock, entries: list[tuple[str, Floats, Floats]], floor: float | None, log: bool) -> Figure:
+def race_chart(
+    title: str, clock: Clock, entries: list[tuple[str, Floats, Floats]], floor: float | None, log: bool
+) -> Figure:
     """Each entry is a name, its times, and its values for each seed; several seeds make a band."""
     traces = []
     for place, (name, times, values) in enumerate(entries):
         x = clock.placed(times)
         if len(values) > 1:
-            outline = np.concatenate([x, x[::-1]]), _short(np.concatenate([values.min(axis=0), values.max(axis=0)[::-1]]))
-            traces.append(line(*outline, "", colour(place), width=0, fill="toself", fillcolor=faded(colour(place), 0.22), hoverinfo="skip"))
-        traces.append(line(x, _short(values[0]), name, colour(place)))
+            outline = (
+                np.concatenate([x, x[::-1]]),
+                _short(np.concatenate([values.min(axis=0), values.max(axis=0)[::-1]])),
+            )
+            traces.append(
+                line(
+                    *outline,
+                    "",
+                    colour(place),
+                    width=0,
+                    fill="toself",
+                    fillcolor=faded(colour(place), 0.22),
+                    hoverinfo="skip",
+                )
+            )
+        traces.append(line(x, _short(values[0]), name, colour(place), shape="linear" if len(values) > 1 else "hv"))
     if floor is not None:
         traces.append(clock.level(floor, "optimum"))
-    y = {"type": "log", "hoverformat": ".3g"} if log else loss_axis(*(values for _, _, values in entries))
+    y = (
+        {"type": "log", "hoverformat": ".3g", "tickformat": ".1~g", "nticks": 7}
+        if log
+        else loss_axis(*(values for _, _, values in entries))
+    )
     return clock.chart(title, traces, **y)
 
 

@@ -34,25 +34,50 @@ def contour(x: Floats, y: Floats, loss: Floats, logarithmic: bool = True) -> dic
 
 
 def landscape_contours(land: Landscape, names: list[str], titles: tuple[str, str], goal: str) -> Figure:
-    paths = [line(*path.T.copy(), name, colour(place), width=2.5 - 1 * (len(path) > 50), hoverinfo="skip") for place, (path, name) in enumerate(zip(land.paths, names, strict=True))]
-    marks = [dots(*np.array([path[0] for path in land.paths]).T.copy(), "start", INK), dots(*land.goal[:, None], goal, INK, "star", 14)]
+    paths = [
+        line(*path.T.copy(), name, colour(place), width=2 if place else 4, hoverinfo="skip")
+        for place, (path, name) in enumerate(zip(land.paths, names, strict=True))
+    ]
+    marks = [
+        dots(*np.array([path[0] for path in land.paths]).T.copy(), "start", INK),
+        dots(*land.goal[:, None], goal, INK, "star", 14),
+    ]
     x = axis(titles[0], range=land.across[[0, -1]], showgrid=False, constrain="domain")
     y = axis(titles[1], range=land.up[[0, -1]], showgrid=False, constrain="domain", scaleanchor="x")
-    return figure("Loss landscape", [contour(land.across, land.up, land.loss), *paths[::-1], *marks], x, y, 480)
+    return figure("Loss landscape", [contour(land.across, land.up, land.loss), *paths, *marks], x, y, 480)
 
 
 def landscape_surface(land: Landscape, names: list[str], titles: tuple[str, str]) -> Figure:
     surface = {"type": "surface", "x": land.across, "y": land.up, "z": land.loss, "showscale": False, "opacity": 0.75, "colorscale": [[0, "#dfe6ee"], [1, "#5d6b7a"]], "hoverinfo": "z"}  # fmt: skip
     paths = [
-        line(*path.T.copy(), name, colour(place), width=6, type="scatter3d", z=land.heights(path) + 0.005 * np.ptp(land.loss), hoverinfo="skip")
+        line(
+            *path.T.copy(),
+            name,
+            colour(place),
+            width=6,
+            type="scatter3d",
+            z=land.heights(path) + 0.005 * np.ptp(land.loss),
+            hoverinfo="skip",
+        )
         for place, (path, name) in enumerate(zip(land.paths, names, strict=True))
     ]
     ranges = land.across[[0, -1]], land.up[[0, -1]], None
     scene = {
-        f"{name}axis": {"title": {"text": plain(title, 30)}, "range": extent, "gridcolor": GRID, "showbackground": False, "nticks": 5}
+        f"{name}axis": {
+            "title": {"text": plain(title, 30)},
+            "range": extent,
+            "gridcolor": GRID,
+            "showbackground": False,
+            "nticks": 5,
+        }
         for name, title, extent in zip("xyz", (*titles, "loss"), ranges, strict=True)
     }
-    view = {"aspectmode": "manual", "aspectratio": {"x": 1, "y": 1, "z": 0.6}, "camera": {"eye": {"x": 1.0, "y": -1.5, "z": 0.9}}, "dragmode": "turntable"}
+    view = {
+        "aspectmode": "manual",
+        "aspectratio": {"x": 1, "y": 1, "z": 0.6},
+        "camera": {"eye": {"x": 1.0, "y": -1.5, "z": 0.9}},
+        "dragmode": "turntable",
+    }
     return figure("Loss landscape: drag to turn it", [surface, *paths], {}, {}, 520, scene=scene | view)
 
 
@@ -71,12 +96,28 @@ def sweep_chart(sweep: Sweep, current: float) -> Figure:
         {"type": "rect", "x0": rate / 1.47, "x1": rate * 1.47, "yref": "paper", "y0": 0, "y1": 1, "fillcolor": faded(TEST, 0.1), "line": {"width": 0}, "layer": "below"}
         for rate in np.geomspace(sweep.rates[0], sweep.rates[-1], len(sweep.rates))[~calm].tolist()
     ]  # fmt: skip
-    x, y = axis("learning rate", type="log", dtick=1, tickformat="~g"), axis("final training loss", type="log", tickformat=".2~g")
-    return figure("Final loss against learning rate: click a point to use it", traces, x, y, 400, shapes=bands, hovermode="closest")
+    x, y = (
+        axis("learning rate", type="log", dtick=1, tickformat="~g"),
+        axis("final training loss", type="log", tickformat=".2~g", dtick="D2" if span[1] < 100 * span[0] else 1),
+    )
+    return figure(
+        "Final loss against learning rate: click a point to use it",
+        traces,
+        x,
+        y,
+        400,
+        shapes=bands,
+        hovermode="closest",
+    )
 
 
 def path_charts(path: Path, dataset: Dataset, penalty: str) -> tuple[Figure, Figure]:
     x = axis(f"{penalty.upper()} strength", type="log", dtick=1, tickformat="~g")
     weights, title = weight_lines(path.strengths, path.weights, dataset.terms.names, dataset.classes)
-    losses = [line(path.strengths, path.train_loss, "train", INK), line(path.strengths, path.validation_loss, "validation", TEST, mode="lines+markers")]
-    return figure(title, weights, x, axis(), 360), figure("Loss: click a point to use it", losses, x, axis(hoverformat=".4g"), 360, hovermode="x")
+    losses = [
+        line(path.strengths, path.train_loss, "train", INK),
+        line(path.strengths, path.validation_loss, "validation", TEST, mode="lines+markers"),
+    ]
+    return figure(title, weights, x, axis(), 360), figure(
+        "Loss: click a point to use it", losses, x, axis(hoverformat=".4g"), 360, hovermode="x"
+    )

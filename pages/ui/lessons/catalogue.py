@@ -68,7 +68,7 @@ in that pass SGD made {t.run.objective.rows} small updates, and batch descent ma
 
 But each row pulls its own way, so at a constant rate SGD never settles. It ends {m.excess(t):.0%} above the optimum. A
 rate that decays takes large steps early and small ones late: with the cosine schedule it ends
-{m.excess(t.but(schedule="cosine")):.1%} above."""
+{m.excess(t.but(schedule="cosine")):.2%} above."""
 
 
 def _softmax(t: Trial) -> str:
@@ -118,11 +118,14 @@ def _bugs(t: Trial) -> str:
     a, b, c, d = map(faulty.comparison, "ABCD")
     return f"""None of them raises an error, and three still give a good classifier.
 
-- **A** uses the gradient of least squares. Mean test accuracy is {a.wrong.mean():.0%}, against {a.right.mean():.0%}.
-- **B** never pushes the wrong classes down. The weights grow to {b.wrong[-1]:.1f}, against {b.right[-1]:.1f}.
-- **C** caps each row's loss. After one step it reports {c.wrong[1]:.3f} while the true loss is {c.right[1]:.3f}.
-- **D** multiplies the rate by the number of rows. Its first step raises the loss to {d.wrong[1]:.2f}, where the right
-  one lowers it to {d.right[1]:.2f}.
+- **Summing the gradient** multiplies the rate by the number of rows. The first step raises the loss to
+  {d.wrong[1]:.2f}, where the right one lowers it to {d.right[1]:.2f}.
+- **A constant inside the log** caps each row's loss. After one step it reports {c.wrong[1]:.3f} while the true loss is
+  {c.right[1]:.3f}.
+- **The gradient of least squares** belongs to another model. Mean test accuracy is {a.wrong.mean():.0%}, against
+  {a.right.mean():.0%}.
+- **Updating the true class only** never pushes the wrong ones down. The weights grow to {b.wrong[-1]:.1f}, against
+  {b.right[-1]:.1f}.
 
 A check by finite differences, as on the Step by step page, catches all four: in each, the gradient and the loss disagree."""
 
@@ -209,7 +212,7 @@ LESSONS = {
         "A few noisy points lie in two circles. A degree-6 boundary fits the training rows best. How is its loss on new rows?",
         ("Also the best", "A little worse than degree 2", "Worse than a straight line's"),
         right=2,
-        preset=Experiment(dataset="circles", size=140, noise=0.2, test_share=0.6, degree=6, optimizer="newton", iterations=30, data_seed=1),
+        preset=Experiment(dataset="circles", size=140, noise=0.17, test_share=0.6, degree=6, optimizer="newton", iterations=30, data_seed=18),
         explanation=_overfitting,
         controls=("degree", "l2"),
         challenge=Challenge(
@@ -261,7 +264,7 @@ LESSONS = {
         exhibit="bug",
         challenge=Challenge(
             "Name the mistake in the program on show.",
-            lambda t: (t.knobs["verdict"] == faulty.BUGS[t.knobs["bug"]].name, f"Program {t.knobs['bug']}."),
+            lambda t: (t.knobs["verdict"] == faulty.BUGS[t.knobs["bug"]].name, "Then try the other three."),
             {"bug": "A", "verdict": faulty.BUGS["A"].name},
         ),
     ),

@@ -36,12 +36,24 @@ def _by_hand(trial: Trial) -> None:
     x = np.linspace(X.min(), X.max(), 300)
     z, jitter = scores(x[:, None], weights), 0.1 * (np.arange(len(y)) * 0.618034 % 1 - 0.5)
     traces = [
-        *(dots(X[y == k, 0], k + jitter[y == k], name, colour(k), size=7, hoverinfo="skip") for k, name in enumerate(dataset.classes)),
+        *(
+            dots(X[y == k, 0], k + jitter[y == k], name, colour(k), size=7, hoverinfo="skip")
+            for k, name in enumerate(dataset.classes)
+        ),
         line(x, measures.straight_line(trial) @ [np.ones(len(x)), x], "linear regression", TEST, "dash"),
         line(x, (z[:, 0] > 0) * 1.0, "your step", GREY, "dot"),
         line(x, probabilities(z)[:, 1], "your sigmoid", INK, width=4),
     ]
-    player.chart(figure("Three ways to fit 0s and 1s", traces, axis("radius x, as a z-score"), axis("label, or prediction", hoverformat=".3f"), 400), "by-hand")
+    player.chart(
+        figure(
+            "Three ways to fit 0s and 1s",
+            traces,
+            axis("radius x, as a z-score"),
+            axis("label, or prediction", hoverformat=".3f"),
+            400,
+        ),
+        "by-hand",
+    )
 
 
 def _two_surfaces(trial: Trial) -> None:
@@ -49,7 +61,9 @@ def _two_surfaces(trial: Trial) -> None:
     weights = np.stack(np.meshgrid(grid, grid), axis=-1).reshape(-1, 1, 2)
     surfaces = compute.cached(trial.experiment, "surfaces", lambda: measures.both_losses(trial, weights))
     with st.container(horizontal=True, key="charts"):
-        for title, surface, path in zip(("Log-loss", "Squared error"), surfaces, measures.both_descents(trial), strict=True):
+        for title, surface, path in zip(
+            ("Log-loss", "Squared error"), surfaces, measures.both_descents(trial), strict=True
+        ):
             traces = [
                 contour(grid, grid, surface.reshape(len(grid), -1), logarithmic=False),
                 line(*path[:, 0].T.copy(), "100 steps", TEST, width=4, hoverinfo="skip"),
@@ -78,7 +92,9 @@ def _bug(trial: Trial) -> None:
     x, draw = np.arange(len(runs.right)), dots if runs.against == "seed" else line
     with right:
         traces = [draw(x, runs.right, "right version", colour(0)), draw(x, runs.wrong, "this program", TEST)]
-        player.chart(figure("Both, really run", traces, axis(runs.against), axis(runs.measure, rangemode="tozero")), "bug-chart")
+        player.chart(
+            figure("Both, really run", traces, axis(runs.against), axis(runs.measure, rangemode="tozero")), "bug-chart"
+        )
 
 
 EXHIBITS: dict[str, Callable[[Trial], None]] = {

@@ -42,14 +42,18 @@ BUGS = {
 
 @cache
 def comparison(bug: str) -> Comparison:
-    return {"A": _least_squares_gradient, "B": _true_class_only, "C": _constant_in_the_log, "D": _summed_gradient}[bug]()
+    return {"A": _least_squares_gradient, "B": _true_class_only, "C": _constant_in_the_log, "D": _summed_gradient}[
+        bug
+    ]()
 
 
 def _least_squares_gradient() -> Comparison:
     recipe = TWO_IRISES.replace(optimizer="sgd", schedule="inverse", start="random", iterations=5)
     dataset = run(recipe).dataset
     runs = [fit(recipe.replace(seed=seed), dataset) for seed in range(SEEDS)]
-    wrong = [(outcome(scores(dataset.test.X, _least_squares(result))).guesses == dataset.test.y).mean() for result in runs]
+    wrong = [
+        (outcome(scores(dataset.test.X, _least_squares(result))).guesses == dataset.test.y).mean() for result in runs
+    ]
     return Comparison("test accuracy", "seed", np.array([result.test_accuracy for result in runs]), np.array(wrong))
 
 
@@ -70,13 +74,22 @@ def _true_class_only() -> Comparison:
     for _ in range(IRIS.solver.iterations):
         residual = np.eye(3)[y] * (outcome(scores(X, path[-1])).probabilities - 1)
         path.append(path[-1] - IRIS.solver.learning_rate * residual.T @ with_intercept(X) / len(y))
-    return Comparison("size of the weights", "step", *(np.linalg.norm(weights, axis=(1, 2)) for weights in (right.trace.weights, np.array(path))))
+    return Comparison(
+        "size of the weights",
+        "step",
+        *(np.linalg.norm(weights, axis=(1, 2)) for weights in (right.trace.weights, np.array(path))),
+    )
 
 
 def _constant_in_the_log() -> Comparison:
     right = run(BREAST_CANCER.replace(iterations=20))
     p, y = outcome(scores(right.objective.X, right.trace.weights)).probabilities[..., 0], right.objective.y[:, None]
-    return Comparison("reported loss", "step", right.trace.losses, -np.mean(y * np.log(p + 1e-5) + (1 - y) * np.log(1 - p + 1e-5), axis=0))
+    return Comparison(
+        "reported loss",
+        "step",
+        right.trace.losses,
+        -np.mean(y * np.log(p + 1e-5) + (1 - y) * np.log(1 - p + 1e-5), axis=0),
+    )
 
 
 def _summed_gradient() -> Comparison:

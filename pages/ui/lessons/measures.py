@@ -35,7 +35,9 @@ def both_descents(trial: Trial, steps: int = 100) -> tuple[Floats, Floats]:
     for _ in range(steps):
         by_log.append(by_log[-1] - objective.evaluate(by_log[-1]).gradient)
         p = outcome(scores(objective.X, by_square[-1])).probabilities[:, 0]
-        by_square.append(by_square[-1] - (2 * (p - objective.y) * p * (1 - p)) @ with_intercept(objective.X) / objective.rows)
+        by_square.append(
+            by_square[-1] - (2 * (p - objective.y) * p * (1 - p)) @ with_intercept(objective.X) / objective.rows
+        )
     return np.array(by_log), np.array(by_square)
 
 

@@ -40,15 +40,24 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
         scene = stage.score_scene(weights, [MISTAKE_KEY])
     else:
         best = [stage.model(optimum.weights[None], dashed=True)] if optimum and optimum.exists else []
-        scene = stage.scene([stage.model(weights), *best], [MISTAKE_KEY, *[_key("optimum", INK, "dash")] * len(best)], weights)
+        scene = stage.scene(
+            [stage.model(weights), *best], [MISTAKE_KEY, *[_key("optimum", INK, "dash")] * len(best)], weights
+        )
     last = updates[-1]
-    labels = [f"pass {u / per_pass:,.2f}, update {u:,}" if per_pass > 1 else f"step {u:,} of {last:,}" for u in updates.tolist()]
+    labels = [
+        f"pass {text.number(u / per_pass)}, update {u:,}" if per_pass > 1 else f"step {u:,} of {last:,}"
+        for u in updates.tolist()
+    ]
     return {
         "id": str(hash(run.experiment)),
         "stage": scene | {"wrong": stage.mistakes(weights), "editable": view.editable and scene["kind"] != "score"},
         "menus": _menus(run.dataset, scene["kind"]),
         "timeline": {"fractions": clock.fractions(times).astype(np.float32), "labels": labels, "updates": updates},
-        "start": len(updates) - 1 if trace.stop in (Stop.RUNNING, Stop.INTERRUPTED) else None if view.step is None else int(abs(updates - view.step).argmin()),
+        "start": len(updates) - 1
+        if trace.stop in (Stop.RUNNING, Stop.INTERRUPTED)
+        else None
+        if view.step is None
+        else int(abs(updates - view.step).argmin()),
         "running": trace.stop == Stop.RUNNING,
         "inspectable": view.editable,
         "tiles": _tiles(run, history, optimum, majority),
@@ -60,14 +69,21 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
     }
 
 
-def race(dataset: Dataset, names: list[str], racers: list[Racer], optimum: Optimum, measure: str, against: str) -> Scene:
+def race(
+    dataset: Dataset, names: list[str], racers: list[Racer], optimum: Optimum, measure: str, against: str
+) -> Scene:
     """`against` names one of a Trace's clocks: passes, updates or seconds."""
     times = [getattr(racer.trace, against)[racer.frames].astype(float) for racer in racers]
     every = np.unique(np.concatenate(times))
     clock, stage = Clock.over(against, every), Stage(dataset)
-    ticks = np.append(0, np.geomspace(clock.low, clock.high, RACE_FRAMES)[1:]) if clock.log else np.linspace(0, clock.high, RACE_FRAMES)
+    ticks = (
+        np.append(0, np.geomspace(clock.low, clock.high, RACE_FRAMES)[1:])
+        if clock.log
+        else np.linspace(0, clock.high, RACE_FRAMES)
+    )
     models = [
-        stage.model(racer.trace.weights[racer.frames], colour(place)) | {"at": np.maximum(0, own.searchsorted(ticks * (1 + 1e-9), "right") - 1)}
+        stage.model(racer.trace.weights[racer.frames], colour(place))
+        | {"at": np.maximum(0, own.searchsorted(ticks * (1 + 1e-9), "right") - 1)}
         for place, (racer, own) in enumerate(zip(racers, times, strict=True))
     ]
     best = [stage.model(optimum.weights[None], dashed=True)] if optimum.exists else []
@@ -78,7 +94,10 @@ def race(dataset: Dataset, names: list[str], racers: list[Racer], optimum: Optim
     return {
         "id": str(hash((*names, *(racer.loss[0, -1] for racer in racers)))),
         "stage": stage.scene(models + best, [_key("optimum", INK, "dash")] * len(best)),
-        "timeline": {"fractions": clock.fractions(ticks).astype(np.float32), "labels": [f"{text.number(tick)} {against}" for tick in ticks]},
+        "timeline": {
+            "fractions": clock.fractions(ticks).astype(np.float32),
+            "labels": [f"{text.number(tick)} {against}" for tick in ticks],
+        },
         "charts": [timelines.race_chart(title, clock, entries, floor, log=measure != "loss")],
     }
 
@@ -87,7 +106,11 @@ def one_update(dataset: Dataset, update: Update, row: int) -> Scene:
     """The boundary before and after, with a training row singled out."""
     stage = Stage(dataset, row)
     before, after = update.before[None], update.after[None]
-    scene = stage.scene([stage.model(before), stage.model(after, "#d55e00", dashed=True)], [_key("before", INK), _key("after", "#d55e00", "dash")], before)
+    scene = stage.scene(
+        [stage.model(before), stage.model(after, "#d55e00", dashed=True)],
+        [_key("before", INK), _key("after", "#d55e00", "dash")],
+        before,
+    )
     return {"stage": scene | {"picked": int(dataset.train.index[row])}}
 
 
@@ -98,7 +121,15 @@ def _key(name: str, tint: str, dash: str = "solid") -> dict[str, Any]:
 def _tiles(run: Run, history: History, optimum: Optimum | None, majority: float) -> list[dict[str, Any]]:
     """Each holds a text for every frame, or one for all."""
     rows, correct = history.test.rows, history.test.correct.tolist()
-    best = "" if not optimum else f"optimum {text.loss(optimum.loss)}" if optimum.exists else "no finite optimum" if optimum.separation else "optimum not found in time"
+    best = (
+        ""
+        if not optimum
+        else f"optimum {text.loss(optimum.loss)}"
+        if optimum.exists
+        else "no finite optimum"
+        if optimum.separation
+        else "optimum not found in time"
+    )
     stop, why = STOPS[run.trace.stop]
     return [
         {
@@ -114,7 +145,9 @@ def _tiles(run: Run, history: History, optimum: Optimum | None, majority: float)
 def _menus(dataset: Dataset, kind: str) -> list[dict[str, Any]]:
     menus: list[dict[str, Any]] = []
     if len(dataset.classes) == 2:
-        menus.append({"name": "view", "label": "View", "options": ["Boundary", "Scores"], "value": int(kind == "score")})
+        menus.append(
+            {"name": "view", "label": "View", "options": ["Boundary", "Scores"], "value": int(kind == "score")}
+        )
     if len(dataset.terms.inputs) > 2 and kind != "score":
         for name, label, j in zip(("across", "up"), ("Across", "Up"), dataset.axes, strict=True):
             menus.append({"name": name, "label": label, "options": dataset.terms.inputs, "value": j})

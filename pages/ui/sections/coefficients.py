@@ -10,6 +10,7 @@ from lrcore.data.levels import as_numbers
 from lrcore.model.scores import probabilities, scores
 from lrcore.predictor import Predictor
 from lrcore.run import objective_for
+from lrcore.words import class_name
 from pages.ui import assessment, compute, controls, player, state
 from pages.ui.figures import evaluation
 from pages.ui.sections import tiles
@@ -33,10 +34,20 @@ def summary(experiment: Experiment) -> Summary:
 
 
 def description(fit: Summary, experiment: Experiment) -> str:
-    rows = "training rows" if state.visit().view.get("fit-rows") == "Training rows" else "complete rows of the table, test rows included"
-    against = f"Odds are of {fit.positive} against {fit.reference}." if fit.positive is not None else f"Each class is compared with {fit.reference}."
+    rows = (
+        "training rows"
+        if state.visit().view.get("fit-rows") == "Training rows"
+        else "complete rows of the table, test rows included"
+    )
+    against = (
+        f"It models {assessment.odds_of(fit, fit.positive)}."
+        if fit.positive is not None
+        else f"Each class is compared with {fit.reference}."
+    )
     linear = " Polynomial terms are not included." * (experiment.preparation.degree > 1)
-    return " ".join([f"{METHODS[fit.method]}, on all {fit.n_rows:,} {rows}. {against}{linear}", *assessment.fit_notes(fit)])
+    return " ".join(
+        [f"{METHODS[fit.method]}, on all {fit.n_rows:,} {rows}. {against}{linear}", *assessment.fit_notes(fit)]
+    )
 
 
 def show(experiment: Experiment) -> None:
@@ -45,8 +56,15 @@ def show(experiment: Experiment) -> None:
         st.markdown(literal(description(fit, experiment)))
         controls.choice("Rows", "fit-rows", ["All rows", "Training rows"])
     if separation := next((finding.evidence for finding in fit.findings if finding.code == "separation"), None):
-        st.info(f"**The classes are separated:** {literal(separation['cause'])} Ordinary coefficients would grow without end, and their standard errors would mean nothing.")
-        st.toggle("Use Firth's method, which gives finite estimates" if fit.positive is not None else "Use a small penalty, which gives finite estimates", **state.remembered("remedy", False))
+        st.info(
+            f"**The classes are separated:** {literal(separation['cause'])} Ordinary coefficients would grow without end, and their standard errors would mean nothing."
+        )
+        st.toggle(
+            "Use Firth's method, which gives finite estimates"
+            if fit.positive is not None
+            else "Use a small penalty, which gives finite estimates",
+            **state.remembered("remedy", False),
+        )
     if not fit.predictor:
         _show_overlap(experiment, separation["columns"] if separation else [])
         return
@@ -93,9 +111,16 @@ def _show_curve(model: Predictor, frame: pd.DataFrame) -> None:
     numbers = as_numbers(frame[chosen.name]) if not chosen.levels else np.zeros(1)
     values = list(chosen.levels[:30]) or np.linspace(np.nanmin(numbers), np.nanmax(numbers), 80)
     raw, first = np.tile(model.terms.centre, (len(values), 1)), model.terms.owners.index(chosen)
-    raw[:, first : first + len(chosen.names)] = np.eye(len(values), len(chosen.levels))[:, 1:] if chosen.levels else np.reshape(values, (-1, 1))
+    raw[:, first : first + len(chosen.names)] = (
+        np.eye(len(values), len(chosen.levels))[:, 1:] if chosen.levels else np.reshape(values, (-1, 1))
+    )
     p = probabilities(scores(model.terms.apply(raw), model.weights))
-    player.chart(evaluation.probability_chart(chosen.name, values, p, model.classes), "along-chart")
+    player.chart(
+        evaluation.probability_chart(
+            chosen.name, values, p, tuple(class_name(model.target, label) for label in model.classes)
+        ),
+        "along-chart",
+    )
     st.caption("The other features are held at their means.")
 
 

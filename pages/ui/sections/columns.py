@@ -22,7 +22,9 @@ def choose_target(table: Table, dataset: Dataset) -> None:
     st.selectbox("Target", list(table.frame), help="The column to predict.", **target)
     if len(dataset.classes) == 2:
         positive = state.bind("positive", dataset.classes[1], lambda label: state.change(positive=label))
-        st.selectbox("Positive class", sorted(dataset.classes), help="The class whose probability the model gives.", **positive)
+        st.selectbox(
+            "Positive class", sorted(dataset.classes), help="The class whose probability the model gives.", **positive
+        )
 
 
 def show_rows(experiment: Experiment, table: Table, dataset: Dataset) -> None:
@@ -37,7 +39,11 @@ def show_rows(experiment: Experiment, table: Table, dataset: Dataset) -> None:
     ]
     st.markdown("\n".join(f"- {literal(line)}" for line in lines))
     if leaks := compute.cached(experiment, "leaks", lambda: giveaways(dataset)):
-        st.warning(literal(f"{listed(leaks)} alone gives the target away. If it is only known after the outcome, leave it out."))
+        st.warning(
+            literal(
+                f"{listed(leaks)} alone gives the target away. If it is only known after the outcome, leave it out."
+            )
+        )
 
 
 def show_roles(experiment: Experiment, table: Table, dataset: Dataset) -> None:
@@ -50,8 +56,17 @@ def show_roles(experiment: Experiment, table: Table, dataset: Dataset) -> None:
         for place, cells in state.widget_value(key)["edited_rows"].items():
             _give_role(card["Column"][int(place)], cells["Role"])
 
-    roles = st.column_config.SelectboxColumn("Role (editable)", options=[NUMBER, CATEGORY, LEFT_OUT, TARGET], required=True)
-    st.data_editor(card, hide_index=True, disabled=["Column", "Type", "Missing", "Note"], column_config={"Role": roles}, key=key, on_change=edited)
+    roles = st.column_config.SelectboxColumn(
+        "Role (editable)", options=[NUMBER, CATEGORY, LEFT_OUT, TARGET], required=True
+    )
+    st.data_editor(
+        card,
+        hide_index=True,
+        disabled=["Column", "Type", "Missing", "Note"],
+        column_config={"Role": roles},
+        key=key,
+        on_change=edited,
+    )
 
 
 def _card(table: Table, dataset: Dataset) -> pd.DataFrame:
@@ -63,11 +78,19 @@ def _card(table: Table, dataset: Dataset) -> pd.DataFrame:
         if name in used:
             levels = used[name].levels
             return (CATEGORY, f"{len(levels)} levels, against {levels[0]}") if levels else (NUMBER, "")
-        return LEFT_OUT, "constant in the training rows" if name in dataset.constant else table.roles[name].left_out or "not chosen"
+        return LEFT_OUT, "constant in the training rows" if name in dataset.constant else table.roles[
+            name
+        ].left_out or "not chosen"
 
     def line(name: str, column: pd.Series) -> dict[str, Any]:
         kind = {"M": "date", "i": "number", "f": "number"}.get(column.dtype.kind, "text")
-        return dict(zip(("Column", "Role", "Note", "Type", "Missing"), (name, *role(name), kind, int(column.isna().sum())), strict=True))
+        return dict(
+            zip(
+                ("Column", "Role", "Note", "Type", "Missing"),
+                (name, *role(name), kind, int(column.isna().sum())),
+                strict=True,
+            )
+        )
 
     return pd.DataFrame(line(name, column) for name, column in table.frame.items())
 

@@ -37,12 +37,16 @@ to 1. So $\dfrac{\partial \ell}{\partial w_k} = (p_k - y_k) \, x$, for the wrong
 
 def show() -> None:
     for title, words, functions in (
-        ("Where the sigmoid's gradient comes from", _SIGMOID, (kernels.score_row, kernels.sigmoid, kernels.residual, kernels.accumulate_row)),
+        (
+            "Where the sigmoid's gradient comes from",
+            _SIGMOID,
+            (kernels.score_row, kernels.sigmoid, kernels.residual, kernels.accumulate_row),
+        ),
         ("Where softmax's gradient comes from", _SOFTMAX, (kernels.softmax, kernels.link, kernels.residual)),
         ("The code of the update rules", "", (kernels.average, kernels.update, kernels.shrink)),
     ):
         fold = st.expander(title, key=title, on_change="rerun")
         if fold.open:
-            fold.container(key=f"formulas-{functions[0].__name__}").markdown(words)
+            fold.container(key=f"prose-{functions[0].__name__}").markdown(words)
             fold.caption("The code that trains, from lrcore/model/kernels.py:")
             fold.code("\n\n".join(inspect.getsource(function.py_func) for function in functions), wrap_lines=True)

@@ -9,7 +9,7 @@ from lrcore import DataError, load_model, model_to_json
 from lrcore.data.encoding import Column
 from lrcore.export.spreadsheet import beside, to_csv
 from lrcore.predictor import Predictor
-from lrcore.words import counted
+from lrcore.words import class_name, counted
 from pages.ui import controls, player, state, text
 from pages.ui.figures.evaluation import contribution_chart
 from pages.ui.sections import tiles, upload
@@ -46,7 +46,9 @@ def _what_if(model: Predictor) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         if len(columns) > MOST_FIELDS:
-            names = st.multiselect("Features to change; the others stay typical", list(row), list(row)[:6], max_selections=MOST_FIELDS)
+            names = st.multiselect(
+                "Features to change; the others stay typical", list(row), list(row)[:6], max_selections=MOST_FIELDS
+            )
             columns = tuple(column for column in columns if column.name in names)
         with controls.row("what-if"):
             row |= {column.name: _field(column) for column in columns}
@@ -57,11 +59,19 @@ def _what_if(model: Predictor) -> None:
             st.warning(text.literal(scored["flag"]))
             return
         p, guess = scored.iloc[1:-1].to_numpy(float), model.classes.index(scored["prediction"])
-        tiles.show([(f"p({model.classes[k]})", f"{p[k]:.1%}", "predicted" * int(k == guess)) for k in sorted((-p).argsort()[:6])])
+        tiles.show(
+            [
+                (f"p({class_name(model.target, model.classes[k])})", f"{p[k]:.1%}", "predicted" * int(k == guess))
+                for k in sorted((-p).argsort()[:6])
+            ]
+        )
         k = guess if len(model.classes) > 2 else 0
         parts = pd.Series(model.contributions(frame)[k], model.terms.features).groupby(level=0, sort=False).sum()
         parts = pd.concat([parts, pd.Series({"intercept": model.weights[k, 0]})])
-        player.chart(contribution_chart(parts, model.classes[guess if len(model.classes) > 2 else 1]), "contributions")
+        player.chart(
+            contribution_chart(parts, class_name(model.target, model.classes[guess if len(model.classes) > 2 else 1])),
+            "contributions",
+        )
 
 
 def _field(column: Column) -> str | float:
@@ -69,7 +79,9 @@ def _field(column: Column) -> str | float:
     if column.levels:
         return st.selectbox(label, column.levels, int(column.typical), key=key)
     step = 10.0 ** math.floor(math.log10(abs(column.typical) or 10) - 1)
-    return st.number_input(label, value=float(column.typical), step=step, format="%g" if abs(column.typical) < 1e5 else "%.0f", key=key)
+    return st.number_input(
+        label, value=float(column.typical), step=step, format="%g" if abs(column.typical) < 1e5 else "%.0f", key=key
+    )
 
 
 def _scored(model: Predictor, rows: Upload) -> None:
@@ -78,9 +90,20 @@ def _scored(model: Predictor, rows: Upload) -> None:
     frame = rows.table.frame
     scored = rows.cache.get(model_to_json(model), lambda: model.predict(frame))
     flagged = int((scored["flag"] != "").sum())
-    st.markdown(text.literal(" ".join([f"{rows.name}: {counted(len(frame), 'row')}, {flagged:,} flagged.", *rows.table.notes[:10]])))
+    st.markdown(
+        text.literal(
+            " ".join([f"{rows.name}: {counted(len(frame), 'row')}, {flagged:,} flagged.", *rows.table.notes[:10]])
+        )
+    )
     st.dataframe(beside(scored.iloc[:1000], frame.iloc[:1000]), hide_index=True, placeholder="")
-    st.download_button("Download all the scored rows", lambda: to_csv(beside(frame, scored)), "scored.csv", "text/csv", on_click="ignore", type="primary")
+    st.download_button(
+        "Download all the scored rows",
+        lambda: to_csv(beside(frame, scored)),
+        "scored.csv",
+        "text/csv",
+        on_click="ignore",
+        type="primary",
+    )
 
 
 def _keep_table(name: str, data: bytes) -> None:

@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from lrcore import Experiment, limits
-from lrcore.analysis.landscape import landscape
+from lrcore.analysis.landscape import Landscape, landscape
 from lrcore.analysis.race import Racer, racer
 from lrcore.experiment import FIRST_ORDER, Solver, optimizers_for
 from lrcore.run import Run, objective_for
@@ -23,7 +21,7 @@ from pages.ui.links import MOST_RACERS
 from pages.ui.player import scenes
 from pages.ui.wording import STOPS
 
-DEFAULT = (Solver(optimizer="gd", iterations=100), Solver(optimizer="sgd", learning_rate=0.1, iterations=100))
+DEFAULT = (Solver(optimizer="gd"), Solver(optimizer="sgd", learning_rate=0.1))
 
 
 def solvers() -> tuple[Solver, ...]:
@@ -35,7 +33,9 @@ def solvers() -> tuple[Solver, ...]:
 def names(field: tuple[Solver, ...]) -> list[str]:
     def name(solver: Solver) -> str:
         rate = f"{solver.t0:g}/(t+{solver.t1:g})" if solver.schedule == "inverse" else shown(solver.learning_rate)
-        return shown(solver.optimizer) + f" {rate}{' cosine' * (solver.schedule == 'cosine')}" * (solver.optimizer in FIRST_ORDER)
+        return shown(solver.optimizer) + f" {rate}{' cosine' * (solver.schedule == 'cosine')}" * (
+            solver.optimizer in FIRST_ORDER
+        )
 
     return [f"{place}. {name(solver)}" for place, solver in enumerate(field, 1)]
 
@@ -48,13 +48,19 @@ def racers(experiment: Experiment, field: tuple[Solver, ...]) -> list[Racer]:
         most = min(160, Stage(dataset).most_frames(run.objective.shape[0]))
         return racer(run, compute.optimum(experiment), most, seconds, compute.abandon_if_stale)
 
-    return [compute.cached(experiment, ("racer", experiment.model, solver), partial(entered, solver)) for solver in field]
+    return [
+        compute.cached(experiment, ("racer", experiment.model, solver), partial(entered, solver)) for solver in field
+    ]
 
 
 def play(experiment: Experiment, field: tuple[Solver, ...], measure: str = "loss", against: str = "passes") -> None:
     def scene() -> bytes:
         entries = racers(experiment, field)
-        return to_json(scenes.race(compute.dataset(experiment), names(field), entries, compute.optimum(experiment), measure, against))
+        return to_json(
+            scenes.race(
+                compute.dataset(experiment), names(field), entries, compute.optimum(experiment), measure, against
+            )
+        )
 
     player.mount(compute.cached(experiment, ("race", experiment.model, field, measure, against), scene), "race")
 
@@ -64,10 +70,14 @@ def show(experiment: Experiment) -> None:
     stage = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         measures = ["loss", "distance"] if optimum.exists else ["loss"]
-        measure = controls.choice("Show", "measure", measures, lambda name: "Loss" if name == "loss" else "Distance to the optimum")
+        measure = controls.choice(
+            "Show", "measure", measures, lambda name: "Loss" if name == "loss" else "Distance to the optimum"
+        )
         against = controls.choice("Against", "against", ["passes", "updates", "seconds"], str.capitalize)
         if not optimum.exists:
-            st.caption("No finite optimum exists to measure against; an L2 penalty, under More, makes one.", width="content")
+            st.caption(
+                "No finite optimum exists to measure against; an L2 penalty, under More, makes one.", width="content"
+            )
     with stage:
         play(experiment, field, measure, against)
     st.dataframe(_results(experiment, field), hide_index=True)
@@ -81,29 +91,56 @@ def edit(experiment: Experiment) -> None:
             for name in "optimizer", "learning_rate", "iterations", *controls.SOLVER:
                 if controls.applies(name, own) and name != "seed":
                     controls.control(name, own, apply, f"racer-{place}-")
-            st.button("Remove", f"remove-{place}", on_click=_enter, args=[field[:place] + field[place + 1 :]], disabled=len(field) == 1)
-    unused = [name for name in optimizers_for(experiment.model.l1) if name not in {solver.optimizer for solver in field}]
+            st.button(
+                "Remove",
+                f"remove-{place}",
+                on_click=_enter,
+                args=[field[:place] + field[place + 1 :]],
+                disabled=len(field) == 1,
+            )
+    unused = [
+        name for name in optimizers_for(experiment.model.l1) if name not in {solver.optimizer for solver in field}
+    ]
     newcomer = Solver(optimizer=(unused or ["gd"])[0], learning_rate=0.1, iterations=field[0].iterations)
-    st.button("Add a run", icon=":material/add:", on_click=_enter, args=[(*field, newcomer)], disabled=len(field) == MOST_RACERS)
+    st.button(
+        "Add a run",
+        icon=":material/add:",
+        on_click=_enter,
+        args=[(*field, newcomer)],
+        disabled=len(field) == MOST_RACERS,
+    )
 
 
-def show_landscape(experiment: Experiment, field: tuple[Solver, ...], solid: bool = False) -> None:
+def show_landscape(experiment: Experiment, field: tuple[Solver, ...]) -> None:
     dataset, optimum = compute.dataset(experiment), compute.optimum(experiment)
 
-    def make() -> Any:
+    def make() -> Landscape:
         traces = [entry.trace for entry in racers(experiment, field)]
         goal = optimum.weights if optimum.exists else min(traces, key=lambda trace: trace.losses[-1]).weights[-1]
         return landscape(objective_for(dataset, experiment.model), [trace.weights for trace in traces], goal)
 
     land = compute.cached(experiment, ("landscape", experiment.model, field), make)
     goal = "optimum" if optimum.exists else "best run's end"
-    titles = ("intercept", f"weight of {dataset.terms.names[0]}") if land.exact else (f"towards the {goal}", "across the paths")
-    figure = tuning.landscape_surface(land, names(field), titles) if solid else tuning.landscape_contours(land, names(field), titles, goal)
-    player.chart(figure, f"landscape-{solid}")
+    titles = (
+        ("intercept", f"weight of {dataset.terms.names[0]}")
+        if land.exact
+        else (f"towards the {goal}", "across the paths")
+    )
+    left, right = st.columns(2, gap="medium")
+    with right:
+        solid = controls.choice("Style", "solid", [False, True], lambda solid: "3D" if solid else "Contours")
+    with left:
+        figure = (
+            tuning.landscape_surface(land, names(field), titles)
+            if solid
+            else tuning.landscape_contours(land, names(field), titles, goal)
+        )
+        player.chart(figure, f"landscape-{solid}")
     plane = f"A plane through the {optimum.weights.size:,} weights that holds the start, the {goal} and {land.held:.0%} of the paths' spread."
-    stretch = f" The valley is {text.number(land.stretch, 2)} times as long as it is wide." * bool(np.isfinite(land.stretch))
+    stretch = f"At the {goal}, the valley is **{text.number(land.stretch, 2)} times** as long as it is wide."
     sample = f" Drawn from a sample of {land.rows:,} rows." * (land.rows < len(dataset.train.y))
-    st.caption(("The model has two parameters, so this is the whole landscape." if land.exact else plane) + stretch + sample)
+    right.markdown(("The model has two parameters, so this is the whole landscape." if land.exact else plane) + sample)
+    right.markdown(f"{stretch} The longer it is, the more steps descent needs. Compare the scalings to see it change.")
 
 
 def _results(experiment: Experiment, field: tuple[Solver, ...]) -> pd.DataFrame:
@@ -111,7 +148,13 @@ def _results(experiment: Experiment, field: tuple[Solver, ...]) -> pd.DataFrame:
 
     def line(name: str, entry: Racer) -> dict[str, str]:
         run = Run(experiment, dataset, objective_for(dataset, experiment.model), entry.trace)
-        needed = "no optimum" if not exists else "not reached" if entry.passes_needed is None else text.number(entry.passes_needed)
+        needed = (
+            "no optimum"
+            if not exists
+            else "not reached"
+            if entry.passes_needed is None
+            else text.number(entry.passes_needed)
+        )
         return {"Run": name, "Final loss": text.loss(entry.trace.losses[-1]), "Test accuracy": text.percent(run.test_accuracy), "Passes to within 1%": needed, "Stop": STOPS[entry.trace.stop][0]}  # fmt: skip
 
     return pd.DataFrame(map(line, names(field), racers(experiment, field)))
@@ -122,4 +165,6 @@ def _enter(field: tuple[Solver, ...]) -> None:
 
 
 def _changer(place: int) -> Callable[..., None]:
-    return lambda **changes: _enter(tuple(replace(solver, **changes) if own == place else solver for own, solver in enumerate(solvers())))
+    return lambda **changes: _enter(
+        tuple(replace(solver, **changes) if own == place else solver for own, solver in enumerate(solvers()))
+    )

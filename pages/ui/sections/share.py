@@ -20,14 +20,30 @@ def button(page: str = "") -> None:
 def _panel(page: str) -> None:
     here, query = state.visit(), state.link()
     home = (st.context.url or "http://localhost:8501").rstrip("/").removesuffix(f"/{page}")
-    address = st.text_input("Address of this server", help="The address at which the others reach it.", **state.remembered("address", home))
+    address = st.text_input(
+        "Address of this server", help="The address at which the others reach it.", **state.remembered("address", home)
+    )
     if urlsplit(home).hostname in ("localhost", "127.0.0.1") and address == home:
         st.caption("Other devices cannot reach localhost: type the Network URL that the server printed.")
     if not page:
-        step = st.number_input("Open paused at update", 0, 10**11, None, placeholder="Play from the start", key="share-step")
+        step = st.number_input(
+            "Open paused at update", 0, 10**11, None, placeholder="Play from the start", key="share-step"
+        )
         usable = [name for name in CONTROLS if name != "impute" and controls.applies(name, here.experiment)]
-        chosen = st.multiselect("Show only these controls", usable, format_func=lambda name: CONTROLS[name].label, placeholder="All", key="share-controls")
-        query = {name: value for name, value in (query | {"step": "" if step is None else str(step), "controls": ",".join(chosen)}).items() if value}
+        chosen = st.multiselect(
+            "Show only these controls",
+            usable,
+            format_func=lambda name: CONTROLS[name].label,
+            placeholder="All",
+            key="share-controls",
+        )
+        query = {
+            name: value
+            for name, value in (
+                query | {"step": "" if step is None else str(step), "controls": ",".join(chosen)}
+            ).items()
+            if value
+        }
     link = f"{address.strip().rstrip('/')}/{page}?{urlencode(query, safe=',:')}"
     st.code(link, language=None, wrap_lines=True)
     if here.experiment.source.dataset == UPLOAD:
@@ -37,4 +53,6 @@ def _panel(page: str) -> None:
     except segno.DataOverflowError:
         st.caption("This link is too long for a QR code.")
     else:
-        st.html(f'<img src="{code}" alt="QR code of the link" style="width: min(100%, 22rem); image-rendering: pixelated">')
+        st.html(
+            f'<img src="{code}" alt="QR code of the link" style="width: min(100%, 22rem); image-rendering: pixelated">'
+        )

@@ -12,7 +12,7 @@ from lrcore.analysis.findings import Finding
 from lrcore.analysis.history import History, history
 from lrcore.optim.trace import Stop
 from lrcore.run import Run
-from pages.ui import controls, compute, player, state
+from pages.ui import compute, controls, player, state
 from pages.ui.figures.stage import Stage
 from pages.ui.figures.style import to_json
 from pages.ui.player import scenes
@@ -26,9 +26,13 @@ def play(experiment: Experiment, editable: bool = True) -> Run:
     here, run = state.visit(), compute.run(experiment, PATIENCE)
     view = scenes.View(editable and here.view.get("scores", False), editable, here.step if editable else None)
     if run.trace.stop == Stop.RUNNING:  # redrawn several times a second, so it gets few frames
-        scene = to_json(scenes.training(run, history(run, min(_most_frames(run), 50_000_000 // run.objective.work, 40)), None, view))
+        scene = to_json(
+            scenes.training(run, history(run, min(_most_frames(run), 50_000_000 // run.objective.work, 40)), None, view)
+        )
     else:
-        scene = compute.of_run(run, view, lambda: to_json(scenes.training(run, _history(run), compute.optimum(experiment), view)))
+        scene = compute.of_run(
+            run, view, lambda: to_json(scenes.training(run, _history(run), compute.optimum(experiment), view))
+        )
     player.mount(scene, "player", _handle)
     return run
 
@@ -36,7 +40,11 @@ def play(experiment: Experiment, editable: bool = True) -> Run:
 def findings(run: Run) -> list[Finding]:
     if run.trace.stop == Stop.RUNNING:
         return []
-    return compute.of_run(run, "findings", lambda: diagnose(run, _history(run), compute.optimum(run.experiment), compute.curve(run.experiment)))
+    return compute.of_run(
+        run,
+        "findings",
+        lambda: diagnose(run, _history(run), compute.optimum(run.experiment), compute.curve(run.experiment)),
+    )
 
 
 def keep_watching(run: Run) -> None:
@@ -51,7 +59,9 @@ def show_findings(found: list[Finding], run: Run) -> None:
         with controls.line(f"{finding.code}"):
             (st.info if finding.code == "separation" else st.warning)(f"**{headline}:** {literal(evidence)}")
             if finding.fix:
-                st.button(fix_label(finding), f"fix-{finding.code}", on_click=state.change, kwargs=finding.fix, type="primary")
+                st.button(
+                    fix_label(finding), f"fix-{finding.code}", on_click=state.change, kwargs=finding.fix, type="primary"
+                )
 
 
 def _history(run: Run) -> History:
@@ -85,7 +95,11 @@ def _add(point: list[float]) -> None:
     digits = (3 - np.floor(np.log10(high - low))).astype(int)  # finer than a pixel, yet short in a link
     rounded = point[0], round(point[1], digits[0]), round(point[2], digits[1])
     # The axes are pinned: left to choose themselves, they could change under the points.
-    axes = tuple(dataset.terms.inputs[j] for j in dataset.axes) if len(dataset.terms.inputs) > 2 else experiment.preparation.axes
+    axes = (
+        tuple(dataset.terms.inputs[j] for j in dataset.axes)
+        if len(dataset.terms.inputs) > 2
+        else experiment.preparation.axes
+    )
     state.adopt(experiment.replace(added=(*added, rounded), axes=axes))
 
 

@@ -15,9 +15,14 @@ from pages.ui.labels import shown
 
 def show_sweep(experiment: Experiment) -> None:
     if experiment.solver.optimizer not in FIRST_ORDER:
-        st.info(f"{shown(experiment.solver.optimizer)} has no learning rate. Choose a gradient-descent optimizer above.")
+        st.info(
+            f"{shown(experiment.solver.optimizer)} has no learning rate. Choose a gradient-descent optimizer above."
+        )
         return
-    objective, solver = objective_for(compute.dataset(experiment), experiment.model), experiment.replace(learning_rate=1).solver
+    objective, solver = (
+        objective_for(compute.dataset(experiment), experiment.model),
+        experiment.replace(learning_rate=1).solver,
+    )
 
     def make() -> Sweep:
         best = compute.optimum(experiment).loss
@@ -32,16 +37,23 @@ def show_sweep(experiment: Experiment) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(f"Use the best rate, {shown(sweep.best)}", on_click=use, args=[sweep.best], type="primary")
         rows = f"{'a sample of ' * (sweep.rows < objective.rows)}{sweep.rows:,} training rows"
-        st.caption(f"Each point is {counted(sweep.iterations, 'iteration')} of {shown(solver.optimizer)} on {rows}.", width="content")
+        st.caption(
+            f"Each point is {counted(sweep.iterations, 'iteration')} of {shown(solver.optimizer)} on {rows}.",
+            width="content",
+        )
 
 
 def show_path(experiment: Experiment) -> None:
     dataset = compute.dataset(experiment)
-    penalty = controls.choice("Penalty", "penalty", ["l2", "l1"] if experiment.solver.optimizer in optimizers_for(l1=1) else ["l2"], str.upper)
+    penalty = controls.choice(
+        "Penalty", "penalty", ["l2", "l1"] if experiment.solver.optimizer in optimizers_for(l1=1) else ["l2"], str.upper
+    )
 
     def make() -> Path:
         with compute.turn(objective_for(dataset, experiment.model).work * 100):
-            return regularisation_path(compute.table(experiment), experiment, dataset, penalty, limits.SECONDS / 2, compute.abandon_if_stale)
+            return regularisation_path(
+                compute.table(experiment), experiment, dataset, penalty, limits.SECONDS / 2, compute.abandon_if_stale
+            )
 
     def use(strength: float) -> None:
         state.change(**{penalty: float(f"{strength:.1g}")})
@@ -56,4 +68,7 @@ def show_path(experiment: Experiment) -> None:
     best = float(path.strengths[path.validation_loss.argmin()])
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(f"Use the best strength, {shown(best)}", on_click=use, args=[best], type="primary")
-        st.caption(f"Yours is {shown(experiment[penalty])}. Judged on {counted(path.folds, 'held-out quarter')} of {path.rows:,} training rows.", width="content")
+        st.caption(
+            f"Yours is {shown(experiment[penalty])}. Judged on {counted(path.folds, 'held-out quarter')} of {path.rows:,} training rows.",
+            width="content",
+        )

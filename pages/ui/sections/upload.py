@@ -18,7 +18,10 @@ _OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
     "separator": ("Separator", {mark: name.capitalize() for mark, name in SEPARATORS.items()}),
     "decimal": ("1,234 means", {".": "1234", ",": "1.234"}),
     "day_first": ("01/02/2024 means", {True: "1 February", False: "January 2"}),
-    "encoding": ("Encoding", {name: name for name in ("utf-8", "utf-16", "gb18030", "cp1252", "cp1250", "cp1251", "big5", "cp932", "cp949")}),
+    "encoding": (
+        "Encoding",
+        {name: name for name in ("utf-8", "utf-16", "gb18030", "cp1252", "cp1250", "cp1251", "big5", "cp932", "cp949")},
+    ),
 }
 
 
@@ -37,12 +40,17 @@ def file_box(label: str, key: str, receive: Callable[[str, bytes], None]) -> Non
 
 
 def take_in() -> None:
-    file_box("A table: CSV, TSV, text, xlsx, xls, ods or Parquet", "table", lambda name, data: offer(Upload(name, data)))
+    file_box(
+        "A table: CSV, TSV, text, xlsx, xls, ods or Parquet", "table", lambda name, data: offer(Upload(name, data))
+    )
     fold = st.expander("Or paste it", key="paste", on_change="rerun")
     if fold.open:
         with fold.form("pasted", border=False):
             st.text_area("Cells copied from a spreadsheet, or delimited text", key="pasted-text", height=140)
-            st.form_submit_button("Use this table", on_click=lambda: offer(Upload("pasted.txt", state.widget_value("pasted-text").encode())))
+            st.form_submit_button(
+                "Use this table",
+                on_click=lambda: offer(Upload("pasted.txt", state.widget_value("pasted-text").encode())),
+            )
     if refused := state.visit().refused:
         st.error(literal(f"{refused.name}: {refused.error} Your previous data and settings stay."))
         with controls.row("refused"):
@@ -65,7 +73,11 @@ def offer(upload: Upload, target: str = "") -> None:
     try:
         table = upload.table or upload.read()
         fresh = {name: SETTINGS[name].default for name in (*state.TIED_TO_TABLE, "degree")}
-        new = links.unmasked(old, table) if here.awaits_file and not target else old.replace(**fresh | {"dataset": UPLOAD, "target": target if target in table.frame else ""})
+        new = (
+            links.unmasked(old, table)
+            if here.awaits_file and not target
+            else old.replace(**fresh | {"dataset": UPLOAD, "target": target if target in table.frame else ""})
+        )
         upload.dataset(new.preparation)
     except DataError as error:
         upload.error, upload.settings, here.refused = str(error), {"target": target or None}, upload
@@ -76,7 +88,9 @@ def offer(upload: Upload, target: str = "") -> None:
 
 def reading_options(upload: Upload, prefix: str) -> None:
     """What was assumed in reading the file, to be switched."""
-    reading = (upload.table.reading if upload.table else {"separator": None, "encoding": None, "header": None}) | upload.options
+    reading = (
+        upload.table.reading if upload.table else {"separator": None, "encoding": None, "header": None}
+    ) | upload.options
     sheets = {name: name for name in upload.table.sheets} if upload.table else {}
     target = state.experiment().preparation.target
 
@@ -89,4 +103,10 @@ def reading_options(upload: Upload, prefix: str) -> None:
         if option in reading and len(choices) > 1:
             value = reading[option]
             names = choices if value is None else {value: str(value)} | choices
-            st.selectbox(label, list(names), format_func=names.__getitem__, placeholder="Automatic", **state.bind(f"{prefix}-{option}", value, chooser(option)))
+            st.selectbox(
+                label,
+                list(names),
+                format_func=names.__getitem__,
+                placeholder="Automatic",
+                **state.bind(f"{prefix}-{option}", value, chooser(option)),
+            )

@@ -128,6 +128,7 @@ export class Stage {
     });
     Object.assign(pen, { strokeStyle: this.ink, lineWidth: 1.5 });
     pen.stroke(rings);
+    pen.lineWidth = wrongRows.length > 80 ? 0.6 : 1.5; // many heavy rings would hide the points
     for (const [x, y] of wrongRows) {
       pen.beginPath(); // one at a time is much faster than one long path
       pen.arc(x, y, 8, 0, 2 * Math.PI);

@@ -1,0 +1,172 @@
+import re
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from lrcore import Experiment, run
+from pages.ui.figures.style import PALETTE
+from tests.browser.harness import choose, server, settle, visit
+
+
+def linked(page):
+    return Experiment().with_query(dict(parse_qsl(urlsplit(page.url).query)))[0]
+
+
+def loss_curve(page):
+    settle(page)
+    return page.locator(".lr-timelines .js-plotly-plot").first.evaluate("plot => plot.data[0].y")
+
+
+def frame(page):
+    return int(page.locator(".lr-player").get_attribute("data-frame"))
+
+
+def to_the_end(page):
+    page.get_by_label("Playhead").press("End")
+
+
+def test_the_first_screen_is_training_and_fits(open_page, address):
+    page = open_page(address)
+    first = frame(page)
+    page.wait_for_function(f"document.querySelector('.lr-player').dataset.frame > {first}")
+    for part in ".lr-play", ".lr-stage", ".lr-timelines > :nth-child(1)", ".lr-timelines > :nth-child(2)":
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_each_main_control_changes_the_charts_and_the_link(open_page, address):
+    page = open_page(address)
+    for change in (
+        lambda: choose(page, "Dataset", "Wine"),
+        lambda: (choose(page, "Features", "hue"), page.keyboard.press("Escape")),
+        lambda: choose(page, "Optimizer", "Adam"),
+        lambda: page.get_by_role("slider", name="Learning rate").press("ArrowLeft"),
+        lambda: page.get_by_role("slider", name="Iterations").press("ArrowLeft"),
+    ):
+        before, shown = loss_curve(page), page.locator(".lr-player").get_attribute("data-run")
+        change()
+        expect(page.locator(".lr-player")).not_to_have_attribute("data-run", shown)
+        assert before != loss_curve(page) == pytest.approx(run(linked(page)).trace.losses, rel=1e-5)
+
+
+@pytest.mark.parametrize("settings", [{"dataset": "moons", "degree": 4}, {"dataset": "wine", "degree": 2, "l2": 0.1}])
+def test_the_painted_field_agrees_with_the_models_probabilities(open_page, address, settings):
+    experiment = Experiment(**settings)
+    page, result = open_page(f"{address}/?{urlencode(experiment.to_query())}"), run(experiment)
+    to_the_end(page)
+    width, pixels = page.locator(".lr-field").evaluate(
+        "c => [c.width, [...c.getContext('2d').getImageData(0, 0, c.width, c.height).data]]"
+    )
+    image = np.reshape(pixels, (-1, width, 4))
+    x, y = page.locator(".lr-stage .js-plotly-plot").evaluate(
+        "plot => [plot.layout.xaxis.range, plot.layout.yaxis.range]"
+    )
+    dataset, grid = result.dataset, np.meshgrid(np.linspace(*x, width), np.linspace(*y[::-1], len(image)))
+    rows = pd.DataFrame(np.tile(dataset.typical, (grid[0].size, 1)), columns=dataset.terms.inputs)
+    rows.iloc[:, list(dataset.axes)] = np.column_stack([values.ravel() for values in grid])
+    p, image = result.predictor().predict(rows).iloc[:, 1:-1].to_numpy(), image.reshape(-1, 4)
+    classes, colours = p.shape[1], np.array([list(bytes.fromhex(colour[1:])) for colour in PALETTE])
+    assert np.allclose(image[:, 3] / 255, (p.max(axis=1) * classes - 1) / (classes - 1), atol=0.005)
+    strong = image[:, 3] > 80  # a canvas rounds the colour of faint pixels
+    assert np.allclose(image[strong, :3], (p @ colours[:classes])[strong], atol=3)
+
+
+def test_hover_gives_the_full_models_probabilities(open_page, address):
+    page, result = open_page(f"{address}/?dataset=iris"), run(Experiment(dataset="iris"))
+    to_the_end(page)
+    point = page.locator(".lr-stage .trace").nth(2).locator(".point").first.bounding_box()
+    page.mouse.move(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2)
+    tip, train = page.locator(".lr-tip").inner_text(), result.dataset.train
+    p = result.probabilities(train)[train.index == int(re.search(r"Row (\d+)", tip)[1]) - 1][0]
+    assert f"p(versicolor) = {p[1]:.3f}" in tip
+
+
+def test_the_playhead_by_keyboard_and_on_to_the_steps(open_page, address):
+    page = open_page(f"{address}/?dataset=moons&optimizer=sgd")
+    for key in "Home", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft":
+        page.keyboard.press(key)
+    expect(page.locator(".lr-readout")).to_contain_text("update 2")
+    page.get_by_role("button", name="Explain this step").click()
+    expect(page.get_by_role("spinbutton", name="Update")).to_have_value("3")
+    expect(page.get_by_text("the row that was drawn")).to_be_visible()
+    settle(page)
+    page.locator(".lr-marks").click(position={"x": 200, "y": 150})
+    expect(page.get_by_text("not in this update's batch")).to_be_visible()
+
+
+def test_points_are_added_and_removed_by_touch(open_page, address):
+    page = open_page(f"{address}/?dataset=moons", 390, 900, has_touch=True)
+    before = loss_curve(page)
+    page.get_by_label("Click to").select_option("add class = 1")
+    page.locator(".lr-marks").tap(position={"x": 15, "y": 15})
+    expect(page).to_have_url(re.compile("added=1"))
+    expect(page.get_by_role("button", name="Restore the points")).to_be_visible()
+    assert before != loss_curve(page) == pytest.approx(run(linked(page)).trace.losses, rel=1e-5)
+    page.locator(".lr-marks").tap(position={"x": 15, "y": 15})
+    expect(page).not_to_have_url(re.compile("added"))
+
+
+def test_a_finding_is_fixed_in_a_click(open_page, address):
+    page = open_page(f"{address}/?dataset=blobs&l2=10&learning_rate=0.3")
+    expect(page.locator(".lr-tiles")).to_contain_text("Diverged")
+    page.get_by_role("button", name="Set learning rate to").click()
+    expect(page.locator(".lr-tiles")).to_contain_text("Converged")
+
+
+def test_a_long_run_grows_and_can_be_stopped(open_page, address):
+    page = open_page(f"{address}/?dataset=digits&optimizer=sgd&iterations=100000")
+    tile = page.locator(".lr-tile").last
+    expect(tile).to_contain_text("Training…")
+    expect(tile).not_to_have_text(tile.text_content())
+    page.get_by_role("button", name="Stop training").click()
+    expect(tile).to_contain_text("Stopped")
+
+
+def test_the_experiment_survives_other_pages_and_the_back_button(open_page, address):
+    page = open_page(f"{address}/?dataset=xor&degree=2")
+    for title in "Compare", "Lessons", "Evaluate", "Playground":
+        visit(page, title)
+    assert linked(page) == Experiment(dataset="xor", degree=2)
+    choose(page, "Optimizer", "Newton")
+    page.wait_for_timeout(2500)
+    page.go_back()
+    expect(page.locator(".lr-readout")).to_contain_text("of 200")
+
+
+def test_a_shared_link_opens_at_a_step_with_chosen_controls(open_page, address):
+    page = open_page(f"{address}/?dataset=circles")
+    page.get_by_role("button", name="Share").click()
+    page.get_by_label("Open paused at update").fill("7")
+    page.keyboard.press("Enter")
+    settle(page)
+    choose(page, "Show only these controls", "Noise")
+    expect(page.locator("code")).to_contain_text("step=7&controls=noise")
+    expect(page.get_by_alt_text("QR code of the link")).to_be_attached()
+    shared = open_page(page.locator("code").inner_text())
+    assert frame(shared) == 7
+    assert shared.get_by_test_id("stWidgetLabel").all_inner_texts() == ["Noise"]
+
+
+def test_the_race_is_in_the_link_and_the_sweep_sets_the_rate(open_page, address):
+    page = open_page(f"{address}/compare?dataset=blobs")
+    page.get_by_role("button", name="Add a run").click()
+    expect(page).to_have_url(re.compile("minibatch"))
+    expect(open_page(page.url).locator(".lr-timelines figcaption")).to_contain_text("3. Mini-batch")
+    page.get_by_role("radio", name="Landscape").click()
+    page.get_by_role("radio", name="3D").click()
+    expect(page.get_by_text("drag to turn it")).to_be_visible()
+    page.get_by_role("radio", name="Learning rate").click()
+    expect(page.get_by_text("click a point")).to_be_visible()
+    page.locator(".point").nth(3).click(force=True)
+    expect(page).to_have_url(re.compile("learning_rate=0.001"))
+
+
+def test_a_deep_link_on_a_cold_server_under_a_base_path(open_page):
+    with server(base="lab") as (address, _):
+        page = open_page(f"{address}/evaluate?dataset=breast_cancer&learning_rate=39.8&iterations=100&stratify=false")
+        expect(page.locator(".tiles")).to_contain_text("161 of 171")
+        visit(page, "Playground")
+        assert loss_curve(page)[1] == pytest.approx(2.7387412713)
+        page.close()

@@ -1,0 +1,154 @@
+"""A seeded walk over every page, control and link value: no traceback, no NaN and no stale chart."""
+
+import os
+import random
+import re
+
+import orjson
+import plotly.graph_objects as go
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from lrcore.experiment import SETTINGS
+from pages.ui import compute
+from pages.ui.lessons.catalogue import LESSONS
+from pages.ui.shell import PAGES
+from tests.browser.harness import ROOT
+
+JUNK = ["", "nan", "-1", "1e999", "**a**", "0", "1:2:3", "a,b", "9" * 30]
+SLOW = {"iterations": 300, "size": 1000}  # the walk is about breadth; long runs have their own tests
+
+
+def opened(page="playground", **query):
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120).run()
+    app.switch_page(f"pages/{page}.py")
+    app.query_params.clear()
+    app.query_params.update(query)
+    return app.run()
+
+
+def scenes(app):
+    return [orjson.loads(element.proto.bytes) for element in app.get("bidi_component")]
+
+
+def check(app, story):
+    assert not app.exception, (story, app.exception[0].value, app.exception[0].stack_trace[-3:])
+    words = [
+        element.value for kind in ("markdown", "caption", "info", "warning", "success") for element in app.get(kind)
+    ]
+    words += [element.proto.body for element in app.get("html")]
+    assert not re.search(r"\b(nan|inf)\b", " ".join(words).replace("called nan", "").replace("class nan", "")), (
+        story,
+        words,
+    )
+    for scene in scenes(app):
+        stage = scene.get("stage", {})
+        assert None not in stage.get("weights", []), story
+        assert all(None not in model["coefficients"] for model in stage.get("models", [])), story
+        assert "nan" not in str(scene.get("tiles")), story
+        if "tiles" in scene:
+            assert scene["id"] == str(hash(app.session_state["visit"].experiment)), story
+
+
+def link_value(name, rng):
+    declared = SETTINGS[name]
+    if rng.random() < 0.25 or not (declared.choices or type(declared.default) in (int, float, bool)):
+        return rng.choice(JUNK)
+    if declared.choices:
+        return rng.choice([choice for choice in declared.choices if choice != "digits"])
+    if isinstance(declared.default, bool):
+        return rng.choice(["true", "false"])
+    return str(type(declared.default)(rng.choice([declared.low, min(declared.high, SLOW.get(name, declared.high))])))
+
+
+def act(app, rng):
+    kinds = "selectbox select_slider slider checkbox toggle button multiselect radio button_group".split()
+    widgets = [widget for kind in kinds for widget in app.get(kind) if not widget.disabled]
+    widget = rng.choice(widgets + list(app.get("button_group")) * 2)
+    if widget.type == "button":
+        widget.click()
+    elif widget.type in ("checkbox", "toggle"):
+        widget.set_value(not widget.value)
+    elif widget.type == "slider":
+        widget.set_value(type(widget.value)(rng.choice([widget.min, widget.max])))
+    elif widget.type == "multiselect":
+        widget.set_value(rng.sample(widget.options, rng.randint(0, min(3, len(widget.options)))))
+    elif widget.type == "select_slider":
+        stops = [0 if option == "usual" else float(option.replace(",", "")) for option in widget.options]
+        widget.set_value(
+            type(widget.value)(
+                rng.choice([s for s in stops if s <= SLOW.get(widget.key.split("-")[-1], s)] or stops[:1])
+            )
+        )
+    else:  # the browser sends the text that is shown
+        state = app._tree.get_widget_states()
+        mine, option = (
+            next(w for w in state.widgets if w.id == widget.id),
+            rng.choice([o for o in widget.options if o != "Digits"]),
+        )
+        if widget.type == "button_group":
+            mine.string_array_value.data[:] = [option]
+        else:
+            mine.string_value = option
+        app._run(state)
+        return f"{widget.label}: {option}"
+    app.run()
+    return f"{widget.label}: {widget.value if widget.type != 'button' else 'click'}"
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("WALKS", 24))))
+def test_a_seeded_walk(seed):
+    rng = random.Random(seed)
+    query = {name: link_value(name, rng) for name in ["dataset", *rng.sample(list(SETTINGS), 6)]}
+    query |= {name: rng.choice(JUNK) for name in rng.sample(["race", "step", "controls", "lesson", "v"], 1)}
+    story = [page := list(PAGES)[seed % len(PAGES)], query]
+    app = opened(page, **query)
+    check(app, story)
+    for step in range(16):
+        if step % 6 == 5:
+            story.append(page := rng.choice(list(PAGES)))
+            app.switch_page(f"pages/{page}.py").run()
+        else:
+            story.append(act(app, rng))
+        check(app, story)
+
+
+def test_every_figure_is_valid_plotly():
+    apps = [opened(page, dataset="moons") for page in PAGES]
+    for page, key, views in (
+        ("compare", "compare", ["Landscape", "Learning rate", "Penalty"]),
+        ("evaluate", "evaluate", ["Coefficients", "Predict"]),
+    ):
+        apps += [opened(page, dataset="moons").button_group(key).set_value(view).run() for view in views]
+    apps += [opened("lessons", lesson=slug).radio[0].set_value("Just show me").run() for slug in LESSONS]
+    apps += [opened("evaluate", dataset="digits", iterations="5")]
+    figures = [
+        f for app in apps for s in scenes(app) for f in [s.get("figure") or s["stage"]["figure"], *s.get("charts", [])]
+    ]
+    assert not any(app.exception for app in apps)
+    assert len([go.Figure(figure) for figure in figures]) > 40
+
+
+def test_a_bad_link_value_gets_a_notice_and_the_default():
+    app = opened(dataset="wine", learning_rate="fast", features="nothing", iterations="7")
+    experiment = app.session_state["visit"].experiment
+    assert experiment.settings() == {"dataset": "wine", "iterations": 7}
+    assert "learning" in app.warning[0].value and "nothing" in app.warning[1].value
+
+
+def test_a_change_that_does_not_suit_the_data_is_undone():
+    app = opened(dataset="breast_cancer").toggle("more").set_value(True).run().slider("degree").set_value(6).run()
+    assert "Too many cells" in app.warning[0].value
+    assert app.slider("degree").value == 1
+
+
+def test_an_impossible_pairing_is_not_offered():
+    assert opened(l1="0.01").selectbox("optimizer").options == ["Batch GD", "SGD", "Mini-batch", "Auto"]
+
+
+def test_a_new_learning_rate_prepares_nothing_again(monkeypatch):
+    app = opened(dataset="xor")
+    before = scenes(app)[0]["id"]
+    monkeypatch.setattr(compute, "prepare", None)
+    app.select_slider("learning_rate").set_value(0.02).run()
+    assert not app.exception and scenes(app)[0]["id"] != before
