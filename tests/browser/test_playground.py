@@ -116,7 +116,7 @@ def test_a_finding_is_fixed_in_a_click(open_page, address):
 
 
 def test_a_long_run_grows_and_can_be_stopped(open_page, address):
-    page = open_page(f"{address}/?dataset=digits&optimizer=sgd&iterations=100000")
+    page = open_page(f"{address}/?dataset=digits&optimizer=sgd&iterations=100000&tol=0")
     tile = page.locator(".lr-tile").last
     expect(tile).to_contain_text("Training…")
     expect(tile).not_to_have_text(tile.text_content())

@@ -79,9 +79,9 @@ def test_concurrent_jobs_get_the_numbers_of_a_lone_run():
 
 
 def test_a_cancelled_job_stops():
-    experiment = Experiment(dataset="digits", optimizer="sgd", iterations=100_000)
+    experiment = Experiment(dataset="digits", optimizer="sgd", iterations=100_000, tol=0)
     job = Job(experiment, run(experiment.replace(iterations=1)).dataset)
-    while not job.so_far:
+    while not (job.so_far or job.result.done()):
         time.sleep(0.01)
     job.cancel()
     assert job.result.result().stop == "interrupted"
