@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
 
 def seconds(task: Callable[[], object], budget: float = 0.6) -> float:
@@ -47,3 +48,15 @@ def problem(
     if kind == "unscaled":
         X = (X + rng.uniform(0, 5, columns)) * 10 ** rng.uniform(-2, 3, columns)
     return X, y
+
+
+def mixed_table(rng: np.random.Generator, rows: int) -> bytes:
+    """A CSV file of 15 columns: an identifier, a date, numbers, categories, a few gaps and a target."""
+    numbers = {f"measure {j}": (rng.standard_normal(rows) * 10**j + 50).round(2) for j in range(4)}
+    counts = {f"count {j}": rng.poisson(20, rows) for j in range(3)}
+    levels = {f"kind {j}": rng.choice(["north", "south", "east", "west"][: 2 + j % 3], rows) for j in range(5)}
+    frame = pd.DataFrame({"id": np.char.add("C", np.arange(rows).astype(str)), **numbers, **counts, **levels})
+    frame["joined"] = (np.datetime64("2020-01-01") + rng.integers(0, 1500, rows)).astype(str)
+    frame["churn"] = np.where(frame["measure 0"] - 50 + rng.logistic(size=rows) > 1, "yes", "no")
+    frame.loc[rng.random(rows) < 0.01, "measure 1"] = np.nan
+    return frame.to_csv(index=False).encode()

@@ -94,10 +94,18 @@ def to_the_optimum(rng: np.random.Generator) -> None:
 
 def sgd(rng: np.random.Generator) -> None:
     heading("SGD, the same passes")
-    for rows, columns, classes, passes in [(500, 10, 2, 100), (10_000, 20, 2, 20), (200_000, 40, 2, 5), (20_000, 20, 5, 10), (20_000, 40, 10, 10)]:  # fmt: skip
+    for rows, columns, classes, passes in [
+        (500, 10, 2, 100),
+        (10_000, 20, 2, 20),
+        (200_000, 40, 2, 5),
+        (20_000, 20, 5, 10),
+        (20_000, 40, 10, 10),
+    ]:
         X, y = problem(rng, rows, columns, classes)
         ours = LogisticRegression("sgd", learning_rate=0.01, max_iter=passes, tol=0)
-        peer = linear_model.SGDClassifier("log_loss", penalty=None, learning_rate="constant", eta0=0.01, max_iter=passes, tol=None)  # fmt: skip
+        peer = linear_model.SGDClassifier(
+            "log_loss", penalty=None, learning_rate="constant", eta0=0.01, max_iter=passes, tol=None
+        )
         what = f"{X.shape[0]:,} x {X.shape[1]}, {classes} classes, {passes} passes"
         times = seconds(partial(ours.fit, X, y)), seconds(partial(peer.fit, X, y))
         report_ratio(what, *times, "SGDClassifier", 2 if classes == 2 else 4)
@@ -125,7 +133,13 @@ def _numpy_descent(X: np.ndarray, y: np.ndarray, steps: int) -> list[float]:
 
 def batch_descent(rng: np.random.Generator) -> None:
     heading("Batch descent with its loss history")
-    for rows, columns, classes, steps in [(400, 10, 2, 1000), (10_000, 20, 2, 200), (200_000, 40, 2, 30), (10_000, 20, 3, 100), (20_000, 40, 10, 50)]:  # fmt: skip
+    for rows, columns, classes, steps in [
+        (400, 10, 2, 1000),
+        (10_000, 20, 2, 200),
+        (200_000, 40, 2, 30),
+        (10_000, 20, 3, 100),
+        (20_000, 40, 10, 50),
+    ]:
         X, y = problem(rng, rows, columns, classes)
         ours = LogisticRegression("gd", learning_rate=0.1, max_iter=steps, tol=0)
         assert np.allclose(ours.fit(X, y).trace_.losses[:-1], _numpy_descent(X, y, steps))

@@ -22,7 +22,19 @@ from lrcore.optim.separation import find_separation
 from lrcore.optim.trace import Stop
 from lrcore.optim.train import confirmed
 
-_SOLVER = ("optimizer", "learning_rate", "batch_size", "momentum", "nesterov", "schedule", "t0", "t1", "start", "tol", "min_change")  # fmt: skip
+_SOLVER = (
+    "optimizer",
+    "learning_rate",
+    "batch_size",
+    "momentum",
+    "nesterov",
+    "schedule",
+    "t0",
+    "t1",
+    "start",
+    "tol",
+    "min_change",
+)
 
 
 class SeparationWarning(ConvergenceWarning):

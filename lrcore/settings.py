@@ -34,9 +34,8 @@ class Setting:
             if not (isinstance(value, str) and value in self.choices):
                 raise SettingError(f"{name} must be one of {', '.join(self.choices)}")
         elif kind in (int, float):
-            if not (
-                isinstance(value, Integral if kind is int else Real) and self.low <= value <= high and value < math.inf
-            ):  # type: ignore[operator]
+            numeric = bool(isinstance(value, Integral if kind is int else Real))
+            if not (numeric and self.low <= value <= high and value < math.inf):
                 bounds = f"from {self.low:g} to {high:g}" if high < math.inf else f"of at least {self.low:g}"
                 raise SettingError(f"{name} must be a {'whole ' if kind is int else ''}number {bounds}")
         elif kind is tuple:

@@ -1,6 +1,7 @@
 """Small helpers for messages."""
 
 from collections.abc import Sequence
+from typing import SupportsIndex
 
 
 def listed(names: Sequence[object], most: int = 4) -> str:
@@ -16,5 +17,5 @@ def class_name(target: str, label: object) -> str:
     return f"{target} = {label}" if str(label).lstrip("-").isdecimal() else str(label)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+def counted(count: SupportsIndex, noun: str) -> str:
+    return f"{int(count):,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"

@@ -13,7 +13,8 @@ shell.require_navigation()
 experiment = opening.begin(())
 upload.take_in()
 st.caption(
-    f"Your file stays in this visit's memory: not on disk, and not in links. Up to {limits.FILE_MB} MB and {limits.COLUMNS:,} columns."
+    f"Your file stays in this visit's memory: not on disk, and not in links. Up to {limits.FILE_MB} MB and "
+    f"{limits.COLUMNS:,} columns."
 )
 
 table, dataset = compute.table(experiment), compute.dataset(experiment)

@@ -34,9 +34,9 @@ def go_to(number: int) -> None:
 
 
 update = compute.of_run(run, ("update", done), replayed)
-picked = np.flatnonzero(dataset.train.index == here.view.get("row"))
+picked = np.flatnonzero(dataset.train.ids == here.view.get("row"))
 row = int(picked[0] if len(picked) else update.rows[0])
-label, table_row = int(dataset.train.y[row]), int(dataset.train.index[row])
+label, table_row = int(dataset.train.y[row]), int(dataset.train.ids[row])
 
 left, right = st.columns([5, 6], gap="medium")
 with left:
@@ -64,7 +64,8 @@ with right:
     drawn = "the row that was drawn" if len(update.rows) == 1 else "in this update's batch"
     role = drawn if row in update.rows else "not in this update's batch, so its gradient is not used here"
     st.markdown(
-        f"**{name}**, {literal(dataset.classes[label])}: {role}. Its features: {literal(listed(dataset.terms.inputs, 5))}."
+        f"**{name}**, {literal(dataset.classes[label])}: {role}. Its features: "
+        f"{literal(listed(dataset.terms.inputs, 5))}."
     )
     st.container(key="formulas").markdown(
         "\n\n".join(

@@ -17,7 +17,15 @@ examples = pytest.mark.parametrize(
         ("iris", 0.1, [1.0986122887, 1.0065637543, 0.3278686710, 0.3268833608], 39),
     ],
 )
-THIRD = Experiment(dataset="iris_binary", features=["sepal length (cm)", "sepal width (cm)"], scaling="none", test_share=0.25, stratify=False, learning_rate=0.01, iterations=10_000)  # fmt: skip
+THIRD = Experiment(
+    dataset="iris_binary",
+    features=["sepal length (cm)", "sepal width (cm)"],
+    scaling="none",
+    test_share=0.25,
+    stratify=False,
+    learning_rate=0.01,
+    iterations=10_000,
+)
 THIRD_WEIGHTS = [-0.66431983, 3.03111268, -5.07618188]
 
 

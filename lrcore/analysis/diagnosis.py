@@ -63,7 +63,7 @@ def is_unstable(trace: Trace, best: float, noisy: bool) -> bool:
     if tail[-1] > start * 1.001 or (noisy and tail.mean() > start * 1.001):
         return True
     bouncing = len(tail) > 3 and np.mean(np.diff(tail) > 1e-9) > 0.2
-    return not noisy and bouncing and tail.mean() > _near(best) and np.ptp(tail) > 0.001 * tail.mean()
+    return bool(not noisy and bouncing and tail.mean() > _near(best) and np.ptp(tail) > 0.001 * tail.mean())
 
 
 def _tail(losses: Floats) -> Floats:
@@ -150,7 +150,12 @@ def _overfitting(run: Run, history: History) -> Finding | None:
     gap, chance = train.accuracy[-1] - test.accuracy[-1], math.sqrt(0.25 / test.rows)
     rose = test.loss[-1] > 1.3 * test.loss.min() + 0.05
     if test.loss[-1] > 1.5 * train.loss[-1] + 0.15 and (gap > 2 * chance or (rose and gap > 0.03)):
-        evidence = {"train": train.accuracy[-1], "test": test.accuracy[-1], "train_loss": train.loss[-1], "test_loss": test.loss[-1]}  # fmt: skip
+        evidence = {
+            "train": train.accuracy[-1],
+            "test": test.accuracy[-1],
+            "train_loss": train.loss[-1],
+            "test_loss": test.loss[-1],
+        }
         strength = min(1.0, max(0.03, run.objective.size / run.objective.rows / 4))
         return Finding(
             "overfitting", evidence, {"l2": min(1000.0, float(f"{max(strength, 10 * run.objective.l2):.1g}"))}

@@ -6,17 +6,20 @@ import numpy as np
 
 from lrcore.data.prepare import Rows
 from lrcore.model import Floats, Ints
-from lrcore.model.objective import CHUNK_CELLS, Objective
+from lrcore.model.objective import Objective
 from lrcore.model.scores import outcome, scores
 from lrcore.run import Run
 
 WORK = 400_000_000  # a large table gets fewer frames, never fewer rows
+CELLS_AT_ONCE = 30_000  # small arrays stay in the processor's cache and need no fresh memory
+_NONE = np.empty(0, np.intp)
 
 
 @dataclass(frozen=True, eq=False)
 class Curves:
     loss: Floats  # (frames,) mean log-loss, with the class weights
     correct: Ints  # (frames,)
+    wrong: np.ndarray  # (watched rows, frames)
     rows: int
 
     @property
@@ -37,27 +40,30 @@ def affordable_frames(frames: int, objective: Objective, most: int = 1000) -> In
     return np.unique(np.linspace(0, frames - 1, count).round().astype(np.intp))
 
 
-def curves(X: Floats, y: Ints, class_weight: Floats, weights: Floats) -> Curves:
-    """For a stack of weights."""
+def curves(X: Floats, y: Ints, class_weight: Floats, weights: Floats, watched: Ints = _NONE) -> Curves:
+    """For a stack of weights. The mistakes of the `watched` rows, in rising order, are kept."""
     loss, correct = np.zeros(len(weights)), np.zeros(len(weights), np.intp)
-    size = max(1, CHUNK_CELLS // (len(weights) * weights.shape[1]))
+    wrong = []
+    size = max(32, CELLS_AT_ONCE // (len(weights) * weights.shape[1]))
     for first in range(0, len(y), size):
         labels = y[first : first + size]
         _, losses, guesses = outcome(scores(X[first : first + size], weights), labels[:, None])
         loss += class_weight[labels] @ losses
-        correct += (guesses == labels[:, None]).sum(axis=0)
-    return Curves(loss / len(y), correct, len(y))
+        missed = guesses != labels[:, None]
+        correct += len(labels) - np.count_nonzero(missed, axis=0)
+        wrong.append(missed[watched[slice(*watched.searchsorted([first, first + size]))] - first])
+    return Curves(loss / len(y), correct, np.concatenate(wrong), len(y))
 
 
-def history(run: Run, most_frames: int = 1000) -> History:
+def history(run: Run, most_frames: int = 1000, watched: tuple[Ints, Ints] = (_NONE, _NONE)) -> History:
     frames = affordable_frames(len(run.trace.updates), run.objective, most_frames)
     weights = run.trace.weights[frames]
 
-    def of(rows: Rows) -> Curves:
-        return curves(rows.X, rows.y, run.objective.class_weight, weights)
+    def of(rows: Rows, mine: Ints) -> Curves:
+        return curves(rows.X, rows.y, run.objective.class_weight, weights, mine)
 
-    train = of(run.dataset.train)
-    return History(frames, train, of(run.dataset.test), train.loss + run.objective.penalty(weights))
+    train = of(run.dataset.train, watched[0])
+    return History(frames, train, of(run.dataset.test, watched[1]), train.loss + run.objective.penalty(weights))
 
 
 def objective_at(objective: Objective, weights: Floats) -> Floats:

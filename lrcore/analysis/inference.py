@@ -155,7 +155,7 @@ def summarize(
 
 
 def _estimates(objective: Objective, weights: Floats, method: str) -> tuple[Floats, Floats]:
-    """Weights with the reference class at 0, and the covariance of each other class's, shaped (classes, d + 1, d + 1)."""
+    """Weights with the reference class at 0, and each other class's covariance, shaped (classes, d + 1, d + 1)."""
     K, width = objective.shape
     weights = weights - weights[0] if K > 1 else weights.copy()
     free = np.arange(width * (K > 1), K * width)
@@ -164,7 +164,7 @@ def _estimates(objective: Objective, weights: Floats, method: str) -> tuple[Floa
         return weights * (math.nan if method == "none" else 1), np.full((others, width, width), math.nan)
     for _ in range(3):  # each Hessian pays for a last Newton step; one that moves the weights needs a new Hessian
         inverse = np.linalg.inv(objective.hessian(weights, free if K > 1 else None))
-        step = inverse @ objective.evaluate(weights).gradient.flat[free] if method == "ordinary" else 0.0
+        step = inverse @ objective.evaluate(weights).gradient.flat[free] * (method == "ordinary")
         weights.flat[free] -= step
         if np.max(abs(step)) < 3e-8:
             break

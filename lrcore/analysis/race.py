@@ -38,7 +38,7 @@ def racer(
     offset = np.array(paths) - optimum.weights
     if objective.shape[0] > 1:
         offset -= offset.mean(axis=2, keepdims=True)  # a shift common to all classes is no distance
-    close = np.flatnonzero(trace.losses <= 1.01 * optimum.loss) if optimum.exists else []
+    close = np.flatnonzero((trace.losses <= 1.01 * optimum.loss) & optimum.exists)
     loss = np.array([objective_at(objective, path) for path in paths])
     return Racer(
         trace,

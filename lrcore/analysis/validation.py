@@ -32,7 +32,7 @@ class Path:
 
 
 def folds(table: Table, experiment: Experiment, parts: list[Rows], count: int) -> Iterator[Dataset]:
-    index, y = np.concatenate([part.index for part in parts]), np.concatenate([part.y for part in parts])
+    index, y = np.concatenate([part.ids for part in parts]), np.concatenate([part.y for part in parts])
     index, y = index[index >= 0], y[index >= 0]
     rarest = int(np.bincount(y, minlength=2).min())
     if rarest < 2:
@@ -68,7 +68,7 @@ def regularisation_path(
     watcher: Watcher | None = None,
 ) -> Path:
     """The optimum at each strength of `penalty`, "l2" or "l1", judged on folds of the training rows."""
-    rows = Rows(*(values[:PATH_ROWS] for values in dataset.train))
+    rows = Rows._make(values[:PATH_ROWS] for values in dataset.train)
     count = 4 if objective_for(dataset, experiment.model).work < 400_000 else 1
     each = time_limit and time_limit / (len(STRENGTHS) * (count + 1))
 

@@ -5,7 +5,8 @@ import pandas as pd
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?\.?"
 _TIME = (
-    r"(?:(?:[ t]|, )(?P<time>\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?) ?(?P<half>[ap]m)? ?(?P<zone>z|utc|[-+]\d\d:?\d\d)?)?$"
+    r"(?:(?:[ t]|, )(?P<time>\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?)"
+    r" ?(?P<half>[ap]m)? ?(?P<zone>z|utc|[-+]\d\d:?\d\d)?)?$"
 )
 _SPELLINGS = (
     r"^(?P<year>\d{4})[-/.年] ?(?P<month>\d{1,2})[-/.月] ?(?P<day>\d{1,2})日?",
@@ -13,12 +14,15 @@ _SPELLINGS = (
     rf"^(?:[a-z]+, )?(?P<day>{_DAY})[- /]?(?P<month>{_MONTH})[- /,]*(?P<year>\d{{4}}|\d\d)",
     rf"^(?:[a-z]+, )?(?P<month>{_MONTH})[- /](?P<day>{_DAY}),?[- /](?P<year>\d{{4}}|\d\d)",
 )
-_MONTHS = {name: str(n) for n, name in enumerate("jan feb mar apr may jun jul aug sep oct nov dec".split(), 1)}
+_MONTHS = {
+    name: str(n)
+    for n, name in enumerate(["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"], 1)
+}
 
 
 def looks_like_dates(texts: pd.Series) -> bool:
     sample = texts.iloc[:50].str.lower()
-    return bool(sum(sample.str.match(spelling + _TIME) for spelling in _SPELLINGS).mean() > 0.5)
+    return sum(int(sample.str.match(spelling + _TIME).sum()) for spelling in _SPELLINGS) > len(sample) / 2
 
 
 def read_dates(texts: pd.Series, day_first: bool | None) -> tuple[pd.Series, bool | None]:

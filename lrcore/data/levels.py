@@ -53,5 +53,5 @@ def as_numbers(column: pd.Series) -> Floats:
         levels = as_levels(column)
         readings = read_numbers(pa.array(levels.labels, pa.string()))
         return np.append(readings.values(readings.evidence() or "."), np.nan)[levels.codes]
-    values = column.to_numpy(np.float64, na_value=np.nan)
+    values = np.asarray(column.array, dtype=np.float64)
     return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values

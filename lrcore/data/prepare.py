@@ -22,7 +22,7 @@ from lrcore.words import class_name, counted, listed
 class Rows(NamedTuple):
     X: Floats
     y: Ints
-    index: Ints  # each row's place in the table; -1, -2, ... for the points added by hand
+    ids: Ints  # each row's place in the table; -1, -2, ... for the points added by hand
 
 
 @dataclass(frozen=True, eq=False)

@@ -63,7 +63,7 @@ class Terms:
         self._scale(matrix, slice(0, inputs), learn)
         for first in range(0, len(matrix) if self.products else 0, 4096):
             block = matrix[first : first + 4096]
-            columns = {(j,): np.ascontiguousarray(block[:, j]) for j in range(inputs)}
+            columns: dict[tuple[int, ...], Floats] = {(j,): np.ascontiguousarray(block[:, j]) for j in range(inputs)}
             for term, product in enumerate(self.products, inputs):
                 block[:, term] = values = columns[product[:-1]] * columns[product[-1:]]
                 if len(product) < self.degree:
@@ -78,16 +78,18 @@ class Terms:
 
     def _scale(self, matrix: Floats, terms: slice, learn: str) -> None:
         part = matrix[:, terms]
+        if not part.shape[1]:
+            return
         if learn in ("zscore", "range"):
-            self.centre[terms] = part.mean(axis=0)
+            self.centre[terms] = np.einsum("ij->j", part) / len(part)
         part -= self.centre[terms]
         if learn:
-            extent = np.ptp(part, axis=0)
-            if not (extent < 1e120).all():
+            deviation = np.sqrt(np.einsum("ij,ij->j", part, part) / len(part))
+            if not (deviation < 1e120).all():
                 raise DataError("These polynomial terms are too large to compute with. Scale the features.")
             if learn != "none":
-                spread = extent if learn == "range" else np.sqrt(np.einsum("ij,ij->j", part, part) / len(part))
-                self.spread[terms] = np.where((extent > 0) & (spread > 0), spread, 1.0)
+                spread = np.ptp(part, axis=0) if learn == "range" else deviation
+                self.spread[terms] = np.where(spread > 1e-12 * abs(self.centre[terms]), spread, 1.0)  # else constant
         part /= self.spread[terms]
 
 

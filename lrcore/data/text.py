@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 
 import chardet
-import clevercsv
 
 from lrcore import limits
 from lrcore.errors import DataError
@@ -38,6 +37,8 @@ def decode(data: bytes, encoding: str) -> str:
 
 
 def detect_separator(text: str) -> str:
+    import clevercsv  # slow to import, and only uploads need it
+
     lines = [line.strip(" ")[:3000] for line in text[:300_000].splitlines() if line.strip() and line[0] != "#"]
     # Padding must not look like a separator, and a run of spaces counts as one.
     sample = re.sub(r" ?([,;|\t]) ?", r"\1", re.sub(" +", " ", "\n".join(lines[:60])[:12_000]))
@@ -51,7 +52,8 @@ def text_rows(text: str, separator: str) -> Iterator[Row]:
     lines: Iterator[str] = (line[0] for line in re.finditer(r"[^\r\n]+(?:\r\n?|\n|$)|\r\n?|\n", text))
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    reader = csv.reader(_watched(lines, ended := []), delimiter=separator, skipinitialspace=True)
+    ended: list[bool] = []
+    reader = csv.reader(_watched(lines, ended), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:

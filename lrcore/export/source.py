@@ -94,6 +94,9 @@ def script(
     if experiment.source.dataset == UPLOAD:
         options = "".join(f", {name}={value!r}" for name, value in (reading or {}).items())
         imports = "import sys\n\nfrom lrcore import Experiment, read_table, run"
-        run = f"path = sys.argv[1] if len(sys.argv) > 1 else {file_name!r}\nresult = run(experiment, read_table(path{options}))"
+        run = (
+            f"path = sys.argv[1] if len(sys.argv) > 1 else {file_name!r}\nresult = run(experiment, "
+            f"read_table(path{options}))"
+        )
     lines = "".join(f"    {name}={value!r},\n" for name, value in settings.items())
     return _SCRIPT.format(imports=imports, settings=lines, run=run, threshold=float(threshold))

@@ -21,7 +21,7 @@ from lrcore.model.prefetch import prefetch
 # Nothing here allocates, so reference counting is off (`_nrt`): it would cost more than a short row's arithmetic.
 _OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract"}, "error_model": "numpy", "_nrt": False}
 kernel = njit(cache=True, **_OPTIONS)
-formula = njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+formula = njit(inline="always", **_OPTIONS)
 
 BLOCK = 32  # rows taken together, so that they stay in the processor's cache from score to gradient
 PLAIN, MOMENTUM, NESTEROV, ADAM = range(4)

@@ -108,7 +108,8 @@ class Objective:
         edges = np.searchsorted(entries, width * np.arange(K + 1))
         blocks = [slice(edges[k], edges[k + 1]) for k in range(K)]
         columns = [slice(None) if b.stop - b.start == width else entries[b] % width for b in blocks]
-        within, between = [0.0] * K, np.zeros((len(entries), len(entries)))
+        within = [np.zeros((block.stop - block.start,) * 2) for block in blocks]
+        between = np.zeros((len(entries), len(entries)))
         for x, p, c in self._chunks(weights, len(entries)):
             for k in range(K):
                 root = x[:, columns[k]] * np.sqrt(c * p[:, k] * (1 - p[:, k]))[:, None]

@@ -21,7 +21,7 @@ def auto(objective: Objective, weights: Floats) -> Iterator[Iterate]:
     method = proximal_newton if objective.l1 > 0 else _adaptive
     here = begin(objective, weights)
     rows = objective.rows // 8
-    if rows >= max(400, 8 * objective.size) and objective.work > 4 * OVERHEAD:
+    if rows >= max(400, 8 * objective.size) and objective.work > 2 * OVERHEAD:
         yield here
         for rough in islice(auto(objective.sample(rows), weights), 25):
             if rough.promise < 0.03 * objective.size / rows:  # finer than the sample's own error
@@ -33,7 +33,7 @@ def auto(objective: Objective, weights: Floats) -> Iterator[Iterate]:
 
 
 def _adaptive(objective: Objective, here: Iterate) -> Iterator[Iterate]:
-    K, width = objective.shape
+    width = objective.shape[1]
     rows = min(objective.rows, max(1000, 10 * objective.size, objective.rows // 12))
     # Without a penalty, only a matrix can see the nearly flat directions that correlated columns leave.
     if width <= 128 or (not objective.penalised and width <= MOST_DENSE):

@@ -47,7 +47,7 @@ def _working_set(objective: Objective, here: Iterate, penalty: Floats) -> Ints:
     urge = np.where(used, abs(gradient + penalty * np.sign(w)), abs(gradient) - penalty)
     urge[:, 1:] /= objective.units[1]
     candidates = np.flatnonzero(used | (urge > 0))
-    room = max(150, 2 * np.count_nonzero(used))
+    room = max(150, 2 * int(used.sum()))
     if room <= MOST_AT_ONCE:
         urge[used] = np.inf
     return np.sort(candidates[np.argsort(-urge.ravel()[candidates])[: min(room, MOST_AT_ONCE)]])

@@ -1,4 +1,4 @@
-"""A run judged on its test rows, and a coefficient table put into words. The Evaluate page and the report share them."""
+"""A run judged on its test rows, and a coefficient table put into words, for the page and the report."""
 
 from dataclasses import dataclass
 
@@ -153,7 +153,8 @@ def term_sentences(summary: Summary, label: str) -> list[str]:
     owners, terms = dict(zip(columns.inputs, columns.owners, strict=True)), class_terms(summary)[label]
     spreads, odds = dict(zip(columns.inputs, columns.spread, strict=True)), odds_of(summary, label)
     sentences = [
-        f"With every number at 0 and every category at its reference, {odds} are {text.number(terms['odds_ratio'].iloc[0])}."
+        f"With every number at 0 and every category at its reference, {odds} are "
+        f"{text.number(terms['odds_ratio'].iloc[0])}."
     ]
     for name, term in terms.iloc[1:].iterrows():
         name = name if name in owners else "intercept"

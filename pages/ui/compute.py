@@ -13,7 +13,8 @@ from lrcore.analysis.findings import Finding
 from lrcore.data import builtin
 from lrcore.data.prepare import Dataset, prepare
 from lrcore.data.table import Table
-from lrcore.experiment import FIRST_ORDER, SETTINGS, UPLOAD, Preparation
+from lrcore.experiment import FIRST_ORDER, SETTINGS, UPLOAD, Preparation, Solver
+from lrcore.model.objective import Objective
 from lrcore.optim.trace import Recorder, Stop, Trace
 from lrcore.optim.train import Optimum, find_optimum
 from lrcore.run import Run, fit, objective_for
@@ -26,7 +27,7 @@ T = TypeVar("T")
 
 QUICK = 60_000_000  # in the units of Objective.work: about 25 ms
 _datasets, _results = Cache(48 * 2**20), Cache(32 * 2**20)  # built-in data only
-_heavy = threading.Semaphore(2)
+_light, _heavy = threading.Semaphore(2), threading.Semaphore(2)
 
 
 def table(experiment: Experiment) -> Table:
@@ -74,39 +75,30 @@ def curve(experiment: Experiment) -> Finding | None:
 
 def run(experiment: Experiment, patience: float | None = None) -> Run:
     """After `patience` seconds a long run is returned as it stands, with the stop reason RUNNING, and goes on."""
-    data, solver, here = dataset(experiment), experiment.solver, state.visit()
+    data, here = dataset(experiment), state.visit()
     objective, key = objective_for(data, experiment.model), ("trace", experiment)
-    if here.job and here.job.experiment != experiment and patience:
+    if here.job and here.job.experiment != experiment:
         here.job.cancel()
         here.job = None
-    work = objective.work * (solver.iterations if solver.optimizer in FIRST_ORDER else min(solver.iterations, 50))
-    work *= (
-        objective.size / 10 + 1
-        if solver.optimizer == "newton"
-        else 3
-        if solver.updates_per_pass(objective.rows) > 1
-        else 1
-    )
-    cache = _cache(experiment)
-    if work + 20_000 * solver.iterations < QUICK:
-        trace = cache.get(key, lambda: fit(experiment, data, limits.SECONDS).trace)
-    elif not (trace := cache.peek(key)):
+    if _cost(objective, experiment.solver) < QUICK:
+        return limited_run(experiment, limits.SECONDS)
+    if not (trace := _cache(experiment).peek(key)):
         trace = _in_background(here, experiment, data, patience)
         if trace.stop not in (Stop.RUNNING, Stop.INTERRUPTED, Stop.TIME_LIMIT):
-            cache.put(key, trace)
+            _cache(experiment).put(key, trace)
     return Run(experiment, data, objective, trace)
 
 
 def limited_run(experiment: Experiment, seconds: float) -> Run:
-    """One of several runs that share the time limit."""
+    """A run made inside the rerun: a quick one, or one of several that share the time limit."""
     data = dataset(experiment)
     objective = objective_for(data, experiment.model)
 
     def train() -> Trace:
-        with turn(objective.work * experiment.solver.iterations):
+        with turn(_cost(objective, experiment.solver)):
             return fit(experiment, data, seconds, abandon_if_stale).trace
 
-    return Run(experiment, data, objective, _cache(experiment).get(("limited", experiment), train))
+    return Run(experiment, data, objective, _cache(experiment).get(("limited", experiment, seconds), train))
 
 
 def abandon_if_stale(recorder: Recorder | None = None) -> None:
@@ -116,16 +108,18 @@ def abandon_if_stale(recorder: Recorder | None = None) -> None:
 
 @contextmanager
 def turn(work: float) -> Iterator[None]:
-    """Heavy work waits for one of a few turns, which bounds the memory and the cores that it takes."""
-    if work < 5 * QUICK:
-        yield
-        return
-    while not _heavy.acquire(timeout=0.1):
+    """Wait for a turn to compute; turns must not be nested.
+
+    Thirty short jobs end sooner two at a time than all fighting for the interpreter. Heavy ones queue apart, which
+    bounds their memory and keeps them from holding up the short ones.
+    """
+    lane = _light if work < 5 * QUICK else _heavy
+    while not lane.acquire(timeout=0.5):
         abandon_if_stale()
     try:
         yield
     finally:
-        _heavy.release()
+        lane.release()
 
 
 def settle() -> None:
@@ -141,6 +135,14 @@ def settle() -> None:
     here.last_good = here.experiment
 
 
+def _cost(objective: Objective, solver: Solver) -> float:
+    """A rough forecast, in the units of Objective.work."""
+    if solver.optimizer in FIRST_ORDER:
+        return solver.iterations * (objective.work * (3 if solver.updates_per_pass(objective.rows) > 1 else 1) + 20_000)
+    steps = min(solver.iterations, 50) if solver.tol else solver.iterations
+    return steps * (objective.work * (objective.size / 10 + 1 if solver.optimizer == "newton" else 1) + 300_000)
+
+
 def _mended(experiment: Experiment) -> Experiment:
     defaults = {name: SETTINGS[name].default for name in vars(Preparation()) if name in experiment.settings()}
     for name in reversed(defaults):
@@ -153,25 +155,16 @@ def _mended(experiment: Experiment) -> Experiment:
 
 
 def _in_background(here: state.Visit, experiment: Experiment, data: Dataset, patience: float | None) -> Trace:
+    if not here.job or here.job.gave_up:
+        here.job = Job(experiment, data)
     job = here.job
-    left_unfinished = (
-        job
-        and job.result.done()
-        and not job.stopped
-        and not job.result.exception()
-        and job.result.result().stop == Stop.INTERRUPTED
-    )
-    if not job or job.experiment != experiment or left_unfinished:
-        if job:
-            job.cancel()
-        job = here.job = Job(experiment, data)
     began = job.seen = time.monotonic()
     while not wait([job.result], timeout=0.05).done:
         job.seen = time.monotonic()
         abandon_if_stale()
         if patience and job.so_far and not job.stopped and job.seen - began >= patience:
             return job.so_far
-    return job.result.result()
+    return _in_background(here, experiment, data, patience) if job.gave_up else job.result.result()
 
 
 def _upload(experiment: Experiment) -> Upload | None:

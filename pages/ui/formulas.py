@@ -155,7 +155,7 @@ class Walk:
                 "the Hessian H" if solver.optimizer == "newton" else "an estimate of the Hessian"
             )
             formula = (
-                rf"d = \arg\min_d\allowbreak\ g \cdot d + \tfrac12 d^\top H d + \lambda_1 |w + d|_1"
+                r"d = \arg\min_d\allowbreak\ g \cdot d + \tfrac12 d^\top H d + \lambda_1 |w + d|_1"
                 if self.run.objective.l1
                 else f"d = -{inverse} g"
             )
@@ -220,7 +220,10 @@ class Walk:
                 ("Mean gradient", "m", 1, kernels.ADAM_BETA1, 1, v, v_new),
                 ("Mean squared gradient", "s", 2, kernels.ADAM_BETA2, 2, s, s_new),
             ):
-                formula = rf"{name} \leftarrow \beta_{i} {name} + (1 - \beta_{i}) g{'^2' * (power == 2)},\allowbreak\quad \hat {name} = {name} / (1 - \beta_{i}^t)"
+                formula = (
+                    rf"{name} \leftarrow \beta_{i} {name} + (1 - \beta_{i}) g{'^2' * (power == 2)},\allowbreak\quad "
+                    rf"\hat {name} = {name} / (1 - \beta_{i}^t)"
+                )
                 worked = rf"{num(beta)} \cdot {vector(was)} + {num(1 - beta)} \cdot {vector(g**power)} = {vector(now)}"
                 yield Line(
                     title,

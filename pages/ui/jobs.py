@@ -1,5 +1,6 @@
 """Training that takes long enough to be watched. It runs beside the page, so a rerun need not wait for it."""
 
+import math
 import os
 import threading
 import time
@@ -20,16 +21,13 @@ class Job:
         self.experiment = experiment
         self.so_far: Trace | None = None
         self.stopped = False  # by its visitor, who keeps what there is
+        self.gave_up = False  # because nobody was looking
         self.seen = self._published = time.monotonic()
         self.result: Future[Trace] = _workers.submit(self._train, dataset)
 
     def cancel(self) -> None:
-        self.seen = -ABANDONED
+        self.seen = -math.inf
         self.result.cancel()
-
-    @property
-    def abandoned(self) -> bool:
-        return not self.stopped and not self.result.done() and time.monotonic() - self.seen > ABANDONED
 
     def _train(self, dataset: Dataset) -> Trace:
         with _cores:
@@ -41,4 +39,5 @@ class Job:
         _cores.release()  # jobs take turns, so that a short one never waits for the whole of a long one
         time.sleep(0.0002)
         _cores.acquire()
-        return self.stopped or self.abandoned
+        self.gave_up = not self.stopped and time.monotonic() - self.seen > ABANDONED
+        return self.stopped or self.gave_up

@@ -21,7 +21,9 @@ CONTROLS = {
     "features": Control("Features", "The columns that the model sees; leave it empty for all of them."),
     "optimizer": Control("Optimizer", "How the weights are moved towards a lower loss."),
     "learning_rate": Control("Learning rate", "The size of each step, on a logarithmic scale.", _ladder(-4, 2)),
-    "iterations": Control("Iterations", "Steps to take; for SGD and mini-batches, passes over the data.", _ladder(0, 5)),
+    "iterations": Control(
+        "Iterations", "Steps to take; for SGD and mini-batches, passes over the data.", _ladder(0, 5)
+    ),
     "size": Control("Rows", "How many points to generate.", (20, 40, 60, 100, 200, 300, 500, 1000, 2000, 5000, 10_000)),
     "noise": Control("Noise", "How far the points scatter from their shape."),
     "balance": Control("Class balance", "0.5 is even; lower makes the last class rarer."),
@@ -30,13 +32,21 @@ CONTROLS = {
     "test_share": Control("Test share", "The share of rows held out to judge the model."),
     "split_seed": Control("Split seed", "Another seed holds out other rows."),
     "stratify": Control("Stratify the split", "Keep the classes' proportions the same in training and test rows."),
-    "impute": Control("Fill in missing values", "Use the training rows' median or commonest level; otherwise drop the row."),
+    "impute": Control(
+        "Fill in missing values", "Use the training rows' median or commonest level; otherwise drop the row."
+    ),
     "scaling": Control("Scaling", "Put the features on one scale, learned from the training rows."),
     "degree": Control("Polynomial degree", "Above 1, products of features let the boundary curve."),
     "l2": Control("L2 penalty", "Pulls all weights towards 0.", (0, *_ladder(-5, 1))),
-    "l1": Control("L1 penalty", "Sets weak weights to exactly 0; for batch GD, SGD, mini-batch and auto.", (0, *_ladder(-5, 0))),
+    "l1": Control(
+        "L1 penalty", "Sets weak weights to exactly 0; for batch GD, SGD, mini-batch and auto.", (0, *_ladder(-5, 0))
+    ),
     "class_weight": Control("Class weights", "Balanced makes a rare class count as much as a common one."),
-    "batch_size": Control("Batch size", "Rows per update; the usual is 32 for mini-batch and all rows otherwise.", (0, *(2**n for n in range(1, 11)))),
+    "batch_size": Control(
+        "Batch size",
+        "Rows per update; the usual is 32 for mini-batch and all rows otherwise.",
+        (0, *(2**n for n in range(1, 11))),
+    ),
     "momentum": Control("Momentum", "The share of the last step that carries into the next."),
     "nesterov": Control("Nesterov", "Look ahead along the momentum before stepping."),
     "schedule": Control("Schedule", "How the learning rate falls during training."),
@@ -44,9 +54,17 @@ CONTROLS = {
     "t1": Control("t1", "A larger t1 starts lower and falls more slowly.", _ladder(0, 4)),
     "start": Control("Starting weights", "Zeros, or draws from a standard normal."),
     "seed": Control("Training seed", "Decides the random start and the order of the rows."),
-    "tol": Control("Gradient tolerance", "Converged once no slope is steeper than this; 0 never stops early.", (0, 1e-10, 1e-8, 1e-6, 1e-4, 1e-2)),
-    "min_change": Control("Smallest loss change", "Stop once the loss changes by less than this; 0 never does.", (0, 1e-8, 1e-6, 1e-4, 1e-3, 1e-2)),
-}  # fmt: skip
+    "tol": Control(
+        "Gradient tolerance",
+        "Converged once no slope is steeper than this; 0 never stops early.",
+        (0, 1e-10, 1e-8, 1e-6, 1e-4, 1e-2),
+    ),
+    "min_change": Control(
+        "Smallest loss change",
+        "Stop once the loss changes by less than this; 0 never does.",
+        (0, 1e-8, 1e-6, 1e-4, 1e-3, 1e-2),
+    ),
+}
 
 CHOICES = {
     **{name: about.title for name, about in ABOUT.items()},

@@ -21,7 +21,7 @@ table { border-collapse: collapse; display: block; overflow-x: auto; margin: 1re
 td, th { padding: 0.2rem 0.8rem; border-bottom: 1px solid #d8dee6; text-align: left }
 .tiles, .charts { display: grid; gap: 0.6rem; grid-template-columns: repeat(auto-fit, minmax(9rem, 1fr)) }
 .charts { grid-template-columns: repeat(auto-fit, minmax(min(22rem, 100%), 1fr)); margin-top: 1rem }
-.tiles div { display: grid; align-content: start; padding: 0.5rem 0.8rem; border-radius: 0.5rem; background: #f1f4f8; font-size: 0.85rem }
+.tiles div { display: grid; align-content: start; padding: 0.5rem 0.8rem; background: #f1f4f8; font-size: 0.85rem }
 .tiles strong { font-size: 1.5rem }
 """
 _DRAW = """
@@ -42,7 +42,8 @@ def report(
     stop = f"Training ended after {counted(run.trace.iterations, 'iteration')}: {STOPS[run.trace.stop][1]}."
     title = escape(f"Logistic regression for {dataset.target}")
     parts = [
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>',
+        '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" '
+        f'content="width=device-width"><title>{title}</title>',
         f"<style>{_STYLE}</style><h1>{title}</h1>",
         _list([rows, stop, positive, *table_notes, *dataset.notes, f"Settings: {run.experiment!r}"]),
         "<h2>How good it is</h2>",

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from lrcore.errors import DataError, SettingError
-from pages.ui import host, state
+from pages.ui import host
 from pages.ui.text import literal
 
 PAGES = {
@@ -25,6 +24,10 @@ _running = threading.local()
 
 def navigate() -> None:
     host.set_up()
+    # Only now: `set_up` loads lrcore, and keeps the browser busy meanwhile.
+    from lrcore import DataError, SettingError
+    from pages.ui import state
+
     st.set_page_config("Logistic regression lab", _ICON, "wide", initial_sidebar_state="collapsed")
     pages = [
         st.Page(path(name), title=title, icon=f":material/{icon}:", default=name == "playground")

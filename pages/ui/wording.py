@@ -44,7 +44,8 @@ def sentence(finding: Finding, run: Run) -> tuple[str, str]:
         case "noise_floor":
             return (
                 "The steps are too noisy to settle",
-                f"at a constant rate the loss keeps jumping between {loss(e['low'])} and {loss(e['high'])}, above its best of {loss(e['best'])}.",
+                f"at a constant rate the loss keeps jumping between {loss(e['low'])} and {loss(e['high'])}, "
+                f"above its best of {loss(e['best'])}.",
             )
         case "separation":
             cause = e["separation"].describe(dataset.terms.names, dataset.classes)
@@ -52,17 +53,20 @@ def sentence(finding: Finding, run: Run) -> tuple[str, str]:
         case "overfitting":
             return (
                 "The model overfits",
-                f"its loss is {loss(e['train_loss'])} on training rows but {loss(e['test_loss'])} on test rows, and its accuracy {percent(e['train'])} against {percent(e['test'])}.",
+                f"its loss is {loss(e['train_loss'])} on training rows but {loss(e['test_loss'])} on test rows, "
+                f"and its accuracy {percent(e['train'])} against {percent(e['test'])}.",
             )
         case "straight_boundary":
             return (
                 "A straight boundary cannot follow this data",
-                f"its best training loss is {loss(e['straight'])}, while degree {e['degree']} reaches {loss(e['curved'])}.",
+                f"its best training loss is {loss(e['straight'])}, while degree {e['degree']} reaches "
+                f"{loss(e['curved'])}.",
             )
         case _:
             return (
                 "No better than the majority class",
-                f"the model scores {percent(e['accuracy'])} on test rows, and always answering {e['label']} scores {percent(e['baseline'])}.",
+                f"the model scores {percent(e['accuracy'])} on test rows, and always answering {e['label']} "
+                f"scores {percent(e['baseline'])}.",
             )
 
 

@@ -19,7 +19,13 @@ def test_reference_fits_from_the_raw_files(real_data):
             columns={"column 1": "x1", "column 2": "x2", "column 3": "y"}
         )
         frame = frame[frame.NV == 0] if "NV=0" in reference["read"] else frame
-        fit = summarize(frame, reference["target"], reference["features"], list(reference["categorical_reference_level"]), firth="Firth" in reference["penalty"])  # fmt: skip
+        fit = summarize(
+            frame,
+            reference["target"],
+            reference["features"],
+            list(reference["categorical_reference_level"]),
+            firth="Firth" in reference["penalty"],
+        )
         assert (fit.n_rows, fit.positive) == (reference["n"], reference["positive_class"])
         assert fit.terms.coef.to_dict() == pytest.approx(reference["coefficients"], rel=1e-6)
         assert fit.terms.std_err.to_dict() == pytest.approx(reference["standard_errors"], rel=1e-6)

@@ -52,9 +52,15 @@ def test_the_cheapest_threshold_of_calibrated_probabilities_is_the_cost_ratio():
 def test_cross_validation_matches_a_scikit_learn_pipeline():
     experiment = Experiment(dataset="wine", optimizer="auto", features=["alcohol", "ash"])
     table, dataset = load(experiment.source), run(experiment).dataset
-    frame = table.frame.iloc[np.concatenate([dataset.train.index, dataset.test.index])]
+    frame = table.frame.iloc[np.concatenate([dataset.train.ids, dataset.test.ids])]
     pipeline = make_pipeline(StandardScaler(), linear_model.LogisticRegression(C=np.inf, tol=1e-10))
-    expected = cross_val_score(pipeline, frame[["alcohol", "ash"]], frame.cultivar, cv=StratifiedKFold(5, shuffle=True, random_state=0), scoring="neg_log_loss")  # fmt: skip
+    expected = cross_val_score(
+        pipeline,
+        frame[["alcohol", "ash"]],
+        frame.cultivar,
+        cv=StratifiedKFold(5, shuffle=True, random_state=0),
+        scoring="neg_log_loss",
+    )
     assert cross_validate(table, experiment, dataset, 5).log_loss.tolist() == pytest.approx(-expected, abs=1e-4)
 
 
@@ -63,7 +69,7 @@ def test_the_regularisation_path_shrinks_and_never_sees_the_test_rows():
     path = regularisation_path(table, BLOBS, dataset, "l1")
     assert not path.weights[0, :, 1:].any() and path.weights[-1, :, 1:].any()
     spoiled = table.frame.copy()
-    spoiled.loc[dataset.test.index, "x1"] = 99.0
+    spoiled.loc[dataset.test.ids, "x1"] = 99.0
     assert (regularisation_path(Table(spoiled), BLOBS, dataset, "l1").validation_loss == path.validation_loss).all()
 
 

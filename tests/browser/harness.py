@@ -61,7 +61,8 @@ def settle(page):
         """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
             && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
             && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], [data-settled=false]')
-            && [...document.querySelectorAll('[data-testid^=stBidiComponent]')].every((c) => c.querySelector('.main-svg'))""",
+            && [...document.querySelectorAll('[data-testid^=stBidiComponent]')]
+                .every((c) => c.querySelector('.main-svg'))""",
         timeout=60_000,
     )
 

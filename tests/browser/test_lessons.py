@@ -6,7 +6,8 @@ from tests.browser.harness import server, settle
 
 CLIPPED = """() => [...document.querySelectorAll('.katex-html .base, .katex-error')]
     .filter((part) => part.matches('.katex-error')
-        || part.getBoundingClientRect().right > part.closest('[data-testid=stMarkdown]').getBoundingClientRect().right + 1)
+        || part.getBoundingClientRect().right
+            > part.closest('[data-testid=stMarkdown]').getBoundingClientRect().right + 1)
     .map((part) => part.textContent)"""
 SIDEWAYS = (
     "() => [...document.querySelectorAll('[data-testid=stMain]')].some((main) => main.scrollWidth > main.clientWidth)"

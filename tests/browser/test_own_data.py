@@ -46,7 +46,15 @@ def test_every_real_file_goes_from_upload_to_a_trained_model(real_data, open_pag
 
 def test_names_stay_literal_on_every_page(open_page, address):
     page, seen = with_table(open_page, address), ""
-    for title, view in [("Data", None), ("Playground", None), ("Compare", "Penalty"), ("Step by step", None), ("Evaluate", "Quality"), ("Evaluate", "Coefficients"), ("Evaluate", "Predict")]:  # fmt: skip
+    for title, view in [
+        ("Data", None),
+        ("Playground", None),
+        ("Compare", "Penalty"),
+        ("Step by step", None),
+        ("Evaluate", "Quality"),
+        ("Evaluate", "Coefficients"),
+        ("Evaluate", "Predict"),
+    ]:
         visit(page, title)
         if view:
             page.get_by_role("radio", name=view).click()

@@ -79,7 +79,7 @@ def test_hover_gives_the_full_models_probabilities(open_page, address):
     point = page.locator(".lr-stage .trace").nth(2).locator(".point").first.bounding_box()
     page.mouse.move(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2)
     tip, train = page.locator(".lr-tip").inner_text(), result.dataset.train
-    p = result.probabilities(train)[train.index == int(re.search(r"Row (\d+)", tip)[1]) - 1][0]
+    p = result.probabilities(train)[train.ids == int(re.search(r"Row (\d+)", tip)[1]) - 1][0]
     assert f"p(versicolor) = {p[1]:.3f}" in tip
 
 

@@ -46,7 +46,7 @@ def test_synthetic_size_balance_and_seed():
 @pytest.mark.parametrize("scaling", ["zscore", "range", "none"])
 def test_scaling_is_learned_from_training_rows(mixed, scaling):
     dataset = prepared(mixed, scaling=scaling, features=["a"])
-    train, test = (mixed.a.to_numpy()[rows.index] for rows in (dataset.train, dataset.test))
+    train, test = (mixed.a.to_numpy()[rows.ids] for rows in (dataset.train, dataset.test))
     expected = {
         "zscore": (test - train.mean()) / train.std(),
         "range": (test - train.mean()) / np.ptp(train),
@@ -58,7 +58,7 @@ def test_scaling_is_learned_from_training_rows(mixed, scaling):
 def test_test_rows_teach_nothing(mixed):
     mixed.loc[::7, "a"] = np.nan
     before = prepared(mixed, impute=True, degree=2)
-    mixed.loc[before.test.index, ["a", "town"]] = 1e6, "new"
+    mixed.loc[before.test.ids, ["a", "town"]] = 1e6, "new"
     after = prepared(mixed, impute=True, degree=2)
     assert (before.train.X == after.train.X).all()
     assert "town: 24 test rows with a level that no training row has" in after.notes[-1]
@@ -66,7 +66,7 @@ def test_test_rows_teach_nothing(mixed):
 
 def test_polynomial_terms_match_scikit_learn(mixed):
     dataset = prepared(mixed, features=["a", "b"], scaling="none", degree=4)
-    expected = PolynomialFeatures(4, include_bias=False).fit_transform(mixed[["a", "b"]].to_numpy()[dataset.test.index])
+    expected = PolynomialFeatures(4, include_bias=False).fit_transform(mixed[["a", "b"]].to_numpy()[dataset.test.ids])
     assert np.allclose(dataset.test.X, expected)
     assert dataset.terms.names[2:5] == ["a²", "a × b", "b²"]
 
@@ -109,7 +109,7 @@ def test_the_positive_class(table_b, labels, rows):
 def test_otherwise_the_rarer_class_is_positive_and_switching_keeps_the_split(mixed):
     frame = mixed.assign(y=["ant"] * 20 + ["bee"] * 60)
     assert prepared(frame).classes[1] == "ant"
-    assert (prepared(frame).test.index == prepared(frame, positive="bee").test.index).all()
+    assert (prepared(frame).test.ids == prepared(frame, positive="bee").test.ids).all()
 
 
 @pytest.mark.parametrize(
@@ -136,9 +136,9 @@ def test_too_many_terms_are_refused_before_they_are_made():
 
 def test_points_added_and_removed_by_hand(mixed):
     before = prepared(mixed, features=["a", "b"])
-    after = prepared(mixed, features=["a", "b"], added=[(1, 70.0, 0.5)], removed=[int(before.test.index[0])])
+    after = prepared(mixed, features=["a", "b"], added=[(1, 70.0, 0.5)], removed=[int(before.test.ids[0])])
     assert after.terms.raw(after.train.X[-1]) == pytest.approx([70, 0.5]) and after.train.y[-1] == 1
-    assert (after.test.index == before.test.index[1:]).all()
+    assert (after.test.ids == before.test.ids[1:]).all()
 
 
 def test_features_that_give_the_target_away(mixed):

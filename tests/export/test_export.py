@@ -34,9 +34,18 @@ def case(request, tmp_path):
     frame.iloc[::9, 1] = np.nan
     frame.to_csv(path := tmp_path / "it's.csv", index=False)
     table = read_table(path)
-    experiment = Experiment(dataset="upload", degree=3, impute=True, categorical=["=1+1"], optimizer="sgd", iterations=5, learning_rate=0.01, added=[(0, 1e4, 0.5)])  # fmt: skip
+    experiment = Experiment(
+        dataset="upload",
+        degree=3,
+        impute=True,
+        categorical=["=1+1"],
+        optimizer="sgd",
+        iterations=5,
+        learning_rate=0.01,
+        added=[(0, 1e4, 0.5)],
+    )
     result = run(experiment, table)
-    return result, table.frame.iloc[result.dataset.test.index], result.probabilities(result.dataset.test), path
+    return result, table.frame.iloc[result.dataset.test.ids], result.probabilities(result.dataset.test), path
 
 
 def shares(model, rows):

@@ -89,7 +89,9 @@ def test_a_random_start_on_large_numbers_still_arrives(optimizer):
 )
 def test_l1_matches_sagas_zeros_and_loss(optimizer, rate, gap, l2, classes):
     (X, y), l1 = overlapping(400, 10, classes, seed=3), 0.04
-    saga = linear_model.LogisticRegression(C=1 / ((l1 + l2) * len(y)), l1_ratio=l1 / (l1 + l2), solver="saga", tol=1e-12, max_iter=5000, random_state=0).fit(X, y)  # fmt: skip
+    saga = linear_model.LogisticRegression(
+        C=1 / ((l1 + l2) * len(y)), l1_ratio=l1 / (l1 + l2), solver="saga", tol=1e-12, max_iter=5000, random_state=0
+    ).fit(X, y)
     ours = LogisticRegression(optimizer, learning_rate=rate, schedule="cosine", max_iter=400, l1=l1, l2=l2).fit(X, y)
     assert (saga.coef_ == 0).any()
     assert ((ours.coef_ == 0) == (saga.coef_ == 0)).all()
@@ -110,7 +112,13 @@ def test_l1_is_optimal_on_unscaled_correlated_columns(name):
 @pytest.mark.parametrize("rule", ["sgd", "minibatch", "momentum", "nesterov", "adam"])
 def test_update_rules_follow_their_recurrences(rule):
     X, y = overlapping(70)
-    solver = Solver(optimizer=rule.replace("nesterov", "momentum"), nesterov=rule == "nesterov", batch_size=16, iterations=3, learning_rate=0.1)  # fmt: skip
+    solver = Solver(
+        optimizer=rule.replace("nesterov", "momentum"),
+        nesterov=rule == "nesterov",
+        batch_size=16,
+        iterations=3,
+        learning_rate=0.1,
+    )
     objective, x = Objective(X, y, np.ones(2), l2=0.1), np.column_stack([np.ones(70), X])
     w, v, s, t = np.zeros(5), 0, 0, 0
     for order, starts, stops in Descent(objective, solver, w[None]).plan():
@@ -162,7 +170,9 @@ def test_tol_zero_runs_every_iteration(optimizer):
     ("optimizer", "l1"), [*((name, 0) for name in OPTIMIZERS), ("gd", 0.02), ("sgd", 0.02), ("auto", 0.02)]
 )
 def test_replay_makes_the_trainers_update(optimizer, l1, dataset):
-    experiment = Experiment(dataset=dataset, optimizer=optimizer, iterations=600, tol=0, l2=0.01, l1=l1, learning_rate=0.05, start="random")  # fmt: skip
+    experiment = Experiment(
+        dataset=dataset, optimizer=optimizer, iterations=600, tol=0, l2=0.01, l1=l1, learning_rate=0.05, start="random"
+    )
     result = run(experiment)
     updates, weights = result.trace.updates, result.trace.weights
     assert updates[-2] - 1 not in updates  # the trace has thinned this one out

@@ -62,7 +62,17 @@ def link_value(name, rng):
 
 
 def act(app, rng):
-    kinds = "selectbox select_slider slider checkbox toggle button multiselect radio button_group".split()
+    kinds = [
+        "selectbox",
+        "select_slider",
+        "slider",
+        "checkbox",
+        "toggle",
+        "button",
+        "multiselect",
+        "radio",
+        "button_group",
+    ]
     widgets = [widget for kind in kinds for widget in app.get(kind) if not widget.disabled]
     widget = rng.choice(widgets + list(app.get("button_group")) * 2)
     if widget.type == "button":

@@ -60,9 +60,19 @@ def ranking_charts(
 def calibration_chart(bins: dict[int, tuple[Floats, Floats, np.ndarray]], classes: tuple[str, ...]) -> Figure:
     hover = "predicted %{x:.2f}, came true %{y:.2f}, in %{customdata:,} rows<extra></extra>"
     traces = [
-        line(predicted, observed, classes[k] * (len(classes) <= 10), colour(k), width=1.5, mode="lines+markers", customdata=rows, hovertemplate=hover, marker={"size": 5 + 14 * np.sqrt(rows / rows.sum())})
+        line(
+            predicted,
+            observed,
+            classes[k] * (len(classes) <= 10),
+            colour(k),
+            width=1.5,
+            mode="lines+markers",
+            customdata=rows,
+            hovertemplate=hover,
+            marker={"size": 5 + 14 * np.sqrt(rows / rows.sum())},
+        )
         for k, (predicted, observed, rows) in bins.items()
-    ]  # fmt: skip
+    ]
     return figure(
         "Calibration",
         [_DIAGONAL, *traces],

@@ -4,16 +4,15 @@ The player knows nothing of scaling, slices or terms. On the plane each score is
 and that polynomial's coefficients are all that it gets.
 """
 
-import base64
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
 from lrcore.data.prepare import Dataset, Rows
-from lrcore.model import Floats
-from lrcore.model.scores import outcome, probabilities, scores
+from lrcore.model import Floats, Ints
+from lrcore.model.scores import probabilities, scores
 from pages.ui.figures.style import GREY, INK, Figure, axis, colour, dots, figure, line
 
 MOST_POINTS = 800
@@ -27,27 +26,22 @@ class Stage:
     picked: int = 0  # a training row that must be drawn
 
     @cached_property
-    def counts(self) -> tuple[int, int]:
-        """How many training and test rows are drawn. The split has shuffled them, so the first are a random sample."""
-        train, test = len(self.dataset.train.y), len(self.dataset.test.y)
-        share = min(1.0, min(MOST_POINTS, max(60, MOST_NUMBERS // self.dataset.train.X.shape[1])) / (train + test))
-        return max(1, round(train * share)), max(1, round(test * share))
-
-    @cached_property
-    def train_rows(self) -> np.ndarray:
-        """Points added by hand come last, and are always drawn."""
-        return np.union1d(np.arange(self.counts[0]), [self.picked, *np.flatnonzero(self.dataset.train.index < 0)])
+    def drawn(self) -> tuple[Ints, Ints]:
+        """Of the training and the test rows. The split has shuffled them, so the first are a random sample."""
+        train, test = self.dataset.train, self.dataset.test
+        most = min(MOST_POINTS, max(60, MOST_NUMBERS // train.X.shape[1]))
+        share = min(1.0, most / (len(train.y) + len(test.y)))
+        first_train, first_test = (np.arange(max(1, round(len(rows.y) * share))) for rows in (train, test))
+        return np.union1d(first_train, [self.picked, *np.flatnonzero(train.ids < 0)]), first_test
 
     @cached_property
     def rows(self) -> Rows:
-        train, test = self.dataset.train, self.dataset.test
-        return Rows(
-            *(np.concatenate([a[self.train_rows], b[: self.counts[1]]]) for a, b in zip(train, test, strict=True))
-        )
+        pairs = zip(self.dataset.train, self.dataset.test, strict=True)
+        return Rows._make(np.concatenate([train[self.drawn[0]], test[self.drawn[1]]]) for train, test in pairs)
 
     @cached_property
     def is_test(self) -> np.ndarray:
-        return np.arange(len(self.rows.y)) >= len(self.train_rows)
+        return np.arange(len(self.rows.y)) >= len(self.drawn[0])
 
     @cached_property
     def positions(self) -> Floats:
@@ -57,7 +51,7 @@ class Stage:
     @cached_property
     def box(self) -> Floats:
         """[[left, bottom], [right, top]]"""
-        own = self.positions[self.rows.index >= 0]
+        own = self.positions[self.rows.ids >= 0]
         low, high = own.min(axis=0), own.max(axis=0)
         pad = np.where(high > low, 0.06 * (high - low), 1.0)
         box = np.array(
@@ -72,13 +66,11 @@ class Stage:
 
     def model(self, weights: Floats, tint: str = INK, dashed: bool = False) -> dict[str, Any]:
         """For each frame and class, the coefficients of u^a v^b, with u and v running from -1 to 1 across the box."""
-        degree = self.dataset.terms.degree
-        nodes = np.cos(np.pi * np.arange(degree + 1) / degree)
-        u, v = (values.ravel() for values in np.meshgrid(nodes, nodes))
-        points = self.box[0] + (np.column_stack([u, v]) + 1) / 2 * (self.box[1] - self.box[0])
-        z = scores(self.dataset.on_plane(points), weights).reshape(len(u), -1)
-        powers = np.column_stack([u**a * v**b for a in range(degree + 1) for b in range(degree + 1 - a)])
-        coefficients = np.clip(np.linalg.pinv(powers) @ z, -1e30, 1e30)
+        nodes, solve = _interpolation(self.dataset.terms.degree)
+        points = self.box[0] + (nodes + 1) / 2 * (self.box[1] - self.box[0])
+        coefficients = np.clip(
+            solve @ scores(self.dataset.on_plane(points), weights).reshape(len(nodes), -1), -1e30, 1e30
+        )
         return {
             "coefficients": np.ascontiguousarray(coefficients.T, np.float32).ravel(),
             "colour": tint,
@@ -138,11 +130,6 @@ class Stage:
             "models": [],
         }
 
-    def mistakes(self, weights: Floats) -> str:
-        """One bit for each frame and drawn row, from the full model."""
-        wrong = outcome(scores(self.rows.X, weights), self.rows.y[:, None]).guesses != self.rows.y[:, None]
-        return base64.b64encode(np.packbits(wrong.T, bitorder="little").tobytes()).decode()
-
     @cached_property
     def _strips(self) -> Floats:
         """Heights for rows that have no second coordinate: at 0 and 1, or in a strip for each class below 0."""
@@ -161,8 +148,8 @@ class Stage:
                 self.positions[(self.rows.y == k) & (self.is_test == tested)].T.copy() for tested in (False, True)
             )
             symbol = "circle" if tints[k] != GREY else _SHAPES[k % len(_SHAPES)]
-            traces.append(dots(*train, name, tints[k], symbol, size, showlegend=k < 10))
-            traces += [dots(*test, "", tints[k], "diamond-open", size - 1)] * (tints[k] != GREY)
+            traces.append(dots(train[0], train[1], name, tints[k], symbol, size, showlegend=k < 10))
+            traces += [dots(test[0], test[1], "", tints[k], "diamond-open", size - 1)] * (tints[k] != GREY)
         return traces + [_TEST_KEY] * (tints[0] != GREY)
 
     def _common(self, kind: str, chart: Figure, positions: Floats, weights: Floats | None) -> dict[str, Any]:
@@ -174,11 +161,20 @@ class Stage:
             "x": x,
             "y": y,
             "label": self.rows.y,
-            "id": self.rows.index,
+            "id": self.rows.ids,
             "test": self.is_test,
             "terms": self.rows.X.astype(np.float32).ravel(),
         }
         return scene | {"rows": rows, "weights": weights.astype(np.float32).ravel(), "width": weights.shape[2]}
+
+
+@cache
+def _interpolation(degree: int) -> tuple[Floats, Floats]:
+    """Points (u, v), and the matrix that turns a polynomial's values there into its coefficients."""
+    ticks = np.cos(np.pi * np.arange(degree + 1) / degree)
+    u, v = (values.ravel() for values in np.meshgrid(ticks, ticks))
+    powers = np.column_stack([u**a * v**b for a in range(degree + 1) for b in range(degree + 1 - a)])
+    return np.column_stack([u, v]), np.linalg.pinv(powers)
 
 
 def _probability_axis(low: float, high: float) -> dict[str, Any]:

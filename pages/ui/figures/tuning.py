@@ -35,12 +35,13 @@ def contour(x: Floats, y: Floats, loss: Floats, logarithmic: bool = True) -> dic
 
 def landscape_contours(land: Landscape, names: list[str], titles: tuple[str, str], goal: str) -> Figure:
     paths = [
-        line(*path.T.copy(), name, colour(place), width=2 if place else 4, hoverinfo="skip")
+        line(path[:, 0], path[:, 1], name, colour(place), width=2 if place else 4, hoverinfo="skip")
         for place, (path, name) in enumerate(zip(land.paths, names, strict=True))
     ]
+    starts = np.array([path[0] for path in land.paths])
     marks = [
-        dots(*np.array([path[0] for path in land.paths]).T.copy(), "start", INK),
-        dots(*land.goal[:, None], goal, INK, "star", 14),
+        dots(starts[:, 0], starts[:, 1], "start", INK),
+        dots(land.goal[:1], land.goal[1:], goal, INK, "star", 14),
     ]
     x = axis(titles[0], range=land.across[[0, -1]], showgrid=False, constrain="domain")
     y = axis(titles[1], range=land.up[[0, -1]], showgrid=False, constrain="domain", scaleanchor="x")
@@ -48,10 +49,20 @@ def landscape_contours(land: Landscape, names: list[str], titles: tuple[str, str
 
 
 def landscape_surface(land: Landscape, names: list[str], titles: tuple[str, str]) -> Figure:
-    surface = {"type": "surface", "x": land.across, "y": land.up, "z": land.loss, "showscale": False, "opacity": 0.75, "colorscale": [[0, "#dfe6ee"], [1, "#5d6b7a"]], "hoverinfo": "z"}  # fmt: skip
+    surface = {
+        "type": "surface",
+        "x": land.across,
+        "y": land.up,
+        "z": land.loss,
+        "showscale": False,
+        "opacity": 0.75,
+        "colorscale": [[0, "#dfe6ee"], [1, "#5d6b7a"]],
+        "hoverinfo": "z",
+    }
     paths = [
         line(
-            *path.T.copy(),
+            path[:, 0],
+            path[:, 1],
             name,
             colour(place),
             width=6,
@@ -93,9 +104,19 @@ def sweep_chart(sweep: Sweep, current: float) -> Figure:
         dots(sweep.rates[~calm], losses[~calm], "diverges or oscillates", TEST, "x", 12, **hover),
     ]
     bands = [
-        {"type": "rect", "x0": rate / 1.47, "x1": rate * 1.47, "yref": "paper", "y0": 0, "y1": 1, "fillcolor": faded(TEST, 0.1), "line": {"width": 0}, "layer": "below"}
+        {
+            "type": "rect",
+            "x0": rate / 1.47,
+            "x1": rate * 1.47,
+            "yref": "paper",
+            "y0": 0,
+            "y1": 1,
+            "fillcolor": faded(TEST, 0.1),
+            "line": {"width": 0},
+            "layer": "below",
+        }
         for rate in np.geomspace(sweep.rates[0], sweep.rates[-1], len(sweep.rates))[~calm].tolist()
-    ]  # fmt: skip
+    ]
     x, y = (
         axis("learning rate", type="log", dtick=1, tickformat="~g"),
         axis("final training loss", type="log", tickformat=".2~g", dtick="D2" if span[1] < 100 * span[0] else 1),

@@ -66,9 +66,9 @@ def _two_surfaces(trial: Trial) -> None:
         ):
             traces = [
                 contour(grid, grid, surface.reshape(len(grid), -1), logarithmic=False),
-                line(*path[:, 0].T.copy(), "100 steps", TEST, width=4, hoverinfo="skip"),
-                dots(*path[0].T, "start", TEST, size=11),
-                dots(*trial.run.weights.T, "best fit", INK, "star", 14),
+                line(path[:, 0, 0], path[:, 0, 1], "100 steps", TEST, width=4, hoverinfo="skip"),
+                dots(path[0, :, 0], path[0, :, 1], "start", TEST, size=11),
+                dots(trial.run.weights[:, 0], trial.run.weights[:, 1], "best fit", INK, "star", 14),
             ]
             edges = {"range": [grid[0], grid[-1]], "showgrid": False}
             player.chart(figure(title, traces, axis("intercept b", **edges), axis("weight w", **edges), 400), title)

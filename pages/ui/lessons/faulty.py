@@ -33,11 +33,27 @@ class Bug(NamedTuple):
 
 
 BUGS = {
-    "A": Bug("for x, y in shuffled(rows):\n    gradient = 2 * x * (x @ w - y)\n    w -= rate * gradient", "gradient = x * (sigmoid(x @ w) - y)", "The gradient is least squares'"),
-    "B": Bug("p = softmax(X @ W.T)\nresidual = onehot * (p - 1)\nW -= rate * residual.T @ X / n", "residual = p - onehot", "Only the true class is updated"),
-    "C": Bug("p = sigmoid(X @ w)\nloss = -mean(y * log(p + 1e-5)\n    + (1 - y) * log(1 - p + 1e-5))", "loss = mean(logaddexp(0, z) - y * z)", "A constant inside the log caps the loss"),
-    "D": Bug("p = sigmoid(X @ w)\ngradient = X.T @ (p - y)\nw -= 0.1 * gradient", "gradient = X.T @ (p - y) / n", "The gradient is summed, not averaged"),
-}  # fmt: skip
+    "A": Bug(
+        "for x, y in shuffled(rows):\n    gradient = 2 * x * (x @ w - y)\n    w -= rate * gradient",
+        "gradient = x * (sigmoid(x @ w) - y)",
+        "The gradient is least squares'",
+    ),
+    "B": Bug(
+        "p = softmax(X @ W.T)\nresidual = onehot * (p - 1)\nW -= rate * residual.T @ X / n",
+        "residual = p - onehot",
+        "Only the true class is updated",
+    ),
+    "C": Bug(
+        "p = sigmoid(X @ w)\nloss = -mean(y * log(p + 1e-5)\n    + (1 - y) * log(1 - p + 1e-5))",
+        "loss = mean(logaddexp(0, z) - y * z)",
+        "A constant inside the log caps the loss",
+    ),
+    "D": Bug(
+        "p = sigmoid(X @ w)\ngradient = X.T @ (p - y)\nw -= 0.1 * gradient",
+        "gradient = X.T @ (p - y) / n",
+        "The gradient is summed, not averaged",
+    ),
+}
 
 
 @cache

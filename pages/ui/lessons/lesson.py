@@ -11,7 +11,7 @@ from lrcore.run import Run
 
 @dataclass(frozen=True)
 class Trial:
-    """A state of a lesson: its experiment and the values of its own knobs. Text and checks take their numbers from it."""
+    """A lesson's experiment and the values of its knobs. Text and checks take their numbers from it."""
 
     experiment: Experiment
     knobs: dict[str, Any]

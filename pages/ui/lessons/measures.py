@@ -19,7 +19,7 @@ def loss_by_hand(trial: Trial) -> float:
 def straight_line(trial: Trial) -> Floats:
     """Linear regression's intercept and slope."""
     train = trial.run.dataset.train
-    return np.linalg.lstsq(with_intercept(train.X), train.y)[0]
+    return np.linalg.lstsq(with_intercept(train.X), train.y)[0].astype(np.float64)
 
 
 def both_losses(trial: Trial, weights: Floats) -> tuple[Floats, Floats]:

@@ -1,5 +1,6 @@
 """Everything that the player shows for one run, or for a race, worked out in advance."""
 
+import base64
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,7 +51,7 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
     ]
     return {
         "id": str(hash(run.experiment)),
-        "stage": scene | {"wrong": stage.mistakes(weights), "editable": view.editable and scene["kind"] != "score"},
+        "stage": scene | {"wrong": _mistakes(history), "editable": view.editable and scene["kind"] != "score"},
         "menus": _menus(run.dataset, scene["kind"]),
         "timeline": {"fractions": clock.fractions(times).astype(np.float32), "labels": labels, "updates": updates},
         "start": len(updates) - 1
@@ -111,7 +112,13 @@ def one_update(dataset: Dataset, update: Update, row: int) -> Scene:
         [_key("before", INK), _key("after", "#d55e00", "dash")],
         before,
     )
-    return {"stage": scene | {"picked": int(dataset.train.index[row])}}
+    return {"stage": scene | {"picked": int(dataset.train.ids[row])}}
+
+
+def _mistakes(history: History) -> str:
+    """One bit for each frame and drawn row, from the full model."""
+    wrong = np.concatenate([history.train.wrong, history.test.wrong])
+    return base64.b64encode(np.packbits(wrong.T, bitorder="little").tobytes()).decode()
 
 
 def _key(name: str, tint: str, dash: str = "solid") -> dict[str, Any]:
@@ -130,12 +137,14 @@ def _tiles(run: Run, history: History, optimum: Optimum | None, majority: float)
         if optimum.separation
         else "optimum not found in time"
     )
+    shares = {count: f"{count / rows:.1%}" for count in set(correct)}
+    notes = {count: f"{count:,} of {rows:,} · majority {majority:.0%}" for count in shares}
     stop, why = STOPS[run.trace.stop]
     return [
         {
             "label": "Test accuracy",
-            "value": [f"{count / rows:.1%}" for count in correct],
-            "note": [f"{count:,} of {rows:,} · majority {majority:.0%}" for count in correct],
+            "value": [shares[count] for count in correct],
+            "note": [notes[count] for count in correct],
         },
         {"label": "Training loss", "value": [text.loss(value) for value in history.objective.tolist()], "note": [best]},
         {"label": f"After {counted(run.trace.iterations, 'iteration')}", "value": [stop], "note": [why]},

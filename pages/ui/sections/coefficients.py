@@ -57,7 +57,8 @@ def show(experiment: Experiment) -> None:
         controls.choice("Rows", "fit-rows", ["All rows", "Training rows"])
     if separation := next((finding.evidence for finding in fit.findings if finding.code == "separation"), None):
         st.info(
-            f"**The classes are separated:** {literal(separation['cause'])} Ordinary coefficients would grow without end, and their standard errors would mean nothing."
+            f"**The classes are separated:** {literal(separation['cause'])} Ordinary coefficients would grow "
+            "without end, and their standard errors would mean nothing."
         )
         st.toggle(
             "Use Firth's method, which gives finite estimates"
@@ -88,7 +89,7 @@ def _fitted(experiment: Experiment, training_only: bool, remedy: bool) -> Summar
 
     def make() -> Summary:
         frame, (_, usual) = compute.table(experiment).frame, controls.feature_columns(experiment)
-        frame = frame.iloc[dataset.train.index[dataset.train.index >= 0]] if training_only else frame
+        frame = frame.iloc[dataset.train.ids[dataset.train.ids >= 0]] if training_only else frame
         with compute.turn(objective_for(dataset, experiment.model).work * 100):
             return summarize(
                 frame,

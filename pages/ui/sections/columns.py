@@ -32,7 +32,8 @@ def show_rows(experiment: Experiment, table: Table, dataset: Dataset) -> None:
     counts = np.bincount(np.concatenate([dataset.train.y, dataset.test.y]), minlength=len(dataset.classes))
     classes = ", ".join(f"{label} ({count:,})" for label, count in zip(dataset.classes, counts, strict=True))
     lines = [
-        f"{counted(len(table.frame), 'row')} read, {dataset.dropped:,} dropped; {train:,} for training and {test:,} for testing.",
+        f"{counted(len(table.frame), 'row')} read, {dataset.dropped:,} dropped; {train:,} for training and "
+        f"{test:,} for testing.",
         f"Classes: {classes}.",
         *table.notes[:30],
         *dataset.notes[:30],

@@ -10,8 +10,8 @@ _SIGMOID = r"""
 **Likelihood.** The model gives a row's label the probability $p^{y} (1 - p)^{1 - y}$, where $p = \sigma(z)$. Rows are
 taken as independent, so the whole table has the probability $L = \prod_i p_i^{y_i} (1 - p_i)^{1 - y_i}$.
 
-**Log-loss.** A logarithm turns the product into a sum and keeps the maximum where it is. So maximising $L$ is minimising
-$J = -\frac{1}{n} \ln L = \frac{1}{n} \sum_i \ell_i$, with $\ell = -y \ln p - (1 - y) \ln(1 - p)$.
+**Log-loss.** A logarithm turns the product into a sum and keeps the maximum where it is. So maximising $L$ is
+minimising $J = -\frac{1}{n} \ln L = \frac{1}{n} \sum_i \ell_i$, with $\ell = -y \ln p - (1 - y) \ln(1 - p)$.
 
 **Gradient.** The chain rule has three links: $\dfrac{\partial \ell}{\partial p} = \dfrac{p - y}{p (1 - p)}$, then
 $\dfrac{\partial p}{\partial z} = p (1 - p)$, then $\dfrac{\partial z}{\partial w} = x$. The first two cancel, which

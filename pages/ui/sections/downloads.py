@@ -33,7 +33,7 @@ def show(run: Run, threshold: float) -> None:
 
     def predictions() -> bytes:
         used = np.full(len(table.frame), "not used", dtype=object)
-        used[run.dataset.train.index[run.dataset.train.index >= 0]], used[run.dataset.test.index] = "train", "test"
+        used[run.dataset.train.ids[run.dataset.train.ids >= 0]], used[run.dataset.test.ids] = "train", "test"
         return to_csv(beside(table.frame, model.predict(table.frame).assign(split=used)))
 
     _offer(

@@ -86,7 +86,7 @@ def _mistakes(run: Run, judged: Assessment, chosen: float) -> None:
     wrong = np.flatnonzero(guesses != judged.y)
     wrong = wrong[np.argsort(-judged.p[wrong, guesses[wrong]], kind="stable")[:10]]
     frame, names = compute.table(run.experiment).frame, np.array(run.dataset.classes, dtype=object)
-    rows = frame.iloc[run.dataset.test.index[wrong]]
+    rows = frame.iloc[run.dataset.test.ids[wrong]]
     if not len(wrong):
         st.caption("There is no mistake on the test rows.")
     elif run.experiment.source.dataset == "digits" and run.dataset.target == "digit":
@@ -114,7 +114,15 @@ def _mistakes(run: Run, judged: Assessment, chosen: float) -> None:
                 "templates",
             )
     else:
-        verdicts = pd.DataFrame({"Row": rows.index + 1, "True": names[judged.y[wrong]], "Predicted": names[guesses[wrong]], "With probability": judged.p[wrong, guesses[wrong]].round(4)}, rows.index)  # fmt: skip
+        verdicts = pd.DataFrame(
+            {
+                "Row": rows.index + 1,
+                "True": names[judged.y[wrong]],
+                "Predicted": names[guesses[wrong]],
+                "With probability": judged.p[wrong, guesses[wrong]].round(4),
+            },
+            rows.index,
+        )
         st.dataframe(
             beside(verdicts, rows[[column.name for column in run.dataset.terms.columns]]),
             hide_index=True,
@@ -139,7 +147,14 @@ def _cross_validation(run: Run) -> None:
 
     folds = compute.of_run(run, "folds", make)
     st.markdown(
-        f"Accuracy **{folds['accuracy'].mean():.1%}** at a threshold of 0.5, with a deviation of {folds['accuracy'].std():.1%} between folds; log-loss **{text.loss(folds['log_loss'].mean())}**."
+        f"Accuracy **{folds['accuracy'].mean():.1%}** at a threshold of 0.5, with a deviation of "
+        f"{folds['accuracy'].std():.1%} between folds; log-loss **{text.loss(folds['log_loss'].mean())}**."
     )
-    shown = {"Fold": folds.index, "Rows": folds["rows"], "Accuracy": folds["accuracy"].map(text.percent), "Log-loss": folds["log_loss"].map(text.loss), "Stop": [STOPS[stop][0] for stop in folds["stop"]]}  # fmt: skip
+    shown = {
+        "Fold": folds.index,
+        "Rows": folds["rows"],
+        "Accuracy": folds["accuracy"].map(text.percent),
+        "Log-loss": folds["log_loss"].map(text.loss),
+        "Stop": [STOPS[stop][0] for stop in folds["stop"]],
+    }
     st.dataframe(pd.DataFrame(shown), hide_index=True)

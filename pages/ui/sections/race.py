@@ -136,7 +136,10 @@ def show_landscape(experiment: Experiment, field: tuple[Solver, ...]) -> None:
             else tuning.landscape_contours(land, names(field), titles, goal)
         )
         player.chart(figure, f"landscape-{solid}")
-    plane = f"A plane through the {optimum.weights.size:,} weights that holds the start, the {goal} and {land.held:.0%} of the paths' spread."
+    plane = (
+        f"A plane through the {optimum.weights.size:,} weights that holds the start, the {goal} and {land.held:.0%} "
+        "of the paths' spread."
+    )
     stretch = f"At the {goal}, the valley is **{text.number(land.stretch, 2)} times** as long as it is wide."
     sample = f" Drawn from a sample of {land.rows:,} rows." * (land.rows < len(dataset.train.y))
     right.markdown(("The model has two parameters, so this is the whole landscape." if land.exact else plane) + sample)
@@ -155,7 +158,13 @@ def _results(experiment: Experiment, field: tuple[Solver, ...]) -> pd.DataFrame:
             if entry.passes_needed is None
             else text.number(entry.passes_needed)
         )
-        return {"Run": name, "Final loss": text.loss(entry.trace.losses[-1]), "Test accuracy": text.percent(run.test_accuracy), "Passes to within 1%": needed, "Stop": STOPS[entry.trace.stop][0]}  # fmt: skip
+        return {
+            "Run": name,
+            "Final loss": text.loss(entry.trace.losses[-1]),
+            "Test accuracy": text.percent(run.test_accuracy),
+            "Passes to within 1%": needed,
+            "Stop": STOPS[entry.trace.stop][0],
+        }
 
     return pd.DataFrame(map(line, names(field), racers(experiment, field)))
 

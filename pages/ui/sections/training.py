@@ -25,15 +25,14 @@ PATIENCE = 0.35  # seconds before a long run is shown as it stands
 def play(experiment: Experiment, editable: bool = True) -> Run:
     here, run = state.visit(), compute.run(experiment, PATIENCE)
     view = scenes.View(editable and here.view.get("scores", False), editable, here.step if editable else None)
-    if run.trace.stop == Stop.RUNNING:  # redrawn several times a second, so it gets few frames
-        scene = to_json(
-            scenes.training(run, history(run, min(_most_frames(run), 50_000_000 // run.objective.work, 40)), None, view)
-        )
-    else:
-        scene = compute.of_run(
-            run, view, lambda: to_json(scenes.training(run, _history(run), compute.optimum(experiment), view))
-        )
-    player.mount(scene, "player", _handle)
+    running = run.trace.stop == Stop.RUNNING
+
+    def scene() -> bytes:
+        optimum = None if running else compute.optimum(experiment)
+        with compute.turn(100 * run.objective.work):
+            return to_json(scenes.training(run, _history(run), optimum, view))
+
+    player.mount(scene() if running else compute.of_run(run, view, scene), "player", _handle)
     return run
 
 
@@ -65,11 +64,11 @@ def show_findings(found: list[Finding], run: Run) -> None:
 
 
 def _history(run: Run) -> History:
-    return compute.of_run(run, "history", lambda: history(run, _most_frames(run)))
-
-
-def _most_frames(run: Run) -> int:
-    return Stage(run.dataset).most_frames(run.objective.shape[0])
+    stage = Stage(run.dataset)
+    most = stage.most_frames(run.objective.shape[0])
+    if run.trace.stop == Stop.RUNNING:  # redrawn several times a second, so it gets few frames
+        return history(run, min(most, 50_000_000 // run.objective.work, 40), stage.drawn)
+    return compute.of_run(run, "history", lambda: history(run, most, stage.drawn))
 
 
 def _handle(event: dict[str, Any]) -> None:
@@ -77,7 +76,7 @@ def _handle(event: dict[str, Any]) -> None:
     _ACTIONS[name](value)
 
 
-def _turn(place: int, column: int) -> None:
+def _set_axis(place: int, column: int) -> None:
     dataset = compute.dataset(state.experiment())
     axes = list(dataset.axes)
     axes[1 - place] = axes[place] if axes[1 - place] == column else axes[1 - place]
@@ -123,8 +122,8 @@ def _inspect(update: int) -> None:
 
 _ACTIONS: dict[str, Callable[[Any], None]] = {
     "view": lambda place: state.visit().view.update(scores=bool(place)),
-    "across": lambda column: _turn(0, column),
-    "up": lambda column: _turn(1, column),
+    "across": lambda column: _set_axis(0, column),
+    "up": lambda column: _set_axis(1, column),
     "add": _add,
     "remove": _remove,
     "stop": _stop,

@@ -69,6 +69,7 @@ def show_path(experiment: Experiment) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(f"Use the best strength, {shown(best)}", on_click=use, args=[best], type="primary")
         st.caption(
-            f"Yours is {shown(experiment[penalty])}. Judged on {counted(path.folds, 'held-out quarter')} of {path.rows:,} training rows.",
+            f"Yours is {shown(experiment[penalty])}. Judged on {counted(path.folds, 'held-out quarter')} of "
+            f"{path.rows:,} training rows.",
             width="content",
         )

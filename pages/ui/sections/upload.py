@@ -1,9 +1,10 @@
 """Taking a visitor's table in. A file replaces the current data only once it has been read and prepared."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from lrcore import DataError, limits
@@ -33,7 +34,7 @@ def file_box(label: str, key: str, receive: Callable[[str, bytes], None]) -> Non
     def received() -> None:
         if (file := state.widget_value(own_key)) and (context := get_script_run_ctx()):
             view[f"{key}-files"] = view.get(f"{key}-files", 0) + 1
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+            cast(MemoryUploadedFileManager, context.uploaded_file_mgr).remove_file(context.session_id, file.file_id)
             receive(file.name, file.getvalue())
 
     st.file_uploader(label, key=own_key, on_change=received, max_upload_size=limits.FILE_MB)

@@ -1,7 +1,16 @@
 // One Plotly figure under an HTML title and legend, which wrap on a narrow screen where Plotly's would overlap.
 import { element } from "./dom.js";
 
-const MARKS = { circle: "●", "circle-open": "○", "diamond-open": "◇", "square-open": "□", "triangle-up-open": "△", x: "✕", cross: "✚", star: "★" };
+const MARKS = {
+  circle: "●",
+  "circle-open": "○",
+  "diamond-open": "◇",
+  "square-open": "□",
+  "triangle-up-open": "△",
+  x: "✕",
+  cross: "✚",
+  star: "★",
+};
 const DASHES = { dot: "dotted", dash: "dashed", dashdot: "dashed", longdash: "dashed" };
 const unescaped = (text) => text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 

@@ -49,7 +49,11 @@ export class Field {
     for (let row = 0; row < rows; row++) {
       for (let k = 0; k < scored; k++) {
         this.#collapse(coefficients, frame, k, 1 - (2 * row) / (rows - 1));
-        for (let column = 0, at = row * columns * classes + k + classes - scored; column < columns; column++, at += classes) {
+        for (
+          let column = 0, at = row * columns * classes + k + classes - scored;
+          column < columns;
+          column++, at += classes
+        ) {
           const u = (2 * column) / (columns - 1) - 1;
           let z = inU[degree];
           for (let a = degree - 1; a >= 0; a--) z = z * u + inU[a];
@@ -89,7 +93,8 @@ export class Field {
       for (let column = 0; column < columns - 1; column++) {
         const first = row * columns + column;
         const winner = best[first];
-        if (winner === best[first + 1] && winner === best[first + columns] && winner === best[first + columns + 1]) continue;
+        if (winner === best[first + 1] && winner === best[first + columns] && winner === best[first + columns + 1])
+          continue;
         const corners = [first, first + 1, first + columns + 1, first + columns];
         const crossings = [];
         corners.forEach((from, side) => {

@@ -15,5 +15,5 @@ const ready = Promise.all([
 
 export default async function (component) {
   const [{ mount }] = await ready;
-  return mount(component);
+  return component.data ? mount(component) : undefined;
 }

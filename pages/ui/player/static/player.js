@@ -84,21 +84,30 @@ export class Player {
     if (wanted === this.menusShown) return;
     this.menusShown = wanted;
     this.menus.replaceChildren();
-    for (const { name, label, options, value } of menus) menu(this.menus, label, options, value, (place) => this.send({ [name]: place }));
+    for (const { name, label, options, value } of menus)
+      menu(this.menus, label, options, value, (place) => this.send({ [name]: place }));
     const brushes = [null, ...stage.classes.keys(), "remove"];
     const choose = (place) => {
       this.stage.brush = brushes[place];
       this.root.classList.toggle("lr-editing", place > 0);
     };
     choose(0);
-    if (stage.editable) menu(this.menus, "Click to", ["inspect", ...stage.classes.map((name) => `add ${name}`), "remove a point"], 0, choose);
+    if (stage.editable)
+      menu(
+        this.menus,
+        "Click to",
+        ["inspect", ...stage.classes.map((name) => `add ${name}`), "remove a point"],
+        0,
+        choose,
+      );
   }
 
   #showAction() {
     const { running, timeline } = this.scene;
-    this.action.hidden = !running && !(this.scene.inspectable);
+    this.action.hidden = !running && !this.scene.inspectable;
     this.action.textContent = running ? "Stop training" : "Explain this step";
-    this.action.onclick = () => this.send(running ? { stop: true } : { inspect: timeline.updates[this.transport.frame] });
+    this.action.onclick = () =>
+      this.send(running ? { stop: true } : { inspect: timeline.updates[this.transport.frame] });
   }
 
   #placeVeil(chart) {
@@ -108,7 +117,8 @@ export class Player {
   // The curves are drawn whole, and a veil over the future slides back: no frame has to wait for Plotly.
   #draw(frame) {
     if (frame !== this.stage.frame) this.stage.draw(frame);
-    for (const { veil } of this.timelines) veil.style.transform = `translateX(${100 * this.scene.timeline.fractions[frame]}%)`;
+    for (const { veil } of this.timelines)
+      veil.style.transform = `translateX(${100 * this.scene.timeline.fractions[frame]}%)`;
     this.tiles.forEach((nodes, place) => {
       const { label, value, note } = this.scene.tiles[place];
       setText(nodes.label, label);

@@ -69,9 +69,19 @@ export class Stage {
       field.evaluate(model.coefficients, frame);
       const [segments, path] = [field.boundary(), new Path2D()];
       for (let at = 0; at < segments.length; at += 4) {
-        const [x1, y1, x2, y2] = [segments[at] * across, segments[at + 1] * down, segments[at + 2] * across, segments[at + 3] * down];
+        const [x1, y1, x2, y2] = [
+          segments[at] * across,
+          segments[at + 1] * down,
+          segments[at + 2] * across,
+          segments[at + 3] * down,
+        ];
         // Segments are shorter than a dash, so a dashed line is made by leaving every other stretch out.
-        if (model.dashed && scene.kind === "plane" && Math.floor((Math.abs(x2 - x1) > Math.abs(y2 - y1) ? x1 + x2 : y1 + y2) / 2 / across / 1.5) % 2) continue;
+        if (
+          model.dashed &&
+          scene.kind === "plane" &&
+          Math.floor((Math.abs(x2 - x1) > Math.abs(y2 - y1) ? x1 + x2 : y1 + y2) / 2 / across / 1.5) % 2
+        )
+          continue;
         path.moveTo(x1, y1);
         path.lineTo(x2, y2);
       }
@@ -89,7 +99,9 @@ export class Stage {
   }
 
   #drawCurves(pen, model, frame) {
-    const steps = Array.from({ length: 151 }, (_, step) => softmax(this.field.scoresAt(model.coefficients, frame, step / 75 - 1, 0)));
+    const steps = Array.from({ length: 151 }, (_, step) =>
+      softmax(this.field.scoresAt(model.coefficients, frame, step / 75 - 1, 0)),
+    );
     for (let k = this.field.classes - this.field.scored; k < this.field.classes; k++) {
       pen.beginPath();
       steps.forEach((p, step) => {
@@ -119,7 +131,15 @@ export class Stage {
       if (kind !== "score") continue;
       const path = shapes[rows.label[row]][+rows.test[row]];
       if (!rows.test[row]) circle(path, x, y, 4);
-      else for (const [side, [dx, dy]] of [[5, 0], [0, 5], [-5, 0], [0, -5], [5, 0]].entries()) path[side ? "lineTo" : "moveTo"](x + dx, y + dy);
+      else
+        for (const [side, [dx, dy]] of [
+          [5, 0],
+          [0, 5],
+          [-5, 0],
+          [0, -5],
+          [5, 0],
+        ].entries())
+          path[side ? "lineTo" : "moveTo"](x + dx, y + dy);
     }
     shapes.forEach(([train, test], k) => {
       Object.assign(pen, { fillStyle: colours[k], strokeStyle: colours[k], lineWidth: 2 });
@@ -158,7 +178,10 @@ export class Stage {
   #position(row) {
     const { rows, kind, box } = this.scene;
     const edge = 0.98 * box[1][0];
-    return this.#pixel(kind === "score" ? Math.max(-edge, Math.min(edge, this.#scores(row)[1])) : rows.x[row], rows.y[row]);
+    return this.#pixel(
+      kind === "score" ? Math.max(-edge, Math.min(edge, this.#scores(row)[1])) : rows.x[row],
+      rows.y[row],
+    );
   }
 
   #nearest({ x, y }, reach, wanted = () => true) {
@@ -182,10 +205,15 @@ export class Stage {
     this.tip.hidden = !pointer || !scene.rows || (row === null && scene.kind === "score");
     if (this.tip.hidden) return;
     const [u, v] = [(2 * pointer.x) / area.width - 1, 1 - (2 * pointer.y) / area.height];
-    const p = softmax(row === null ? this.field.scoresAt(scene.models[0].coefficients, this.frame, u, v) : this.#scores(row));
+    const p = softmax(
+      row === null ? this.field.scoresAt(scene.models[0].coefficients, this.frame, u, v) : this.#scores(row),
+    );
     const likeliest = [...p.keys()].sort((a, b) => p[b] - p[a]).slice(0, 5);
     const { id, test, label } = scene.rows;
-    const name = row === null ? "Here" : `${id[row] < 0 ? "Your point" : `Row ${id[row] + 1} (${test[row] ? "test" : "train"})`}: ${scene.classes[label[row]]}`;
+    const name =
+      row === null
+        ? "Here"
+        : `${id[row] < 0 ? "Your point" : `Row ${id[row] + 1} (${test[row] ? "test" : "train"})`}: ${scene.classes[label[row]]}`;
     this.tip.textContent = [name, ...likeliest.map((k) => `p(${scene.classes[k]}) = ${p[k].toFixed(3)}`)].join("\n");
     Object.assign(this.tip.style, { left: `${area.left + pointer.x}px`, top: `${area.top + pointer.y}px` });
     this.tip.style.translate = `${u > 0 ? "calc(-100% - 14px)" : "14px"} ${v < 0 ? "calc(-100% - 14px)" : "14px"}`;

@@ -21,14 +21,26 @@ export class Transport {
     this.root = element(parent, "div", "lr-transport");
     const button = (className, onclick) => element(this.root, "button", className, { onclick });
     this.toggle = button("lr-play", () => this.#toggle());
-    label(button("lr-step", () => this.hold(this.frame - 1)), "Step back");
-    label(button("lr-step", () => this.hold(this.frame + 1)), "Step forward");
+    label(
+      button("lr-step", () => this.hold(this.frame - 1)),
+      "Step back",
+    );
+    label(
+      button("lr-step", () => this.hold(this.frame + 1)),
+      "Step forward",
+    );
     this.scrubber = element(this.root, "input", "", { type: "range", min: 0, ariaLabel: "Playhead" });
     this.scrubber.oninput = () => this.hold(+this.scrubber.value);
     this.readout = element(this.root, "span", "lr-readout");
-    menu(this.root, "Speed", SPEEDS.map((speed) => `${speed}×`), SPEEDS.indexOf(1), (place) => {
-      this.speed = SPEEDS[place];
-    });
+    menu(
+      this.root,
+      "Speed",
+      SPEEDS.map((speed) => `${speed}×`),
+      SPEEDS.indexOf(1),
+      (place) => {
+        this.speed = SPEEDS[place];
+      },
+    );
     this.onKey = (event) => this.#key(event);
     document.addEventListener("keydown", this.onKey);
   }
@@ -83,7 +95,8 @@ export class Transport {
   // Keys that another control would use are left to it.
   #key(event) {
     const busy = event.target.closest("input, select, textarea, button, a, summary, canvas, [role=slider], [role=tab]");
-    const mine = this.root.contains(busy) && busy.tagName !== "SELECT" && !(busy.tagName === "BUTTON" && event.key === " ");
+    const mine =
+      this.root.contains(busy) && busy.tagName !== "SELECT" && !(busy.tagName === "BUTTON" && event.key === " ");
     if ((busy && !mine) || event.ctrlKey || event.metaKey || event.altKey) return;
     const frame = { ArrowLeft: this.frame - 1, ArrowRight: this.frame + 1, Home: 0, End: this.last }[event.key];
     if (frame !== undefined) this.hold(frame);

@@ -1,0 +1,19 @@
+"""python -m benchmarks [fits] [tables] [screens] [room] [--seed N]: prints Markdown tables of measurements."""
+
+import argparse
+import importlib
+import secrets
+
+import numpy as np
+
+PARTS = ["fits", "tables", "screens", "room"]
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("parts", nargs="*", default=PARTS)
+parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
+arguments = parser.parse_args()
+if unknown := set(arguments.parts) - set(PARTS):
+    parser.error(f"there is no benchmark called {unknown.pop()}")
+print(f"Seed {arguments.seed}")
+for part in arguments.parts:
+    importlib.import_module(f"benchmarks.{part}").main(np.random.default_rng(arguments.seed))

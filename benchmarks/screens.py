@@ -1,0 +1,169 @@
+"""The pages in headless Chromium, which draws in software on the same cores as the server."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from playwright.sync_api import Browser, Page
+
+from benchmarks.common import heading, report
+from tests.browser.harness import choose, chromium, server, settle, visit
+
+SIX = ";".join(
+    f"optimizer:{name},learning_rate:0.1" for name in ("gd", "sgd", "minibatch", "momentum", "adam", "lbfgs")
+)
+PLAYBACK = {
+    "the first screen": "/",
+    "10 classes": "/?dataset=digits",
+    "degree 6": "/?dataset=spiral&degree=6&optimizer=adam&learning_rate=0.1",
+    "six racing runs": f"/compare?dataset=blobs&degree=3&race={SIX}",
+}
+_FRAMES = """async () => {
+    document.querySelector('.lr-play').click();
+    const times = [];
+    while (times.length < 2 || times.at(-1) - times[0] < 2000) times.push(await new Promise(requestAnimationFrame));
+    return 1000 * (times.length - 1) / (times.at(-1) - times[0]);
+}"""
+# From the input event to the first animation frame in which `probe` has a new value.
+_WATCH = """(probe) => {
+    const read = new Function(`return ${probe}`), before = read();
+    let began;
+    for (const type of ['pointerup', 'keydown'])
+        addEventListener(type, (e) => { began = e.timeStamp }, { capture: true, once: true });
+    window.waited = (async () => {
+        while (!began || !read() || read() === before) await new Promise(requestAnimationFrame);
+        return performance.now() - began;
+    })();
+}"""
+_RUN = "document.querySelector('.lr-player')?.dataset.run"
+
+
+def _showing(words: str) -> str:
+    return f"[...document.querySelectorAll('figcaption, h3')].some((title) => title.textContent.includes('{words}'))"
+
+
+def _milliseconds(page: Page, probe: str, action: Callable[[], object]) -> float:
+    page.evaluate(_WATCH, probe)
+    action()
+    waited = page.evaluate("window.waited")
+    settle(page)
+    return waited
+
+
+def _opened(browser: Browser, url: str) -> Page:
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page.goto(url)
+    settle(page)
+    return page
+
+
+def _pick(page: Page, label: str, option: str) -> float:
+    page.get_by_role("combobox", name=label).click()
+    page.wait_for_timeout(300)
+    return _milliseconds(page, _RUN, page.get_by_role("option", name=option, exact=True).click)
+
+
+def _slide(page: Page, share: float) -> float:
+    box = page.get_by_test_id("stSlider").first.bounding_box()
+    assert box
+    return _milliseconds(
+        page, _RUN, lambda: page.mouse.click(box["x"] + share * box["width"], box["y"] + 0.7 * box["height"])
+    )
+
+
+def _start(browser: Browser) -> None:
+    with tempfile.TemporaryDirectory() as cache:
+        for name, target in ("an empty", 6), ("a filled", 3.5):
+            page, began = browser.new_page(), time.perf_counter()
+            with server(env=os.environ | {"NUMBA_CACHE_DIR": cache}) as (address, _):
+                page.goto(address)
+                page.wait_for_selector(".lr-stage .point")
+                waited = time.perf_counter() - began
+                report(
+                    f"Server start to first chart, {name} Numba cache",
+                    f"{waited:.1f} s",
+                    f"{target} s",
+                    waited <= target,
+                )
+                if target == 6:
+                    page.wait_for_timeout(1000)
+                    slowest = max(_pick(page, "Optimizer", option) for option in ("SGD", "Adam", "Auto"))
+                    report("The slowest of the next three clicks", f"{slowest:,.0f} ms", "1,000 ms", slowest <= 1000)
+                    page.wait_for_timeout(3000)
+            page.close()
+
+
+def _controls(browser: Browser, address: str, rng: np.random.Generator) -> None:
+    page = _opened(browser, address)
+    for what, times in {
+        "Learning rate": lambda: [
+            _slide(page, stop / 18) for stop in rng.permutation([3, 5, 6, 7, 8, 9, 10, 13, 14, 15, 16])
+        ],
+        "Optimizer": lambda: [
+            _pick(page, "Optimizer", name)
+            for name in ("SGD", "Mini-batch", "Momentum", "Adam", "Newton", "L-BFGS", "Batch GD")
+        ],
+        "Dataset": lambda: [
+            _pick(page, "Dataset", name)
+            for name in ("Iris", "Wine", "Breast cancer", "Digits", "Blobs", "Moons", "Circles")
+        ],
+    }.items():
+        median, slowest = np.percentile(times(), [50, 100])
+        report(
+            f"{what} to first new frame",
+            f"median {median:.0f} ms, slowest {slowest:.0f} ms",
+            "median 150 ms",
+            median <= 150,
+        )
+    page.close()
+
+
+def _pages(browser: Browser, address: str, rng: np.random.Generator) -> None:
+    """Each round has a new split, so nothing comes from a cache."""
+    times: dict[str, list[float]] = {}
+    for _ in range(3):
+        page = _opened(browser, f"{address}/?split_seed={rng.integers(10**6)}")
+        for role, name, words in [
+            ("link", "Compare", "Training loss"),
+            ("radio", "Landscape", "Loss landscape"),
+            ("radio", "Learning rate", "Final loss"),
+            ("radio", "Penalty", "Loss: click"),
+            ("link", "Step by step", "before"),
+            ("link", "Data", "The first rows"),
+            ("link", "Evaluate", "Calibration"),
+            ("radio", "Coefficients", "Odds ratios"),
+            ("radio", "Predict", "What moves"),
+            ("link", "Playground", "mistake"),
+        ]:
+            times.setdefault(name, []).append(
+                _milliseconds(page, _showing(words), page.get_by_role(role, name=name).first.click)
+            )
+        visit(page, "Lessons")
+        for lesson, words in ("2. Why log-loss", "Squared error"), ("5. Batch descent against SGD", "Training loss"):
+            choose(page, "Lesson", lesson)
+            settle(page)
+            times.setdefault("A lesson", []).append(
+                _milliseconds(page, _showing(words), partial(page.get_by_text("Just show me").click))
+            )
+        page.close()
+    for name, taken in times.items():
+        report(f"{name} appears", f"{np.median(taken):.0f} ms", "400 ms", np.median(taken) <= 400)
+
+
+def main(rng: np.random.Generator) -> None:
+    heading("On the screen")
+    with chromium() as browser:
+        _start(browser)
+        with server() as (address, _):
+            for name, link in PLAYBACK.items():
+                page = _opened(browser, address + link)
+                page.wait_for_timeout(1000)
+                page.get_by_label("Playhead").press("Home")
+                rate = page.evaluate(_FRAMES)
+                report(f"Playback, {name}", f"{rate:.0f} frames/s", "55", rate >= 55)
+                page.close()
+            _controls(browser, address, rng)
+            _pages(browser, address, rng)
