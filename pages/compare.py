@@ -14,14 +14,16 @@ experiment = opening.begin(("dataset", "features", "scaling") if racing else con
 with st.container(horizontal=True, horizontal_alignment="distribute"):
     view = controls.choice("View", "compare", VIEWS)
     share.button("compare")
-if view == "Race":
-    race.show(experiment)
-elif view == "Landscape":
-    race.show_landscape(experiment, race.solvers())
-elif view == "Learning rate":
-    tuning.show_sweep(experiment)
-else:
-    tuning.show_path(experiment)
-if racing:
+body = st.container()
+if racing:  # the runs come first in the script: if one of them cannot be made, it can still be changed
     st.subheader("The runs", anchor=False)
     race.edit(experiment)
+with body:
+    if view == "Race":
+        race.show(experiment)
+    elif view == "Landscape":
+        race.show_landscape(experiment, race.solvers())
+    elif view == "Learning rate":
+        tuning.show_sweep(experiment)
+    else:
+        tuning.show_path(experiment)

@@ -22,7 +22,7 @@ own = state.visit().upload if experiment.source.dataset == UPLOAD else None
 with controls.line("title"):
     st.header(literal(own.name) if own else shown(experiment.source.dataset), anchor=False, width="stretch")
     if st.button("Train on it", type="primary", icon=":material/play_arrow:"):
-        st.switch_page(shell.path("playground"), query_params=state.link())
+        st.switch_page(shell.path("playground"))
 with controls.row("data"):
     controls.control("dataset", experiment)
     columns.choose_target(table, dataset)

@@ -9,7 +9,7 @@ from pages.ui.text import literal
 
 shell.require_navigation()
 if destination := state.visit().view.pop("leave_for", None):
-    st.switch_page(shell.path(destination), query_params=state.link())
+    st.switch_page(shell.path(destination))
 
 experiment = opening.begin()
 run = training.play(experiment)

@@ -58,13 +58,10 @@ def _why_not(name: str, column: pd.Series) -> str:
             and (np.diff(values) == 1).all()
         ):
             return "a row counter"
-        if (
-            named
-            and (values % 1 == 0).all()
-            and len(np.unique(values)) >= 0.9 * present
-            and (_ID_NAME.search(name) or (np.diff(values) > 0).all())
-        ):
-            return "an identifier"
+        if named and (values % 1 == 0).all() and len(np.unique(values)) >= 0.9 * present:
+            long_codes = name == "column 1" and values.min() >= 5000  # a file without a header often starts with them
+            if _ID_NAME.search(name) or long_codes or (np.diff(values) > 0).all():
+                return "an identifier"
         return ""
     if (distinct == present >= 5) or distinct > max(20, present / 2):
         return "free text" if column.dropna().iloc[:100].astype(str).str.count(" ").mean() >= 2 else "an identifier"
@@ -72,21 +69,25 @@ def _why_not(name: str, column: pd.Series) -> str:
 
 
 def guess_target(frame: pd.DataFrame, roles: dict[str, Role]) -> str:
-    """A telling name, else the last or first column, with two classes preferred."""
+    """A telling name, else the last or first column, if it holds few values."""
     if frame.shape[1] < 2:
         raise DataError("The table has only one column; a target and a feature are needed. Check the separator.")
     distinct = {name: frame[name].nunique() for name in frame}
-    named = [name for name in frame if _TARGET_NAME.match(name) and distinct[name] <= limits.CLASSES]
-    possible = [
-        name for name, count in distinct.items()
-        if 2 <= count <= min(limits.CLASSES, max(2, len(frame) / 2)) and not roles[name].left_out
-    ]  # fmt: skip
-    first, last = frame.columns[0], frame.columns[-1]
-    two = [name for name in reversed(possible) if distinct[name] == 2]
-    words = [name for name in possible if not roles[name].numeric]
-    ends = [name for name in (last, first) if name in two or name in words]
-    usable_named = [name for name in reversed(named) if name in possible]
-    return next(
-        iter(usable_named + named + ends + [last] * (last in possible and distinct[last] <= 10) + two + possible[::-1]),
-        last,
-    )
+    most = min(limits.CLASSES, max(2, len(frame) / 2))
+
+    def merit(place: int) -> tuple[bool, ...]:
+        name = frame.columns[place]
+        count, role, at_an_end = distinct[name], roles[name], place in (0, frame.shape[1] - 1)
+        possible, named = 2 <= count <= most and not role.left_out, bool(_TARGET_NAME.match(name))
+        label_like = possible and (count == 2 or not role.numeric)
+        few_at_an_end = possible and at_an_end and count <= 10
+        return (
+            named and possible,
+            named and count <= limits.CLASSES,
+            at_an_end and label_like,
+            few_at_an_end,
+            label_like,
+            possible,
+        )
+
+    return str(frame.columns[max(reversed(range(frame.shape[1])), key=merit)])

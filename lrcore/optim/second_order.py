@@ -12,7 +12,7 @@ from lrcore.model.objective import Evaluation, Objective
 from lrcore.optim import curvature
 from lrcore.optim.curvature import Inverse
 
-MOST_DENSE = 3000  # weights; past this a Hessian takes too long and too much memory
+MOST_DENSE = 2048  # weights; past this a Hessian takes too long and too much memory
 
 
 class Iterate(NamedTuple):

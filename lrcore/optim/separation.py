@@ -119,9 +119,10 @@ def _two_overlap(X: Floats, y: Ints, weights: Floats) -> bool:
 
 def _single_columns(X: Floats, y: Ints, classes: int) -> Separation | None:
     """Columns in which all of one class lies to one side of all the others."""
-    mine = [(y == k)[:, None] for k in range(classes)]
-    low = np.array([X.min(axis=0, where=rows, initial=np.inf) for rows in mine])
-    high = np.array([X.max(axis=0, where=rows, initial=-np.inf) for rows in mine])
+    low, high = np.full((classes, X.shape[1]), np.inf), np.full((classes, X.shape[1]), -np.inf)
+    for k in np.unique(y):
+        rows = X[y == k]
+        low[k], high[k] = rows.min(axis=0), rows.max(axis=0)
     gaps = np.array(
         [
             np.maximum(low[k] - np.delete(high, k, 0).max(0), np.delete(low, k, 0).min(0) - high[k])

@@ -1,11 +1,13 @@
 """The pipeline's stages, each cached on the parts of the Experiment that it reads."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import wait
 from contextlib import contextmanager
 from typing import TypeVar
+from weakref import WeakSet
 
 from lrcore import DataError, Experiment, limits
 from lrcore.analysis.diagnosis import curved_data
@@ -27,6 +29,8 @@ T = TypeVar("T")
 
 QUICK = 60_000_000  # in the units of Objective.work: about 25 ms
 _datasets, _results = Cache(48 * 2**20), Cache(32 * 2**20)  # built-in data only
+_in_use: WeakSet[Dataset] = WeakSet()
+_preparing = threading.Lock()
 _light, _heavy = threading.Semaphore(2), threading.Semaphore(2)
 
 
@@ -40,13 +44,14 @@ def dataset(experiment: Experiment) -> Dataset:
     if upload := _upload(experiment):
         return upload.dataset(experiment.preparation)
 
-    def admit(cells: int) -> None:
-        limits.require(
-            cells, limits.BUILT_IN_CELLS, "cells for built-in data", "Choose fewer features or a lower degree."
-        )
+    def make() -> Dataset:
+        with _preparing:
+            made = prepare(source, experiment.preparation, admit=_admit)
+            _in_use.add(made)
+        return made
 
-    key = experiment.source, experiment.preparation
-    return _datasets.get(key, lambda: prepare(table(experiment), experiment.preparation, admit=admit))
+    source = table(experiment)
+    return _datasets.get((experiment.source, experiment.preparation), make)
 
 
 def cached(experiment: Experiment, key: Hashable, make: Callable[[], T]) -> T:
@@ -133,6 +138,15 @@ def settle() -> None:
         here.notices.append(f"{error} {'The previous settings stay.' if here.last_good else 'The default is used.'}")
         state.adopt(here.last_good or _mended(here.experiment))
     here.last_good = here.experiment
+
+
+def _admit(cells: int) -> None:
+    """Runs in progress keep their datasets alive beyond the cache, so those are counted too."""
+    limits.require(cells, limits.BUILT_IN_CELLS, "cells for built-in data", "Choose fewer features or a lower degree.")
+    if cells > limits.BUILT_IN_CELLS / 20:
+        gc.collect()
+        if cells + sum(data.train.X.size + data.test.X.size for data in _in_use) > 3 * limits.BUILT_IN_CELLS:
+            raise DataError("The server is busy with other large experiments. Try again in a minute.")
 
 
 def _cost(objective: Objective, solver: Solver) -> float:

@@ -12,7 +12,7 @@ from lrcore.optim.trace import Recorder, Stop, Trace
 from lrcore.run import fit
 
 ABANDONED = 5.0  # seconds without a look from its visitor
-_workers = ThreadPoolExecutor(8, thread_name_prefix="job")
+_workers = ThreadPoolExecutor(32, thread_name_prefix="job")
 _cores = threading.Semaphore(max(1, (os.cpu_count() or 1) - 1))  # one stays free for everybody's pages
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from lrcore import Experiment, SettingError
 from lrcore.data.levels import as_levels
+from lrcore.data.roles import MOST_LEVELS
 from lrcore.data.table import Table
 from lrcore.experiment import SETTINGS, Solver
 
@@ -45,6 +46,10 @@ def unmasked(experiment: Experiment, table: Table) -> Experiment:
     known = {_digest(name): name for name in table.frame}
     target = known.get(experiment.preparation.target, table.target)
     known |= {_digest(label): label for label in as_levels(table.frame[target]).labels[:2]}
+    if experiment.preparation.axes:  # an axis can be one level of a category
+        few = (name for name in table.frame if table.frame[name].nunique() <= MOST_LEVELS)
+        levels = (f"{name}={label}" for name in few for label in as_levels(table.frame[name]).labels)
+        known |= {_digest(level): level for level in levels}
     return _renamed(experiment, lambda digest: known.get(digest, ""))
 
 

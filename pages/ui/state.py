@@ -9,6 +9,7 @@ import streamlit as st
 
 from lrcore import Experiment, SettingError
 from lrcore.data.builtin import ABOUT
+from lrcore.data.table import Table
 from lrcore.experiment import SETTINGS, UPLOAD, Solver
 from pages.ui import links
 from pages.ui.jobs import Job
@@ -71,6 +72,8 @@ def change(**changes: Any) -> None:
         changes = {"added": ()} | changes
     if changes.keys() & {"size", "balance", "classes", "data_seed"}:
         changes = {"removed": ()} | changes
+    if changes.keys() & {"dataset", "target", "positive"}:
+        here.view.pop("threshold", None)
     if "target" in changes:
         changes = {
             "positive": "",
@@ -153,6 +156,16 @@ def write_url() -> None:
         st.query_params.from_dict(query)
 
 
+def with_names(linked: Experiment, table: Table) -> Experiment:
+    """A link's experiment on an uploaded table."""
+    named = links.unmasked(linked, table)
+    if links.masked(named) != linked:
+        visit().notices.append(
+            "This file lacks some columns or classes that the link names; defaults are used for them."
+        )
+    return named
+
+
 def _read_link(here: Visit, query: dict[str, str]) -> list[str]:
     base = Experiment() if "dataset" in query else LESSONS[here.scope].preset if here.scope else OPENING
     new, problems = base.with_query(query)
@@ -160,7 +173,7 @@ def _read_link(here: Visit, query: dict[str, str]) -> list[str]:
         lesson = LESSONS[here.scope]
         new = lesson.preset.replace(**{name: new[name] for name in lesson.controls})
     elif new.source.dataset == UPLOAD and here.upload and here.upload.table:
-        new = links.unmasked(new, here.upload.table)
+        new = with_names(new, here.upload.table)
     here.experiments[here.scope], here.last_good = new, None
     if here.scope:
         return problems

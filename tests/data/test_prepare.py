@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.preprocessing import PolynomialFeatures
 
-from lrcore import DataError, Experiment, run
+from lrcore import DataError, Experiment, read_table, run
 from lrcore.analysis.leaks import giveaways
 from lrcore.data.builtin import ABOUT, load
 from lrcore.data.prepare import prepare
@@ -144,3 +144,29 @@ def test_points_added_and_removed_by_hand(mixed):
 def test_features_that_give_the_target_away(mixed):
     frame = mixed.assign(refund=mixed.y * (1 + mixed.b), status=np.where(mixed.y, "left", mixed.town))
     assert giveaways(prepared(frame)) == ["refund", "status"]
+
+
+@pytest.mark.parametrize(
+    ("line", "target", "left_out"),
+    [
+        ("{code},{letter},{real},{real}", "column 2", ["column 1"]),
+        ("{three},{real},{count},{real}", "column 1", []),
+        ("{count}, State-gov {three}, {code}, {letter}, ?, >50K{two}", "column 6", ["column 5"]),
+        ("A1{three}   {count} A3{two}   {real}  {two}", "column 5", []),
+        ("{letter},x{three},y{two},{letter}", "column 4", []),
+    ],
+)
+def test_files_without_a_header_as_public_archives_keep_them(line, target, left_out):
+    rng = np.random.default_rng(0)
+    cells = {"code": (10**5, 10**7), "three": (1, 4), "two": (0, 2), "count": (18, 60)}
+    rows = [
+        line.format(
+            letter=rng.choice(["M", "B"]),
+            real=round(rng.random(), 3),
+            **{name: rng.integers(*span) for name, span in cells.items()},
+        )
+        for _ in range(200)
+    ]
+    table = read_table("\n".join(rows).encode())
+    assert (len(table.frame), table.target) == (200, target)
+    assert [name for name, role in table.roles.items() if role.left_out] == left_out

@@ -10,7 +10,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from lrcore import DataError, limits
 from lrcore.data.text import SEPARATORS
 from lrcore.experiment import SETTINGS, UPLOAD
-from pages.ui import controls, links, state
+from pages.ui import controls, state
 from pages.ui.text import literal
 from pages.ui.uploads import Upload
 
@@ -75,7 +75,7 @@ def offer(upload: Upload, target: str = "") -> None:
         table = upload.table or upload.read()
         fresh = {name: SETTINGS[name].default for name in (*state.TIED_TO_TABLE, "degree")}
         new = (
-            links.unmasked(old, table)
+            state.with_names(old, table)
             if here.awaits_file and not target
             else old.replace(**fresh | {"dataset": UPLOAD, "target": target if target in table.frame else ""})
         )
@@ -84,6 +84,7 @@ def offer(upload: Upload, target: str = "") -> None:
         upload.error, upload.settings, here.refused = str(error), {"target": target or None}, upload
         return
     upload.settings, here.upload, here.job, here.last_good = {}, upload, None, None
+    here.view.pop("threshold", None)
     state.adopt(new)
 
 
