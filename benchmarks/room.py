@@ -92,7 +92,7 @@ async def _memory(address: str, process: psutil.Process, rng: np.random.Generato
 
 
 async def _large_uploads(address: str, process: psutil.Process, rng: np.random.Generator) -> None:
-    data, peak = mixed_table(rng, 480_000), 0.0
+    data, peak = mixed_table(rng, 600_000), 0.0
     guests = [await Visitor(address).arrive("data") for _ in range(6)]
     uploading = asyncio.gather(*(guest.upload(data) for guest in guests))
     while not uploading.done():

@@ -73,7 +73,7 @@ def learn_columns(features: dict[str, Values], rows: Ints, medians: bool = True)
         known = values[rows]
         known = known[~np.isnan(known)]
         if len(known) and known.min() < known.max():  # not the deviation: that of seven 0.1s is 1e-17
-            if max(-known.min(), known.max()) > 1e100:
+            if max(-float(known.min()), known.max()) > 1e100:
                 raise DataError(f"{name} holds numbers too large to compute with. Divide it by a power of ten.")
             columns.append(Column(name, (), float(np.median(known)) if medians else 0.0))
     if not columns:
@@ -97,7 +97,6 @@ def encode(columns: Sequence[Column], features: dict[str, Values], rows: Ints, s
             matrix[marked, first + places[marked] - 1] = 1.0
         else:
             numbers = values[rows]
-            numbers[np.isnan(numbers)] = column.typical
-            matrix[:, first] = numbers
+            matrix[:, first] = np.where(np.isnan(numbers), column.typical, numbers)
         first += width([column])
     return matrix

@@ -212,7 +212,7 @@ def _columns(rows: Iterator[Row], width: int) -> tuple[list[pa.ChunkedArray], Se
     """Python strings are large, so they are packed into Arrow arrays a piece at a time."""
     pieces: list[pa.Array] = []
     lines, size = array("l"), 0
-    while piece := list(islice(rows, max(1, 20_000 // width))):
+    while piece := list(islice(rows, max(300, 20_000 // width))):
         lines.extend(line for line, _ in piece)
         limits.require(len(lines) * width, limits.CELLS, "cells")
         by_column = list(chain.from_iterable(zip(*(cells for _, cells in piece), strict=True)))

@@ -53,5 +53,7 @@ def as_numbers(column: pd.Series) -> Floats:
         levels = as_levels(column)
         readings = read_numbers(pa.array(levels.labels, pa.string()))
         return np.append(readings.values(readings.evidence() or "."), np.nan)[levels.codes]
+    if column.dtype == np.int64:
+        return column.to_numpy()  # exact as it is, and a copy of every column would double a large table
     values = np.asarray(column.array, dtype=np.float64)
     return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values

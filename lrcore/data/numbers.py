@@ -35,11 +35,11 @@ class Readings(NamedTuple):
 def read_numbers(texts: pa.Array) -> Readings:
     plain = pc.match_substring_regex(texts, _PLAIN)
     point = _cast(texts, plain)
-    if (
-        not pc.any(pc.invert(plain)).as_py()
-        and pc.any(pc.match_substring_regex(texts[:100], r"\.\d(\d|\d{3,})?$")).as_py()
-    ):
-        return Readings(point, np.full(len(texts), np.nan))  # the usual case, settled early
+    if pc.all(plain).as_py():  # the usual cases are settled early: whole numbers, or a point that groups no thousands
+        if not pc.any(pc.match_substring(texts, ".")).as_py():
+            return Readings(point, point)
+        if pc.any(pc.match_substring_regex(texts[:100], r"\.\d(\d|\d{3,})?$")).as_py():
+            return Readings(point, np.full(len(texts), np.nan))
     texts = pc.utf8_normalize(texts, "NFKC")  # full-width digits and no-break spaces become plain ones
     for pattern, replacement in ("’", "'"), ("−", "-"), (_CURRENCY, ""), (r"^\((.*)\)$", r"-\1"):  # fmt: skip
         texts = pc.replace_substring_regex(texts, pattern, replacement)

@@ -88,7 +88,8 @@ def prepare(
     spare, inputs = len(terms.products), len(terms.inputs)
     X_train, X_test = encode(columns, features, train, spare), encode(columns, features, test, spare)
     typical = X_train[:, :inputs].mean(axis=0)
-    axes = _axes(terms, X_train[:2000, :inputs], y[train[:2000]], preparation.axes)
+    few = min(2000, 1_000_000 // inputs)
+    axes = _axes(terms, X_train[:few, :inputs], y[train[:few]], preparation.axes)
     with np.errstate(over="ignore", invalid="ignore"):  # `fill` refuses what overflows
         training = Rows(terms.fill(X_train, learn=preparation.scaling), y[train], train)
         testing = Rows(terms.fill(X_test), y[test], test)

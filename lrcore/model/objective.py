@@ -39,6 +39,13 @@ def balanced_weights(y: Ints, classes: int) -> Floats:
     return len(y) / (classes * np.maximum(np.bincount(y, minlength=classes), 1))
 
 
+def shifted(weights: Floats, offset: Floats) -> Floats:
+    """The weights that give the same scores once `offset` is subtracted from every row."""
+    moved = weights.copy()
+    moved[:, 0] += weights[:, 1:] @ offset
+    return moved
+
+
 @dataclass(eq=False)
 class Objective:
     X: Floats
@@ -164,12 +171,18 @@ class Objective:
         part.moments, part.units = self.moments, self.units
         return part
 
-    def centred(self) -> "Objective":
-        """The same problem on columns whose mean is 0; only the intercepts differ."""
+    def centred(self) -> tuple["Objective", Floats]:
+        """The same problem with an offset taken off the columns, and that offset. Only the intercepts differ.
+
+        A Hessian squares a column's mean, so a timestamp's would drown its spread. Centring costs a copy of X, and
+        is done only where it matters; L1's coordinate steps are the more sensitive.
+        """
         mean, variance = self.moments
+        if not (mean * mean > (4 if self.l1 > 0 else 1e4) * variance).any():
+            return self, np.zeros(len(mean))
         centred = replace(self, X=self.X - mean)
-        centred.moments = np.zeros_like(mean), variance
-        return centred
+        centred.moments = np.zeros(len(mean)), variance
+        return centred, mean
 
     def _chunks(self, weights: Floats, width: int) -> Iterator[tuple[Floats, Floats, Floats]]:
         """Rows with a leading 1, their probabilities and their class weights."""

@@ -7,7 +7,7 @@ import numpy as np
 from lrcore import limits
 from lrcore.experiment import FIRST_ORDER, Solver
 from lrcore.model import Floats
-from lrcore.model.objective import Objective
+from lrcore.model.objective import Objective, shifted
 from lrcore.optim.auto import auto
 from lrcore.optim.first_order import Descent
 from lrcore.optim.second_order import MOST_DENSE, Iterate, lbfgs, newton
@@ -38,20 +38,8 @@ def second_order_iterates(objective: Objective, solver: Solver, start: Floats) -
     """They end when no step lowers the loss, unless `tol` = 0 asks for every iteration."""
     if solver.optimizer == "newton":
         limits.require(objective.size, MOST_DENSE, "weights for Newton's method", "Use lbfgs or auto.")
-    mean, variance = objective.moments
-    # A Hessian squares a column's offset, so a timestamp's would drown its spread. Centring costs a copy of X.
-    far = bool((mean * mean > (4 if objective.l1 > 0 else 1e4) * variance).any())
-    if far:
-        objective, start = objective.centred(), _shifted(start, mean)
-    for here in SECOND_ORDER[solver.optimizer](objective, start):
-        last = here._replace(weights=_shifted(here.weights, -mean)) if far else here
-        yield last
+    objective, offset = objective.centred()
+    for here in SECOND_ORDER[solver.optimizer](objective, shifted(start, offset)):
+        yield (last := here._replace(weights=shifted(here.weights, -offset)))
     while solver.tol == 0:
         yield last
-
-
-def _shifted(weights: Floats, offset: Floats) -> Floats:
-    """The weights that give the same scores once `offset` is subtracted from every row."""
-    shifted = weights.copy()
-    shifted[:, 0] += weights[:, 1:] @ offset
-    return shifted

@@ -13,12 +13,12 @@ import numpy as np
 
 from lrcore.experiment import Solver
 from lrcore.model import Floats, Ints
-from lrcore.model.objective import Objective
+from lrcore.model.objective import Objective, shifted
 from lrcore.model.rank import independent_columns
 from lrcore.model.scores import outcome, scores, with_intercept
 from lrcore.optim.curvature import Cholesky
 from lrcore.optim.loop import minimise
-from lrcore.optim.second_order import MOST_DENSE
+from lrcore.optim.second_order import MOST_DENSE, Iterate, line_search, propose
 from lrcore.words import listed
 
 SECONDS = 5.0  # for the linear program
@@ -89,31 +89,29 @@ def _classes_overlap(X: Floats, y: Ints, classes: int, hint: Floats) -> bool:
     return bool((group == group[0]).all())
 
 
-def _two_overlap(X: Floats, y: Ints, weights: Floats) -> bool:
+def _two_overlap(X: Floats, y: Ints, hint: Floats) -> bool:
     """By Stiemke's lemma, no separation exists if positive row weights make the signed rows sum to zero.
 
     A Newton step supplies such weights, miss * (1 - (1 - miss) * gain), once it raises no row's margin by 1 or more.
     """
     if len(y) <= X.shape[1]:
         return False
-    signed = with_intercept(X)
-    margins = signed @ weights
-    signed[:, 1:] -= X[0]
-    sign = 2.0 * y - 1
-    signed *= sign[:, None]
-    margins *= sign
-    if not -3 * len(y) < np.minimum(margins, 0).sum() * 4:
-        margins[:] = 0.0  # a poor hint
+    objective, offset = Objective(X, y, np.ones(2)).centred()
+    weights, sign = shifted(hint[None], offset), 2.0 * y - 1
+    if not (at := objective.evaluate(weights)).loss < 0.7:  # worse than no hint
+        weights = np.zeros(objective.shape)
+        at = objective.evaluate(weights)
+    here: Iterate | None = Iterate(weights, at, 0.0)
     for _ in range(12):
-        miss = outcome(-margins[:, None]).probabilities[:, 0]
-        root = signed * np.sqrt(miss * (1 - miss))[:, None]
-        inverse = Cholesky(root.T @ root, flat=1e-9)
-        if inverse.singular or margins.min() > 0:
-            return False
-        gain = signed @ inverse(miss @ signed)
-        if gain.max() < 0.9:
+        if not here or here.at.loss * len(y) < 0.69:  # no row is wrong
+            break
+        inverse = Cholesky(objective.hessian(here.weights), flat=1e-9)
+        here, step = propose(here, inverse)
+        if inverse.singular:
+            break
+        if (sign * scores(objective.X, step)[:, 0]).max() < 0.9:
             return True
-        margins += gain * min(1.0, 8 / abs(gain).max()) if abs(gain[abs(margins) < 2]).max(initial=0) > 4 else gain
+        here = line_search(objective, here, step, passes=1)
     return False
 
 

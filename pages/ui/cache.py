@@ -12,11 +12,12 @@ import pandas as pd
 from cachetools import LRUCache
 
 T = TypeVar("T")
+OBJECTS = 20_000  # bytes, for the Python objects around an entry's arrays
 
 
 class Cache:
     def __init__(self, size: int) -> None:
-        self._values: LRUCache[Hashable, Any] = LRUCache(size, getsizeof=lambda value: 4000 + size_of(value))
+        self._values: LRUCache[Hashable, Any] = LRUCache(size, getsizeof=lambda value: OBJECTS + size_of(value))
         self._lock = threading.Lock()
         self._making: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 

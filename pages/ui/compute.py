@@ -23,12 +23,12 @@ from lrcore.run import Run, fit, objective_for
 from pages.ui import state
 from pages.ui.cache import Cache
 from pages.ui.jobs import Job
-from pages.ui.uploads import Upload
+from pages.ui.uploads import Upload, admit
 
 T = TypeVar("T")
 
 QUICK = 60_000_000  # in the units of Objective.work: about 25 ms
-_datasets, _results = Cache(48 * 2**20), Cache(32 * 2**20)  # built-in data only
+_datasets, _results = Cache(36 * 2**20), Cache(24 * 2**20)  # built-in data only
 _in_use: WeakSet[Dataset] = WeakSet()
 _preparing = threading.Lock()
 _light, _heavy = threading.Semaphore(2), threading.Semaphore(2)
@@ -125,6 +125,16 @@ def turn(work: float) -> Iterator[None]:
         yield
     finally:
         lane.release()
+
+
+@contextmanager
+def turn_with_a_copy(experiment: Experiment, passes: int) -> Iterator[None]:
+    """A turn for work that prepares the table afresh, for which an upload must first find the memory."""
+    objective = objective_for(dataset(experiment), experiment.model)
+    with turn(objective.work * passes):
+        if _upload(experiment):
+            admit(2 * objective.X.nbytes)
+        yield
 
 
 def settle() -> None:

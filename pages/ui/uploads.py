@@ -7,7 +7,9 @@ import gc
 import threading
 from dataclasses import dataclass, field
 from typing import Any
-from weakref import WeakSet
+from weakref import WeakValueDictionary
+
+import pyarrow as pa
 
 from lrcore import DataError, limits, read_table
 from lrcore.data.prepare import Dataset, prepare
@@ -15,7 +17,7 @@ from lrcore.data.table import Table
 from lrcore.experiment import Preparation
 from pages.ui.cache import Cache, size_of
 
-_alive: WeakSet["Upload"] = WeakSet()
+_alive: WeakValueDictionary[int, "Upload"] = WeakValueDictionary()
 _one_at_a_time = threading.RLock()  # reading and preparing briefly take several times the memory that stays
 
 
@@ -37,13 +39,20 @@ class Upload:
             len(self.data) + self._table_size + self.cache.used + (size_of(self._prepared[1]) if self._prepared else 0)
         )
 
+    def __post_init__(self) -> None:
+        _alive[id(self)] = self  # its bytes count from now on, also while it waits for its turn
+
     def read(self) -> Table:
         packed = self.data.startswith((b"PK", b"PAR1"))
         with _one_at_a_time:
-            admit(min(len(self.data) * (25 if packed else 7), 0.8 * limits.UPLOADS_MB * 2**20))
-            _alive.add(self)
+            try:
+                admit(min(len(self.data) * (25 if packed else 6), 0.7 * limits.UPLOADS_MB * 2**20))
+            except DataError:
+                self.data = b""
+                raise
             self.table = read_table(self.data, **self.options)
             self._table_size = size_of(self.table.frame)
+            pa.default_memory_pool().release_unused()
         return self.table
 
     def dataset(self, preparation: Preparation) -> Dataset:
@@ -59,8 +68,8 @@ class Upload:
 
 def admit(size: float) -> None:
     def fits() -> bool:
-        with _one_at_a_time:
-            return sum(upload.size for upload in _alive) + size <= limits.UPLOADS_MB * 2**20
+        uploads = filter(None, (reference() for reference in _alive.valuerefs()))  # a snapshot: others may be adding
+        return sum(upload.size for upload in uploads) + size <= limits.UPLOADS_MB * 2**20
 
     if not fits():
         gc.collect()  # departed visitors' uploads may be waiting for it

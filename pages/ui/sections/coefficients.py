@@ -9,7 +9,6 @@ from lrcore.analysis.inference import Summary
 from lrcore.data.levels import as_numbers
 from lrcore.model.scores import probabilities, scores
 from lrcore.predictor import Predictor
-from lrcore.run import objective_for
 from lrcore.words import class_name
 from pages.ui import assessment, compute, controls, player, state
 from pages.ui.figures import evaluation
@@ -90,7 +89,7 @@ def _fitted(experiment: Experiment, training_only: bool, remedy: bool) -> Summar
     def make() -> Summary:
         frame, (_, usual) = compute.table(experiment).frame, controls.feature_columns(experiment)
         frame = frame.iloc[dataset.train.ids[dataset.train.ids >= 0]] if training_only else frame
-        with compute.turn(objective_for(dataset, experiment.model).work * 100):
+        with compute.turn_with_a_copy(experiment, 100):
             return summarize(
                 frame,
                 dataset.target,

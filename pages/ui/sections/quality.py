@@ -140,7 +140,7 @@ def _cross_validation(run: Run) -> None:
         return
 
     def make() -> pd.DataFrame:
-        with compute.turn(run.objective.work * run.trace.iterations * 5):
+        with compute.turn_with_a_copy(run.experiment, 5 * run.trace.iterations):
             return cross_validate(
                 compute.table(run.experiment), run.experiment, run.dataset, 5, limits.SECONDS, compute.abandon_if_stale
             )

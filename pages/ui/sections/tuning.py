@@ -50,7 +50,7 @@ def show_path(experiment: Experiment) -> None:
     )
 
     def make() -> Path:
-        with compute.turn(objective_for(dataset, experiment.model).work * 100):
+        with compute.turn_with_a_copy(experiment, 500):
             return regularisation_path(
                 compute.table(experiment), experiment, dataset, penalty, limits.SECONDS / 2, compute.abandon_if_stale
             )
