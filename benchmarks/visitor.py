@@ -15,6 +15,7 @@ class Visitor:
     def __init__(self, address: str) -> None:
         self.address, self.page, self.query = address, "", ""
         self.widgets: dict[str, str] = {}  # key -> id
+        self.fragments: dict[str, str] = {}  # id -> the fragment that it reruns, if any
         self.alerts: list[str] = []
 
     async def arrive(self, page: str = "", query: str = "") -> "Visitor":
@@ -51,6 +52,7 @@ class Visitor:
         request, began, self.alerts = BackMsg(), time.perf_counter(), []
         request.rerun_script.page_name, request.rerun_script.query_string = self.page, self.query
         request.rerun_script.widget_states.widgets.extend(states)
+        request.rerun_script.fragment_id = self.fragments[states[0].id] if states else ""
         await self.socket.send(request.SerializeToString())
         while True:
             message = ForwardMsg.FromString(await asyncio.wait_for(self.socket.recv(), 120))
@@ -66,4 +68,4 @@ class Visitor:
                 assert name != "exception", "the page showed an exception"
                 self.alerts += [element.body] if name == "alert" else []
                 if id := getattr(element, "id", ""):
-                    self.widgets[id.split("-", 2)[-1]] = id
+                    self.widgets[id.split("-", 2)[-1]], self.fragments[id] = id, message.delta.fragment_id

@@ -1,6 +1,8 @@
 """Navigation, and what surrounds every page."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import streamlit as st
@@ -24,9 +26,7 @@ _running = threading.local()
 
 def navigate() -> None:
     host.set_up()
-    # Only now: `set_up` loads lrcore, and keeps the browser busy meanwhile.
-    from lrcore import DataError, SettingError
-    from pages.ui import state
+    from pages.ui import state  # only now: `set_up` loads lrcore, and keeps the browser busy meanwhile
 
     st.set_page_config("Logistic regression lab", _ICON, "wide", initial_sidebar_state="collapsed")
     pages = [
@@ -38,12 +38,22 @@ def navigate() -> None:
     st.html(_STYLE)
     _running.page = True
     try:
-        state.enter(page.url_path)
-        page.run()
-    except (DataError, SettingError) as error:
-        st.error(literal(str(error)))
+        with plain_errors():
+            state.enter(page.url_path)
+            page.run()
     finally:
         _running.page = False
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Input that cannot be used ends the page with its cause, not with a traceback."""
+    from lrcore import DataError, SettingError
+
+    try:
+        yield
+    except (DataError, SettingError) as error:
+        st.error(literal(str(error)))
 
 
 def require_navigation() -> None:

@@ -124,6 +124,28 @@ def test_a_long_run_grows_and_can_be_stopped(open_page, address):
     expect(tile).to_contain_text("Stopped")
 
 
+def test_data_that_changes_while_plotly_loads_is_still_drawn(browser, address):
+    page, held = browser.new_page(), []
+    page.route("**/plotly.min.js", lambda route: held.append(route))
+    page.goto(address)
+    choose(page, "Optimizer", "Newton")
+    expect(page).to_have_url(re.compile("newton"))
+    page.wait_for_timeout(1000)
+    held[0].continue_()
+    settle(page)
+    expect(page.locator(".lr-tiles")).to_contain_text("Converged")
+    page.close()
+
+
+def test_a_quick_drag_ends_on_the_last_value(open_page, address):
+    page = open_page(f"{address}/?dataset=digits&iterations=500")
+    for key in ["ArrowRight"] * 7 + ["ArrowLeft"] * 9:
+        page.get_by_role("slider", name="Iterations").press(key)
+        page.wait_for_timeout(220)
+    expect(page.locator(".lr-tile").last).to_contain_text("After 100 iterations")
+    assert loss_curve(page)[-1] == pytest.approx(run(linked(page)).trace.losses[-1], rel=1e-5)
+
+
 def test_the_experiment_survives_other_pages_and_the_back_button(open_page, address):
     page = open_page(f"{address}/?dataset=xor&degree=2")
     for title in "Compare", "Lessons", "Evaluate", "Playground":

@@ -13,7 +13,8 @@ export function mount({ parentElement, data, setTriggerValue }) {
     entry = { send: null, view: null, text: "" };
     views.set(parentElement, entry);
   }
-  entry.send = (event) => setTriggerValue("event", event);
+  const send = (event) => setTriggerValue("event", event);
+  entry.send = send;
 
   // Streamlit calls this again when the theme changes; figures are written in the light theme's ink.
   const themed = text.replaceAll('"#1c2430"', JSON.stringify(ink));
@@ -24,6 +25,8 @@ export function mount({ parentElement, data, setTriggerValue }) {
     entry.view.show(scene, ink);
   }
   return () => {
+    // A call that was overtaken while Plotly loaded is cleaned up late, when the view already serves a newer one.
+    if (entry.send !== send) return;
     entry.view.destroy();
     views.delete(parentElement);
   };
