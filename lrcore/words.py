@@ -13,8 +13,8 @@ def listed(names: Sequence[object], most: int = 4) -> str:
 
 
 def class_name(target: str, label: object) -> str:
-    """A bare 1 says little, so a number is given with its column: admit = 1."""
-    return f"{target} = {label}" if str(label).lstrip("-").isdecimal() else str(label)
+    """A bare 1 or Yes says little, so it is given with its column: admit = 1."""
+    return f"{target} = {label}" if len(str(label)) <= 3 or str(label).lower() in ("true", "false") else str(label)
 
 
 def counted(count: SupportsIndex, noun: str) -> str:

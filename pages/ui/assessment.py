@@ -62,7 +62,7 @@ class Assessment:
         return pd.DataFrame(
             {
                 "Class": [self.classes[k] for k in shares.index],
-                "Test rows": shares["rows"].tolist(),
+                "Test rows": [f"{rows:,}" for rows in shares["rows"]],
                 "Precision": list(map(text.percent, shares["precision"])),
                 "Recall": list(map(text.percent, shares["recall"])),
                 "F1": list(map(text.number, shares["f1"])),
@@ -149,16 +149,14 @@ def odds_of(summary: Summary, label: object) -> str:
 def term_sentences(summary: Summary, label: str) -> list[str]:
     if not summary.predictor:
         return []
-    columns = summary.predictor.terms
-    owners, terms = dict(zip(columns.inputs, columns.owners, strict=True)), class_terms(summary)[label]
-    spreads, odds = dict(zip(columns.inputs, columns.spread, strict=True)), odds_of(summary, label)
+    columns, terms, odds = summary.predictor.terms, class_terms(summary)[label], odds_of(summary, label)
     sentences = [
         f"With every number at 0 and every category at its reference, {odds} are "
         f"{text.number(terms['odds_ratio'].iloc[0])}."
     ]
     for name, term in terms.iloc[1:].iterrows():
-        name = name if name in owners else "intercept"
-        column, unit = owners[name], 1.0 if owners[name].levels else 10.0 ** round(np.log10(spreads[name]) - 0.3)
+        place = columns.inputs.index(name if name in columns.inputs else "intercept")
+        column, unit = columns.owners[place], _round_step(columns.centre[place], columns.spread[place])
         cause = (
             f"{name}, compared with {column.levels[0]},"
             if column.levels
@@ -173,3 +171,8 @@ def term_sentences(summary: Summary, label: str) -> list[str]:
         )
         sentences.append(f"{cause} multiplies {odds} by {ratio}{interval}.")
     return sentences
+
+
+def _round_step(mean: float, spread: float) -> float:
+    """A power of ten near the column's spread; 1 for a column of 0s and 1s, whose variance is mean * (1 - mean)."""
+    return 1.0 if np.isclose(spread**2, mean * (1 - mean), atol=0) else 10.0 ** round(np.log10(spread) - 0.2)

@@ -112,7 +112,8 @@ def weight_lines(
         )
     if K > 1 and width <= 4:
         traces += [line([None], [None], name, GREY, dash, 2) for name, dash in zip(names, dashes, strict=False)]
-    return traces, "Weights" + f", the {MOST_WEIGHTS} largest of {K * width:,}" * (K * width > MOST_WEIGHTS)
+    which = f", the {MOST_WEIGHTS} largest of {K * width:,}" * (K * width > MOST_WEIGHTS)
+    return traces, "Weights" + which + " (point at one for its name)" * (not any(t["showlegend"] for t in traces))
 
 
 def weights_chart(run: Run, history: History, clock: Clock, times: Floats) -> Figure:

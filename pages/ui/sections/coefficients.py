@@ -70,7 +70,7 @@ def show(experiment: Experiment) -> None:
         return
 
     tiles.show(assessment.fit_statistics(fit))
-    st.dataframe(assessment.coefficient_table(fit), hide_index=True)
+    st.dataframe(assessment.coefficient_table(fit), hide_index=True, height="content" if len(fit.terms) <= 40 else 700)
     by_class = assessment.class_terms(fit)
     left, right = st.columns(2, gap="medium")
     with left:
