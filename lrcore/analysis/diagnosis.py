@@ -60,7 +60,7 @@ def is_unstable(trace: Trace, best: float, noisy: bool) -> bool:
     if trace.stop == Stop.DIVERGED:
         return True
     tail, start = _tail(trace.losses), trace.losses[0]
-    if tail[-1] > start * 1.001 or (noisy and tail.mean() > start * 1.001):
+    if max(tail[-1], tail.mean() if noisy else 0.0) > max(start, _near(best)):
         return True
     bouncing = len(tail) > 3 and np.mean(np.diff(tail) > 1e-9) > 0.2
     return bool(not noisy and bouncing and tail.mean() > _near(best) and np.ptp(tail) > 0.001 * tail.mean())
@@ -91,7 +91,7 @@ def _training(run: Run, optimum: Optimum) -> Finding | None:
 
     evidence = {"loss": loss, "best": best, "stop": trace.stop}
     if not first_order:
-        return Finding("stopped_early", evidence, _longer(solver, trace.stop))
+        return Finding("stopped_early", evidence, _longer(run, loss - best))
     if run.experiment.preparation.scaling == "none" and (scales := _bad_scales(run)):
         return Finding("badly_scaled", evidence | scales, {"scaling": "zscore"})
     bound = 2 / objective.smoothness()
@@ -113,7 +113,7 @@ def _training(run: Run, optimum: Optimum) -> Finding | None:
         )
     if rate < calm / 3 and trace.stop == Stop.ITERATIONS:
         return Finding("rate_too_low", evidence, at(calm))
-    return Finding("stopped_early", evidence, _longer(solver, trace.stop))
+    return Finding("stopped_early", evidence, _longer(run, loss - best))
 
 
 def _calm_rate(solver: Solver, objective: Objective, bound: float) -> float:
@@ -127,12 +127,15 @@ def _calm_rate(solver: Solver, objective: Objective, bound: float) -> float:
     return rate
 
 
-def _longer(solver: Solver, stop: Stop) -> dict[str, object]:
+def _longer(run: Run, gap: float) -> dict[str, object]:
+    """More of the same where that will do; descent's long crawl along a narrow valley calls for a better method."""
+    solver, stop = run.experiment.solver, run.trace.stop
     if stop == Stop.STALLED and solver.min_change:
         return {"min_change": 0.0}
-    if stop == Stop.ITERATIONS and solver.iterations <= 1000:
+    crawling = run.experiment.preparation.degree > 1 or (solver.iterations >= 50 and gap > 0.2)
+    if stop == Stop.ITERATIONS and solver.iterations <= 1000 and not (crawling and solver.optimizer in FIRST_ORDER):
         return {"iterations": max(200, 10 * solver.iterations)}
-    return {} if solver.optimizer == "auto" else {"optimizer": "auto"}
+    return {} if solver.optimizer == "auto" else {"optimizer": "auto", "iterations": max(200, solver.iterations)}
 
 
 def _bad_scales(run: Run) -> dict[str, object]:

@@ -31,4 +31,4 @@ def _mistakes(values: Floats, y: Ints, unordered: bool) -> float:
         cuts = np.sort(values)[np.cumsum(sizes[by_mean])[:-1] - 1]
         groups = cuts.searchsorted(values)
     counts = np.bincount(groups * classes + y, minlength=(groups.max() + 1) * classes).reshape(-1, classes)
-    return len(y) - counts.max(axis=1).sum()
+    return len(y) - int(counts.max(axis=1).sum())

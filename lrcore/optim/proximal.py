@@ -30,14 +30,32 @@ def proximal_newton(objective: Objective, here: Iterate) -> Iterator[Iterate]:
         target = _minimise_model(H, gradient, w, l1)
         step = np.zeros(objective.shape)
         step.flat[known] = target - w
+        gain = -float(gradient @ (target - w) + l1 @ (abs(target) - abs(w)))
         if objective.shape[0] > 1:
-            step[:, 0] -= step[:, 0].mean()  # only differences between intercepts matter
+            aim = here.weights + step
+            cheapest = _cheapest_shift(objective, aim)
+            step, gain = cheapest - here.weights, gain + float(objective.penalty(aim) - objective.penalty(cheapest))
         promised = here.promise if np.isfinite(here.promise) else 0.0
-        here = here._replace(promise=-float(gradient @ (target - w) + l1 @ (abs(target) - abs(w))))
+        here = here._replace(promise=gain)
         yield here
         if not (after := line_search(objective, here, step, passes=rows / objective.rows)):
             return
         here = after._replace(promise=here.promise)
+
+
+def _cheapest_shift(objective: Objective, weights: Floats) -> Floats:
+    """Adding one number to a column's weight in every class changes no probability, so Newton's step cannot see it.
+
+    The shift with the least penalty is the weights' median under L1 and their mean under L2; under both, it is the
+    median of the weights and of points spaced around their mean.
+    """
+    K, mean = len(weights), weights.mean(axis=0)
+    spaced = mean + np.arange(-K, K + 1, 2)[:, None] * objective.l1 / max(K * objective.l2, 1e-200)
+    if not objective.l2 and K % 2 == 0:
+        spaced[K // 2] = 0.0  # any shift between the middle two is as cheap, and none keeps their zeros
+    shift = np.median(np.vstack([weights, spaced]), axis=0)
+    shift[0] = mean[0]
+    return weights - shift
 
 
 def _working_set(objective: Objective, here: Iterate, penalty: Floats) -> Ints:

@@ -73,6 +73,10 @@ def test_a_healthy_run_gets_no_alarm(data, solver):
     assert findings(Experiment(**data, **solver)) == {}
 
 
+def test_a_wobble_beside_the_optimum_is_not_blamed_on_the_rate():
+    assert "rate_too_high" not in findings(Experiment(dataset="circles", l2=1, optimizer="sgd", learning_rate=0.06))
+
+
 def test_an_early_rise_that_recovers_is_not_blamed_on_the_rate():
     experiment = Experiment(dataset="breast_cancer", learning_rate=39.8, iterations=100, stratify=False)
     assert "rate_too_high" not in findings(experiment)

@@ -27,13 +27,15 @@ def test_metrics_match_scikit_learn():
     y, p = result.dataset.test.y, result.probabilities(result.dataset.test)
     confusion, ranking = ours.confusion(y, p), ours.ranking(y == 1, p[:, 1])
     assert (confusion.counts == metrics.confusion_matrix(y, p.argmax(1))).all()
-    assert np.allclose(confusion.per_class().T, metrics.precision_recall_fscore_support(y, p.argmax(1)))
+    assert np.allclose(confusion.per_class().T, metrics.precision_recall_fscore_support(y, p.argmax(1), average=None))
     assert confusion.interval() == pytest.approx(
         tuple(binomtest(confusion.correct, len(y)).proportion_ci(method="wilson"))
     )
     assert ranking.auc == pytest.approx(metrics.roc_auc_score(y == 1, p[:, 1]))
     assert ranking.average_precision == pytest.approx(metrics.average_precision_score(y == 1, p[:, 1]))
-    assert np.allclose(ours.calibration(y == 1, p[:, 1])[1::-1], calibration_curve(y == 1, p[:, 1]))
+    assert np.allclose(
+        ours.calibration(y == 1, p[:, 1])[1::-1], calibration_curve(y == 1, p[:, 1], n_bins=5, strategy="uniform")
+    )
     assert history(result).test.loss[-1] == pytest.approx(metrics.log_loss(y, p))
     assert history(result).objective == pytest.approx(result.trace.losses)
 

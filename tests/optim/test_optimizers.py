@@ -109,6 +109,14 @@ def test_l1_is_optimal_on_unscaled_correlated_columns(name):
     assert model.trace_.stop == "converged"
 
 
+@pytest.mark.parametrize(("classes", "l2"), [(3, 0), (4, 0), (3, 1e-3)])
+def test_a_faint_l1_under_softmax_converges_quickly(classes, l2):
+    X, y = overlapping(classes=classes)
+    model = LogisticRegression(l1=1e-4, l2=l2, max_iter=20).fit(X * 1000, y)
+    assert model.trace_.stop == "converged"
+    assert loss_of(model, X * 1000, y) == pytest.approx(best_loss(X, y, 0), abs=1e-8)
+
+
 @pytest.mark.parametrize("rule", ["sgd", "minibatch", "momentum", "nesterov", "adam"])
 def test_update_rules_follow_their_recurrences(rule):
     X, y = overlapping(70)
