@@ -14,11 +14,7 @@ experiment = opening.begin(("dataset", "features", "scaling") if racing else con
 with st.container(horizontal=True, horizontal_alignment="distribute"):
     view = controls.choice("View", "compare", VIEWS)
     share.button("compare")
-body = st.container()
-if racing:  # the runs come first in the script: if one of them cannot be made, it can still be changed
-    st.subheader("The runs", anchor=False)
-    race.edit(experiment)
-with body:
+with shell.plain_errors():  # a run that cannot be made must not hide the controls that would change it
     if view == "Race":
         race.show(experiment)
     elif view == "Landscape":
@@ -27,3 +23,6 @@ with body:
         tuning.show_sweep(experiment)
     else:
         tuning.show_path(experiment)
+if racing:
+    st.subheader("The runs", anchor=False)
+    race.edit(experiment)

@@ -10,7 +10,7 @@ from pages.ui import compute, controls, player, shell, state
 from pages.ui.figures.style import to_json
 from pages.ui.formulas import Walk
 from pages.ui.player import scenes
-from pages.ui.sections import derivation, opening
+from pages.ui.sections import derivation, opening, tiles
 from pages.ui.text import literal
 
 shell.require_navigation()
@@ -79,6 +79,6 @@ with right:
         [(names[j], f"{exact:.7g}", f"{measured:.7g}") for j, exact, measured in walk.check()],
         columns=["Weight", "Gradient g", "Finite difference"],
     )
-    st.dataframe(checks, hide_index=True)
+    tiles.table(checks)
 
 derivation.show()

@@ -9,7 +9,8 @@ from typing import TypeVar
 S = TypeVar("S")
 T = TypeVar("T")
 
-WORK_PER_PART = 1_500_000  # multiplications; below this, waking a thread costs more than it saves
+WORTH_SHARING = 600_000  # multiplications; below this, waking a thread costs more than it saves
+WORK_PER_PART = 4_000_000
 MOST_PARTS = 8
 count = min(MOST_PARTS, os.cpu_count() or 1)  # a server that must keep its cores for other visitors sets this to 1
 
@@ -25,7 +26,7 @@ if hasattr(os, "register_at_fork"):
 
 def parts(work: int) -> int:
     """How many parts a pass is cut into. It depends on the data alone, so the sums are the same on any machine."""
-    return min(MOST_PARTS, 1 << max(0, (work // WORK_PER_PART).bit_length() - 1))
+    return 1 if work < WORTH_SHARING else min(MOST_PARTS, 1 << max(1, (work // WORK_PER_PART).bit_length() - 1))
 
 
 def over_rows(task: Callable[[int, int], T], rows: int, work: int) -> list[T]:

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
-from lrcore.model import Floats
+from lrcore.model import Floats, threads
 from lrcore.model.objective import Objective
 from lrcore.optim import curvature
 from lrcore.optim.proximal import proximal_newton
@@ -44,7 +44,7 @@ def _adaptive(objective: Objective, here: Iterate) -> Iterator[Iterate]:
     else:
         memory = Memory(curvature.diagonal(objective))
 
-    spent, promised, step_price = 0.0, 0.0, objective.work + OVERHEAD
+    spent, promised, step_price = 0.0, 0.0, objective.work / min(2, threads.parts(objective.work)) + OVERHEAD
     while True:
         here, step = propose(here, memory)
         price = _hessian_price(objective, rows)

@@ -2,7 +2,6 @@
 
 from html import escape
 
-import pandas as pd
 from plotly.offline import get_plotlyjs
 
 from lrcore.analysis.inference import Summary
@@ -49,13 +48,16 @@ def report(
         "<h2>How good it is</h2>",
         tiles.markup(judged.headlines(threshold)),
         _charts(judged.figures(threshold)),
-        _table(judged.per_class(threshold)),
+        tiles.table_markup(judged.per_class(threshold)),
         f"<h2>What it says</h2><p>{escape(about_summary)}</p>",
     ]
     if summary:
         parts.append(_list([f"Separation: {f.evidence['cause']}" for f in summary.findings if f.code == "separation"]))
     if summary and summary.predictor:
-        parts += [tiles.markup(assessment.fit_statistics(summary)), _table(assessment.coefficient_table(summary))]
+        parts += [
+            tiles.markup(assessment.fit_statistics(summary)),
+            tiles.table_markup(assessment.coefficient_table(summary)),
+        ]
         for label, terms in assessment.class_terms(summary).items():
             parts += [
                 f"<h3>{escape(label)}</h3>",
@@ -67,10 +69,6 @@ def report(
 
 def _list(lines: list[str]) -> str:
     return "<ul>" + "".join(f"<li>{escape(line)}</li>" for line in lines if line) + "</ul>"
-
-
-def _table(frame: pd.DataFrame) -> str:
-    return frame.to_html(index=False, border=0, escape=True)
 
 
 def _charts(figures: list[Figure]) -> str:

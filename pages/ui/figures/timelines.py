@@ -59,12 +59,10 @@ class Clock:
 def loss_axis(*curves: Floats) -> dict[str, Any]:
     highest, start = max(curve.max() for curve in curves), max(curve.flat[0] for curve in curves)
     if highest > 8 * start > 0:
-        return {
-            "type": "log",
-            "tickformat": "~s",
-            "dtick": max(1, round(np.log10(highest / start) / 4)),
-            "hoverformat": ".4g",
-        }
+        low, high = np.log10([max(0.01, min(curve.min() for curve in curves)) / 1.2, highest * 1.2])
+        ticks = 10.0 ** np.arange(np.ceil(low), high, np.ceil((high - low) / 5))
+        labels = [f"{tick:.4g}" for tick in ticks]
+        return {"type": "log", "range": [low, high], "tickvals": ticks, "ticktext": labels, "hoverformat": ".4g"}
     return {"type": "linear", "rangemode": "tozero", "hoverformat": ".4g"}
 
 

@@ -52,7 +52,7 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
     return {
         "id": str(hash(run.experiment)),
         "stage": scene | {"wrong": _mistakes(history), "editable": view.editable and scene["kind"] != "score"},
-        "menus": _menus(run.dataset, scene["kind"]),
+        "menus": _menus(run.dataset, scene["kind"]) if view.editable else [],
         "timeline": {"fractions": clock.fractions(times).astype(np.float32), "labels": labels, "updates": updates},
         "start": len(updates) - 1
         if trace.stop in (Stop.RUNNING, Stop.INTERRUPTED)

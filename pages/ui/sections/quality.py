@@ -33,7 +33,7 @@ def show(run: Run) -> None:
     with st.container(horizontal=True, key="charts"):
         for place, figure in enumerate(judged.figures(chosen)):
             player.chart(figure, f"quality-{place}")
-    st.dataframe(judged.per_class(chosen), hide_index=True)
+    tiles.table(judged.per_class(chosen))
     _mistakes(run, judged, chosen)
     _cross_validation(run)
 
@@ -157,4 +157,4 @@ def _cross_validation(run: Run) -> None:
         "Log-loss": folds["log_loss"].map(text.loss),
         "Stop": [STOPS[stop][0] for stop in folds["stop"]],
     }
-    st.dataframe(pd.DataFrame(shown), hide_index=True)
+    tiles.table(pd.DataFrame(shown))

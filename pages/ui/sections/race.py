@@ -19,9 +19,10 @@ from pages.ui.figures.style import to_json
 from pages.ui.labels import shown
 from pages.ui.links import MOST_RACERS
 from pages.ui.player import scenes
+from pages.ui.sections import tiles
 from pages.ui.wording import STOPS
 
-DEFAULT = (Solver(optimizer="gd"), Solver(optimizer="sgd", learning_rate=0.1))
+DEFAULT = (Solver(optimizer="gd"), Solver(optimizer="sgd"))
 
 
 def solvers() -> tuple[Solver, ...]:
@@ -80,7 +81,7 @@ def show(experiment: Experiment) -> None:
             )
     with stage:
         play(experiment, field, measure, against)
-    st.dataframe(_results(experiment, field), hide_index=True)
+    tiles.table(_results(experiment, field))
 
 
 def edit(experiment: Experiment) -> None:

@@ -1,7 +1,8 @@
-"""Headline numbers."""
+"""Headline numbers, and short tables of them."""
 
 import html
 
+import pandas as pd
 import streamlit as st
 
 
@@ -14,3 +15,12 @@ def markup(tiles: list[tuple[str, str, str]]) -> str:
 
 def show(tiles: list[tuple[str, str, str]]) -> None:
     st.html(markup(tiles))
+
+
+def table_markup(frame: pd.DataFrame) -> str:
+    return f'<div class="table">{frame.to_html(index=False, border=0, escape=True)}</div>'
+
+
+def table(frame: pd.DataFrame) -> None:
+    """Plain HTML: st.dataframe would first load its grid, and st.table reads cells as Markdown."""
+    st.html(table_markup(frame))
