@@ -15,6 +15,7 @@ from sklearn import linear_model
 from benchmarks.common import heading, mixed_table, problem, report, report_ratio, seconds
 from lrcore import Experiment, LogisticRegression, load_model, model_to_json, read_table, run, summarize
 from lrcore.data.prepare import prepare
+from pages.ui.uploads import Upload
 
 _PEAK = """
 import sys, psutil
@@ -60,6 +61,10 @@ def main(rng: np.random.Generator) -> None:
         "12x",
         max(ten / one, memory) <= 12,
     )
+
+    upload, experiment = Upload("table.csv", small), Experiment(dataset="upload")
+    reused = upload.dataset(experiment.preparation) is upload.dataset(experiment.replace(learning_rate=2).preparation)
+    report("Then a new learning rate", f"{'reuses' if reused else 'repeats'} the preparation", "reuses", reused)
 
     for rows, columns, classes in (10_000, 4, 2), (10_000, 20, 2), (200_000, 15, 2), (10_000, 8, 4):
         X, y = problem(rng, rows, columns, classes, "unscaled")

@@ -1,6 +1,7 @@
 """Share a pass over many rows between the processor's cores."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -13,6 +14,7 @@ WORTH_SHARING = 600_000  # multiplications; below this, waking a thread costs mo
 WORK_PER_PART = 4_000_000
 MOST_PARTS = 8
 count = min(MOST_PARTS, os.cpu_count() or 1)  # a server that must keep its cores for other visitors sets this to 1
+_thread = threading.local()  # one that works beside another must not take that one's core too
 
 
 @cache
@@ -34,7 +36,7 @@ def over_rows(task: Callable[[int, int], T], rows: int, work: int) -> list[T]:
     pieces = parts(work)
     if pieces == 1:
         return [task(0, rows)]
-    workers = min(count, pieces)
+    workers = 1 if getattr(_thread, "beside", False) else min(count, pieces)
 
     def share(worker: int) -> list[T]:
         mine = range(pieces * worker // workers, pieces * (worker + 1) // workers)
@@ -49,7 +51,7 @@ def pipelined(finish: Callable[[S], T], items: Iterator[S]) -> Iterator[T]:
     if count == 1:
         yield from map(finish, items)
         return
-    with ThreadPoolExecutor(1) as helper:
+    with ThreadPoolExecutor(1, initializer=setattr, initargs=(_thread, "beside", True)) as helper:
         pending = helper.submit(finish, next(items))
         for item in items:
             ready, pending = pending, helper.submit(finish, item)
