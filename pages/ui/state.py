@@ -151,7 +151,7 @@ def link() -> dict[str, str]:
 def write_url() -> None:
     here, query = visit(), link()
     if not here.written or here.written[-1][1] != query:
-        here.written.append((time.monotonic(), query))
+        here.written = [*here.written[-7:], (time.monotonic(), query)]
     if query != st.query_params.to_dict():
         st.query_params.from_dict(query)
 

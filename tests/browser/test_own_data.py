@@ -97,6 +97,9 @@ def test_pasted_cells_and_a_role_changed_by_hand(open_page, address):
         page.keyboard.press(key)
     page.get_by_role("option", name="category").click()
     expect(page).to_have_url(re.compile("categorical="))
+    settle(page)
+    choose(page, "Encoding", "cp1252")  # reading it again keeps the role
+    expect(page.get_by_text("cp1252 encoding")).to_be_visible()
     visit(page, "Evaluate")
     page.get_by_role("radio", name="Coefficients").click()
     expect(page.get_by_text("rank=3, compared with 1")).to_be_visible()

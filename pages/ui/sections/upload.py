@@ -7,10 +7,11 @@ import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from lrcore import DataError, limits
+from lrcore import DataError, Experiment, limits
+from lrcore.data.table import Table
 from lrcore.data.text import SEPARATORS
 from lrcore.experiment import SETTINGS, UPLOAD
-from pages.ui import controls, state
+from pages.ui import compute, controls, state
 from pages.ui.text import literal
 from pages.ui.uploads import Upload
 
@@ -69,16 +70,10 @@ def ask_again() -> None:
 
 
 def offer(upload: Upload, target: str = "") -> None:
-    here, old = state.visit(), state.experiment()
+    here = state.visit()
     here.refused = None
     try:
-        table = upload.table or upload.read()
-        fresh = {name: SETTINGS[name].default for name in (*state.TIED_TO_TABLE, "degree")}
-        new = (
-            state.with_names(old, table)
-            if here.awaits_file and not target
-            else old.replace(**fresh | {"dataset": UPLOAD, "target": target if target in table.frame else ""})
-        )
+        new = _experiment_for(upload, upload.table or upload.read(), target)
         upload.dataset(new.preparation)
     except DataError as error:
         upload.error, upload.settings, here.refused = str(error), {"target": target or None}, upload
@@ -86,6 +81,17 @@ def offer(upload: Upload, target: str = "") -> None:
     upload.settings, here.upload, here.job, here.last_good = {}, upload, None, None
     here.view.pop("threshold", None)
     state.adopt(new)
+
+
+def _experiment_for(upload: Upload, table: Table, target: str) -> Experiment:
+    here, old = state.visit(), state.experiment()
+    if here.awaits_file and not target:
+        return state.with_names(old, table)
+    same_file = old.source.dataset == UPLOAD and here.upload and here.upload.data is upload.data
+    if same_file and target == old.preparation.target and table.frame.columns.equals(compute.table(old).frame.columns):
+        return old  # only read in another way, so the roles that were chosen still hold
+    fresh = {name: SETTINGS[name].default for name in (*state.TIED_TO_TABLE, "degree")}
+    return old.replace(**fresh | {"dataset": UPLOAD, "target": target if target in table.frame else ""})
 
 
 def reading_options(upload: Upload, prefix: str) -> None:
