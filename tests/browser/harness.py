@@ -68,8 +68,12 @@ def settle(page):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).first.click()
-    page.get_by_role("option", name=option, exact=True).click()
+    box, wanted = page.get_by_role("combobox", name=label).first, page.get_by_role("option", name=option, exact=True)
+    box.click()
+    page.wait_for_timeout(300)
+    if not wanted.count():  # the scroll that brings the box into view also closes its list
+        box.press("ArrowDown")
+    wanted.click()
 
 
 def visit(page, title):
