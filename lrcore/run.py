@@ -11,7 +11,7 @@ from lrcore.data.table import Table
 from lrcore.experiment import Experiment, Model
 from lrcore.model import Floats
 from lrcore.model.objective import Objective, balanced_weights
-from lrcore.model.scores import outcome, probabilities, scores
+from lrcore.model.scores import Outcome, outcome, probabilities, scores
 from lrcore.optim.loop import Watcher
 from lrcore.optim.trace import Trace
 from lrcore.optim.train import train
@@ -30,9 +30,16 @@ class Run:
         return self.trace.weights[-1]
 
     @cached_property
+    def _on_test(self) -> Outcome:
+        return outcome(scores(self.dataset.test.X, self.weights), self.dataset.test.y)
+
+    @property
     def test_correct(self) -> int:
-        test = self.dataset.test
-        return int(np.count_nonzero(outcome(scores(test.X, self.weights)).guesses == test.y))
+        return int(np.count_nonzero(self._on_test.guesses == self.dataset.test.y))
+
+    @property
+    def test_log_loss(self) -> float:
+        return float(self._on_test.losses.mean())
 
     @property
     def test_accuracy(self) -> float:

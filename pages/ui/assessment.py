@@ -8,7 +8,6 @@ import pandas as pd
 from lrcore.analysis import metrics
 from lrcore.analysis.inference import Summary
 from lrcore.model import Floats, Ints
-from lrcore.model.scores import outcome, scores
 from lrcore.run import Run
 from lrcore.words import class_name, counted, listed
 from pages.ui import text
@@ -30,7 +29,7 @@ class Assessment:
     @classmethod
     def of(cls, run: Run) -> "Assessment":
         classes, test = run.dataset.class_names, run.dataset.test
-        p, log_loss = run.probabilities(test), float(outcome(scores(test.X, run.weights), test.y).losses.mean())
+        p, log_loss = run.probabilities(test), run.test_log_loss
         rankings = {k: ranking for k in _judged(classes) if (ranking := metrics.ranking(test.y == k, p[:, k]))}
         return cls(classes, test.y, p, log_loss, metrics.baseline(run.dataset), rankings)
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from lrcore.analysis.metrics import Confusion, Ranking
 from lrcore.model import Floats
-from pages.ui.figures.style import BLUES, GREY, INK, Figure, axis, colour, dots, figure, line, names_axis
+from pages.ui.figures.style import BLUES, GREY, INK, Figure, axis, colour, dots, figure, jitter, line, names_axis
 
 _SHARE = {"range": [-0.03, 1.03], "dtick": 0.25, "hoverformat": ".3f"}
 _DIAGONAL = line([0, 1], [0, 1], "", GREY, "dot", 1.5, hoverinfo="skip")
@@ -127,9 +127,9 @@ def probability_chart(feature: str, values: Floats | list[str], p: Floats, class
 
 def overlap_chart(feature: str, values: Floats, y: np.ndarray, classes: tuple[str, ...]) -> Figure:
     """Each class's values of one term, which shows where they fail to overlap."""
-    jitter = np.arange(len(y)) * 0.618034 % 1 - 0.5
+    offsets = jitter(len(y))
     traces = [
-        dots(values[y == k], k + 0.5 * jitter[y == k], "", colour(k), size=7, hoverinfo="x")
+        dots(values[y == k], k + 0.5 * offsets[y == k], "", colour(k), size=7, hoverinfo="x")
         for k in range(len(classes))
     ]
     return figure(

@@ -13,7 +13,7 @@ import numpy as np
 from lrcore.data.prepare import Dataset, Rows
 from lrcore.model import Floats, Ints
 from lrcore.model.scores import probabilities, scores
-from pages.ui.figures.style import GREY, INK, Figure, axis, colour, dots, figure, line
+from pages.ui.figures.style import GREY, INK, Figure, axis, colour, dots, figure, jitter, line
 
 MOST_POINTS = 800
 MOST_NUMBERS = 100_000  # of the drawn rows' terms, and again of the weights, sent to the browser
@@ -133,8 +133,8 @@ class Stage:
     @cached_property
     def _strips(self) -> Floats:
         """Heights for rows that have no second coordinate: at 0 and 1, or in a strip for each class below 0."""
-        jitter, y, classes = np.arange(len(self.rows.y)) * 0.618034 % 1 - 0.5, self.rows.y, len(self.dataset.classes)
-        return y + 0.16 * jitter if classes == 2 else -0.03 - (y + 0.5 + 0.6 * jitter) * 0.4 / classes
+        offsets, y, classes = jitter(len(self.rows.y)), self.rows.y, len(self.dataset.classes)
+        return y + 0.16 * offsets if classes == 2 else -0.03 - (y + 0.5 + 0.6 * offsets) * 0.4 / classes
 
     @property
     def _sampled(self) -> str:

@@ -3,7 +3,10 @@
 import html
 from typing import Any
 
+import numpy as np
 import orjson
+
+from lrcore.model import Floats
 
 Figure = dict[str, Any]
 
@@ -100,6 +103,11 @@ def dots(x: Any, y: Any, name: str, tint: str, symbol: str = "circle", size: flo
         "marker": marker,
         **more,
     }
+
+
+def jitter(count: int) -> Floats:
+    """Offsets from -0.5 to 0.5 that keep dots in a strip apart: golden-ratio steps are even, and never change."""
+    return np.arange(count) * 0.618034 % 1 - 0.5
 
 
 def to_json(content: Any) -> bytes:

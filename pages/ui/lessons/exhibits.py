@@ -8,7 +8,7 @@ import streamlit as st
 
 from lrcore.model.scores import probabilities, scores
 from pages.ui import compute, player
-from pages.ui.figures.style import GREY, INK, axis, colour, dots, figure, line
+from pages.ui.figures.style import GREY, INK, axis, colour, dots, figure, jitter, line
 from pages.ui.figures.timelines import TEST
 from pages.ui.figures.tuning import contour
 from pages.ui.lessons import faulty, measures
@@ -34,10 +34,10 @@ def _by_hand(trial: Trial) -> None:
     dataset, weights = trial.run.dataset, measures.by_hand(trial)
     X, y = dataset.train.X, dataset.train.y
     x = np.linspace(X.min(), X.max(), 300)
-    z, jitter = scores(x[:, None], weights), 0.1 * (np.arange(len(y)) * 0.618034 % 1 - 0.5)
+    z, offsets = scores(x[:, None], weights), 0.1 * jitter(len(y))
     traces = [
         *(
-            dots(X[y == k, 0], k + jitter[y == k], name, colour(k), size=7, hoverinfo="skip")
+            dots(X[y == k, 0], k + offsets[y == k], name, colour(k), size=7, hoverinfo="skip")
             for k, name in enumerate(dataset.classes)
         ),
         line(x, measures.straight_line(trial) @ [np.ones(len(x)), x], "linear regression", TEST, "dash"),

@@ -65,5 +65,4 @@ def excess(trial: Trial) -> float:
 
 
 def log_loss_on_test(trial: Trial) -> float:
-    test = trial.run.dataset.test
-    return float(outcome(scores(test.X, trial.run.weights), test.y).losses.mean())
+    return trial.run.test_log_loss
