@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from lrcore import limits
-from lrcore.errors import SettingError
+from lrcore.errors import PairingError, SettingError
 from lrcore.settings import Point, Setting, setting
 
 REAL = ("penguins", "iris", "iris_binary", "breast_cancer", "wine", "digits")
@@ -104,7 +104,7 @@ def optimizers_for(l1: float) -> tuple[str, ...]:
 
 def check_pairing(optimizer: str, l1: float) -> None:
     if optimizer not in optimizers_for(l1):
-        raise SettingError(f"l1 needs proximal steps, which {optimizer} does not take: use {', '.join(PROXIMAL)}")
+        raise PairingError(f"l1 needs proximal steps, which {optimizer} does not take: use {', '.join(PROXIMAL)}")
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -143,15 +143,15 @@ class Experiment:
         names = [*_ALWAYS_IN_LINK, *self.settings()]
         return {name: SETTINGS[name].to_text(self[name]) for name in names} | {"v": LINK_VERSION}
 
-    def with_query(self, query: Mapping[str, str]) -> tuple["Experiment", list[str]]:
-        """This experiment with a link's values, and a sentence for each value that had to be ignored."""
+    def with_query(self, query: Mapping[str, str]) -> tuple["Experiment", list[SettingError]]:
+        """This experiment with a link's values, and an error for each value that had to be ignored."""
         experiment, problems = self, []
         if query.get("v", LINK_VERSION) != LINK_VERSION:
-            problems.append("it was made by a newer release, so some of its settings may be missing")
+            problems.append(SettingError("some settings may be from a newer release"))
         for name, declared in SETTINGS.items():
             if name in query:
                 try:
                     experiment = experiment.replace(**{name: declared.from_text(name, query[name])})
                 except SettingError as error:
-                    problems.append(f"{error}, so the default is used")
+                    problems.append(error)
         return experiment, problems

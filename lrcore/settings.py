@@ -32,22 +32,22 @@ class Setting:
         kind, high = type(self.default), self.high if capped else math.inf
         if self.choices:
             if not (isinstance(value, str) and value in self.choices):
-                raise SettingError(f"{name} must be one of {', '.join(self.choices)}")
+                raise SettingError(f"must be one of {', '.join(self.choices)}", name)
         elif kind in (int, float):
             numeric = bool(isinstance(value, Integral if kind is int else Real))
             if not (numeric and self.low <= value <= high and value < math.inf):
-                bounds = f"from {self.low:g} to {high:g}" if high < math.inf else f"of at least {self.low:g}"
-                raise SettingError(f"{name} must be a {'whole ' if kind is int else ''}number {bounds}")
+                bounds = f"from {self.low:,.12g} to {high:,.13g}" if high < math.inf else f"of at least {self.low:g}"
+                raise SettingError(f"must be a {'whole ' if kind is int else ''}number {bounds}", name)
         elif kind is tuple:
             if not isinstance(value, list | tuple) or len(value) > high:
-                raise SettingError(f"{name} must be a list of at most {high:g} items")
+                raise SettingError(f"must be a list of at most {high:g} items", name)
             try:
                 items = [_point(item) if self.item is Point else (self.item or str)(item) for item in value]
             except (TypeError, ValueError):
-                raise SettingError(f"{name} holds an item that cannot be read") from None
+                raise SettingError("holds an item that cannot be read", name) from None
             return tuple(dict.fromkeys(items))
         elif kind is bool and value not in (True, False):
-            raise SettingError(f"{name} must be true or false")
+            raise SettingError("must be true or false", name)
         return kind(value)
 
     def to_text(self, value: Any) -> str:

@@ -2,27 +2,30 @@
 
 import streamlit as st
 
-from pages.ui import controls, shell, state
+from pages.ui import controls, shell
 from pages.ui.sections import opening, race, share, tuning
+from pages.ui.session import state
 
 shell.require_navigation()
-VIEWS = ["Race", "Landscape", "Learning rate", "Penalty"]
-racing = state.visit().view.get("compare", VIEWS[0]) in VIEWS[:2]
-state.visit().racers = race.solvers()
+racing = state.visit().view.compare in ("race", "landscape")
 experiment = opening.begin(("dataset", "features", "scaling") if racing else controls.MAIN)
+field = state.visit().view.race
 
 with st.container(horizontal=True, horizontal_alignment="distribute"):
-    view = controls.choice("View", "compare", VIEWS)
-    share.button("compare")
+    tabs = {"race": "Race", "landscape": "Landscape", "rate": "Learning rate", "penalty": "Penalty"}
+    tab = controls.choice("View", "compare", tabs)
+    share.button()
 with shell.plain_errors():  # a run that cannot be made must not hide the controls that would change it
-    if view == "Race":
-        race.show(experiment)
-    elif view == "Landscape":
-        race.show_landscape(experiment, race.solvers())
-    elif view == "Learning rate":
+    if racing and not any(race.can_run(solver, experiment) for solver in field):
+        st.info("None of these runs can take an L1 penalty. Add one that can, or clear the penalty.")
+    elif tab == "race":
+        race.show(experiment, field)
+    elif tab == "landscape":
+        race.show_landscape(experiment, field)
+    elif tab == "rate":
         tuning.show_sweep(experiment)
     else:
         tuning.show_path(experiment)
 if racing:
     st.subheader("The runs", anchor=False)
-    race.edit(experiment)
+    race.edit(experiment, field)

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from lrcore import limits
-from lrcore.experiment import UPLOAD
-from pages.ui import compute, controls, shell, state
+from pages.ui import controls, shell
 from pages.ui.labels import shown
 from pages.ui.sections import columns, opening, upload
+from pages.ui.session import compute, state
 from pages.ui.text import literal
 
 shell.require_navigation()
@@ -18,15 +18,17 @@ st.caption(
 )
 
 table, dataset = compute.table(experiment), compute.dataset(experiment)
-own = state.visit().upload if experiment.source.dataset == UPLOAD else None
+own = state.visit().upload
 with controls.line("title"):
     st.header(literal(own.name) if own else shown(experiment.source.dataset), anchor=False, width="stretch")
-    if st.button("Train on it", type="primary", icon=":material/play_arrow:"):
-        st.switch_page(shell.path("playground"))
+    controls.button(
+        "Train on it", lambda: state.visit().go_to("playground"), type="primary", icon=":material/play_arrow:"
+    )
 with controls.row("data"):
     controls.control("dataset", experiment)
     columns.choose_target(table, dataset)
     controls.control("impute", experiment)
+controls.chips(name for group in controls.FOLDED.values() for name in group if name != "impute")
 
 left, right = st.columns([2, 3], gap="medium")
 with left:

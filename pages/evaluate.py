@@ -3,28 +3,33 @@
 import streamlit as st
 
 from lrcore.words import counted
-from pages.ui import compute, controls, shell
-from pages.ui.sections import coefficients, downloads, opening, predict, quality, training
-from pages.ui.wording import STOPS
+from pages.ui import controls, shell
+from pages.ui.sections import coefficients, downloads, opening, predict, quality, share, training
+from pages.ui.session import compute
+from pages.ui.wording import ending
 
 shell.require_navigation()
 experiment = opening.begin()
-view = controls.choice("View", "evaluate", ["Quality", "Coefficients", "Predict", "Download"])
+with st.container(horizontal=True, horizontal_alignment="distribute"):
+    tabs = {"quality": "Quality", "coefficients": "Coefficients", "predict": "Predict", "download": "Download"}
+    view = controls.choice("View", "evaluate", tabs)
+    share.button()
 
-if view == "Coefficients":
+if view == "coefficients":
     coefficients.show(experiment)
     st.stop()
 
 run = compute.run(experiment)
 with st.container():
     training.show_findings([finding for finding in training.findings(run) if finding.code != "separation"][:1], run)
-    judged = f" Judged on {counted(len(run.dataset.test.y), 'test row')}." * (view == "Quality")
-    st.caption(
-        f"The current run, after {counted(run.trace.iterations, 'iteration')}: {STOPS[run.trace.stop][1]}.{judged}"
-    )
-if view == "Quality":
+    iterations, ended = counted(run.trace.iterations, "iteration"), ending(run, compute.optimum(experiment))
+    caption = f"The current run, after {iterations}: {ended}."
+    if view == "quality":
+        caption += f" Judged on {counted(len(run.dataset.test.y), 'test row')}."
+    st.caption(caption)
+if view == "quality":
     quality.show(run)
-elif view == "Predict":
+elif view == "predict":
     predict.show(run.predictor(quality.threshold(run)))
 else:
     downloads.show(run, quality.threshold(run))

@@ -1,83 +1,108 @@
 """Predict, watch, understand, try."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from lrcore import Experiment, limits
+from lrcore import DataError, Experiment, limits
 from lrcore.run import Run
-from pages.ui import compute, controls, shell, state
+from pages.ui import controls, shell
 from pages.ui.lessons.catalogue import LESSONS
 from pages.ui.lessons.examples import EXAMPLES
 from pages.ui.lessons.exhibits import EXHIBITS
 from pages.ui.lessons.lesson import Knob, Trial
 from pages.ui.sections import opening, share
+from pages.ui.server import internals
+from pages.ui.session import compute, state, tab
 
 shell.require_navigation()
-experiment, here = opening.begin(()), state.visit()
+here, slugs = state.visit(), list(LESSONS)
 SKIP = "Just show me"
-slugs = list(LESSONS)
-slug, lesson, place = here.lesson, LESSONS[here.lesson], slugs.index(here.lesson)
-
-
-def go_to(other: str) -> None:
-    here.lesson = other
+if here.lesson not in LESSONS:
+    if here.lesson:
+        here.notices.warn("In this link, there is no such lesson.")
+    here.lessons.pop(here.lesson, None)
+    here.lesson = slugs[0]
+slug, lesson = here.lesson, LESSONS[here.lesson]
 
 
 def runner(wanted: Experiment) -> Run:
     return compute.run(wanted) if wanted == experiment else compute.limited_run(wanted, limits.SECONDS)
 
 
-def knob(name: str, declared: Knob) -> Any:
-    bound = state.remembered(f"{slug}-{name}", declared.start)
+def current() -> Trial:
+    """A lesson works on its own copy of an experiment, so the visitor's is untouched."""
+    trial, errors = lesson.from_query(here.lessons.get(slug, {}), runner)
+    here.notices.bad_link(errors)
+    try:
+        compute.dataset(trial.experiment)
+    except DataError as error:
+        here.notices.warn(f"{error} The lesson's own settings are used.")
+        return lesson.opening(runner)
+    return trial
+
+
+def change(**changes: Any) -> None:
+    changed = current().but(**changes)
+    here.lessons[slug] = lesson.to_query(changed.experiment, changed.knobs)
+
+
+def knob(name: str, declared: Knob, value: Any) -> None:
+    def apply(new: Any) -> None:
+        change(**{name: new})
+
     if declared.options:
-        return st.selectbox(declared.label, declared.options, filter_mode=None, **bound)
-    return st.slider(declared.label, float(declared.low), float(declared.high), step=declared.step, **bound)
+        controls.select(declared.label, f"{slug}-{name}", declared.options, value, apply, filter_mode=None)
+    else:
+        bound = state.bind(f"{slug}-{name}", value, apply)
+        controls.slider(declared.label, declared.low, declared.high, value, declared.step, **bound)
 
 
 def open_in_playground(chosen: Experiment) -> None:
-    st.switch_page(shell.path("playground"), query_params=chosen.to_query())
+    here.start_over(chosen)
+    here.go_to("playground")
 
+
+trial = current()
+experiment, here.lessons[slug] = trial.experiment, lesson.to_query(trial.experiment, trial.knobs)
+tab.answer(here)
+opening.notices()
 
 with st.container(horizontal=True, vertical_alignment="center"):
     titles = {key: f"{number}. {LESSONS[key].title}" for number, key in enumerate(slugs, 1)}
-    st.selectbox(
-        "Lesson",
-        slugs,
-        format_func=titles.__getitem__,
-        label_visibility="collapsed",
-        filter_mode=None,
-        width=360,
-        **state.bind("lesson", slug, go_to),
-    )
-    st.button(
-        "Next",
-        icon=":material/arrow_forward:",
-        icon_position="right",
-        on_click=go_to,
-        args=[slugs[(place + 1) % len(slugs)]],
-    )
-    share.button("lessons")
-    if example := st.menu_button("Worked examples", list(EXAMPLES)):
-        open_in_playground(EXAMPLES[example])
+    go_to = partial(setattr, here, "lesson")
+    controls.select(
+        "Lesson", "lesson", slugs, slug, go_to,
+        format_func=titles.__getitem__, label_visibility="collapsed", filter_mode=None, width=360,
+    )  # fmt: skip
+    following = slugs[(slugs.index(slug) + 1) % len(slugs)]
+    controls.button("Next", partial(go_to, following), icon=":material/arrow_forward:", icon_position="right")
+    share.button()
+    open_example = state.while_on_this_page(lambda: open_in_playground(EXAMPLES[internals.session_value("example")]))
+    st.menu_button("Worked examples", list(EXAMPLES), key="example", on_click=open_example)
 
 st.markdown(f"**Predict first.** {lesson.question}")
-guess = st.radio(
+guesses = [*lesson.guesses, SKIP]
+guess = here.guesses[slug] if here.guesses.get(slug) in guesses else None
+st.radio(
     "Your prediction",
-    [*lesson.guesses, SKIP],
+    guesses,
+    guesses.index(guess) if guess else None,
     horizontal=True,
     label_visibility="collapsed",
-    **state.remembered(f"{slug}-guess", None),
+    **state.bind(f"{slug}-guess", guess, partial(here.guesses.__setitem__, slug)),
 )
-if guess is None and experiment == lesson.preset:
+if guess is None and not here.lessons[slug]:
     st.caption("The experiment runs once you have chosen.")
     st.stop()
 
 with controls.row("lesson"):
     for name in lesson.controls:
         if controls.applies(name, experiment):
-            controls.control(name, experiment)
-    trial = Trial(experiment, {name: knob(name, declared) for name, declared in lesson.knobs.items()}, runner)
+            controls.control(name, experiment, change, f"{slug}-")
+    for name, declared in lesson.knobs.items():
+        knob(name, declared, trial.knobs[name])
 with st.container(key="exhibit"):
     EXHIBITS[lesson.exhibit](trial)
 
@@ -92,5 +117,4 @@ with right:
         met, measure = lesson.challenge.check(trial)
         tell, icon = (st.success, "check_circle") if met else (st.info, "flag")
         tell(f"**Challenge{' met' * int(met)}:** {lesson.challenge.goal} {measure}", icon=f":material/{icon}:")
-    if st.button("Open in the Playground"):
-        open_in_playground(experiment)
+    controls.button("Open in the Playground", partial(open_in_playground, experiment))

@@ -1,10 +1,14 @@
 """Watch the model train."""
 
+from functools import partial
+
 import streamlit as st
 
 from lrcore.data.builtin import ABOUT
-from pages.ui import controls, shell, state
+from lrcore.optim.trace import Stop
+from pages.ui import controls, shell
 from pages.ui.sections import opening, share, training
+from pages.ui.session import state
 from pages.ui.text import literal
 
 shell.require_navigation()
@@ -13,12 +17,11 @@ shell.require_navigation()
 @st.fragment  # a control then reruns only this, not the navigation: a fifth less work for a full room
 @shell.plain_errors()
 def playground() -> None:
-    if destination := state.visit().view.pop("leave_for", None):
-        st.switch_page(shell.path(destination))
-
-    experiment = opening.begin()
+    experiment, here = opening.begin(), state.visit()
     run = training.play(experiment)
     training.show_findings(training.findings(run), run)
+    if run.trace.stop != Stop.RUNNING:
+        training.offer_to_search_on(experiment)
 
     with controls.line("about"):
         about = ABOUT[experiment.source.dataset]
@@ -26,9 +29,9 @@ def playground() -> None:
             literal(" ".join([about.line, about.credit and f"Data: {about.credit}", *run.dataset.notes])),
             width="stretch",
         )
-        if experiment.preparation.added or experiment.preparation.removed:
-            st.button("Restore the points", on_click=state.change, kwargs={"added": (), "removed": ()})
-        share.button()
+        if (experiment.preparation.added or experiment.preparation.removed) and here.may_change(["added"]):
+            controls.button("Restore the points", partial(here.change, added=(), removed=()))
+        share.button(int(run.trace.updates[-1]))
     training.keep_watching(run)
 
 

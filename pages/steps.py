@@ -6,11 +6,13 @@ import streamlit as st
 
 from lrcore.optim.replay import Update, replay
 from lrcore.words import listed
-from pages.ui import compute, controls, player, shell, state
+from pages.ui import controls, player, shell
 from pages.ui.figures.style import to_json
 from pages.ui.formulas import Walk
 from pages.ui.player import scenes
-from pages.ui.sections import derivation, opening, tiles
+from pages.ui.sections import derivation, opening, share, tiles
+from pages.ui.session import compute, state
+from pages.ui.session.view import UNSET
 from pages.ui.text import literal
 
 shell.require_navigation()
@@ -20,42 +22,44 @@ dataset, updates = run.dataset, int(run.trace.updates[-1])
 if not updates:
     st.info("This run made no update: it began at the optimum, or its first step diverged. Try another learning rate.")
     st.stop()
-done = min(here.step or 0, updates - 1)
+done = min(max(here.view.step, 0), updates - 1)
 
 
 def replayed() -> Update:
     with compute.turn(run.objective.work * run.trace.iterations):
-        return replay(run.objective, experiment.solver, done, compute.abandon_if_stale)
+        return replay(run.objective, experiment.solver, done, state.abandon_if_stale)
 
 
 def go_to(number: int) -> None:
-    here.step = number - 1
-    here.view.pop("row", None)
+    here.look(step=number - 1, row=0)
+
+
+def follow_row(event: dict[str, int]) -> None:
+    here.look(row=event["pick"] + 1 if event["pick"] >= 0 else event["pick"])
 
 
 update = compute.of_run(run, ("update", done), replayed)
-picked = np.flatnonzero(dataset.train.ids == here.view.get("row"))
+picked = np.flatnonzero(dataset.train.ids + (dataset.train.ids >= 0) == here.view.row)
 row = int(picked[0] if len(picked) else update.rows[0])
 label, table_row = int(dataset.train.y[row]), int(dataset.train.ids[row])
 
 left, right = st.columns([5, 6], gap="medium")
 with left:
     with controls.row("step"):
-        st.number_input(f"Update, of {updates:,}", 1, updates, **state.bind("update", done + 1, go_to))
+        st.number_input(f"Update, of {updates:,}", 1, updates, done + 1, **state.bind("update", done + 1, go_to))
         followed = 0
         if len(dataset.classes) > 2:
-            options = [-1, *range(len(dataset.classes))]
-            followed = controls.pick(
+            followed = here.view.follow if here.view.follow < len(dataset.classes) else UNSET
+            controls.select(
                 "Follow the weights of",
-                "followed",
-                options,
-                lambda k: "its own class" if k < 0 else f"{k}: {dataset.classes[k]}",
+                "follow",
+                [UNSET, *range(len(dataset.classes))],
+                followed,
+                lambda k: here.look(follow=k),
+                format_func=lambda k: "its own class" if k == UNSET else f"{k}: {dataset.classes[k]}",
             )
-    player.mount(
-        to_json(scenes.one_update(dataset, update, row)),
-        "update-stage",
-        lambda event: here.view.update(row=event["pick"]),
-    )
+        share.button()
+    player.mount(to_json(scenes.one_update(dataset, update, row)), "update-stage", follow_row)
     st.caption("Click a training point to follow it.")
 
 walk = Walk(run, update, done, row, label if followed < 0 else followed)

@@ -3,13 +3,12 @@
 Its estimates are finite even under separation. Two classes only.
 """
 
-import time
 from itertools import islice
 
 import numpy as np
 
 from lrcore.errors import DataError
-from lrcore.model import Floats
+from lrcore.model import Floats, clock
 from lrcore.model.objective import Evaluation, Objective
 from lrcore.model.scores import outcome, scores, with_intercept
 from lrcore.optim import curvature
@@ -31,9 +30,9 @@ class _Penalised(Objective):
 
 def firth_weights(objective: Objective, time_limit: float | None) -> Floats:
     penalised, start = _Penalised(objective.X, objective.y, objective.class_weight), np.zeros(objective.shape)
-    deadline = time.perf_counter() + (time_limit or np.inf)
+    deadline = clock.now() + (time_limit or np.inf)
     for here in islice(lbfgs(penalised, start, curvature.exact(objective, start)), 2000):
-        if here.at.slope < 1e-11 or time.perf_counter() > deadline:
+        if here.at.slope < 1e-11 or clock.now() > deadline:
             break
     if here.at.slope > 1e-7:
         raise DataError("Firth's method did not converge in time. Choose fewer features.")

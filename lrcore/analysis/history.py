@@ -36,8 +36,10 @@ class History:
 
 
 def affordable_frames(frames: int, objective: Objective, most: int = 1000) -> Ints:
+    """If some must go, the first ones stay, because that is where a curve changes most."""
     count = min(frames, max(6, min(most, WORK // objective.work)))
-    return np.unique(np.linspace(0, frames - 1, count).round().astype(np.intp))
+    first = count // 3
+    return np.append(np.arange(first), np.linspace(first, frames - 1, count - first).round()).astype(np.intp)
 
 
 def curves(X: Floats, y: Ints, class_weight: Floats, weights: Floats, watched: Ints = _NONE) -> Curves:
@@ -55,8 +57,10 @@ def curves(X: Floats, y: Ints, class_weight: Floats, weights: Floats, watched: I
     return Curves(loss / len(y), correct, np.concatenate(wrong), len(y))
 
 
-def history(run: Run, most_frames: int = 1000, watched: tuple[Ints, Ints] = (_NONE, _NONE)) -> History:
+def history(run: Run, most_frames: int = 1000, watched: tuple[Ints, Ints] = (_NONE, _NONE), at: int = 0) -> History:
+    """The frame of update `at`, if the trace has one, is among those chosen."""
     frames = affordable_frames(len(run.trace.updates), run.objective, most_frames)
+    frames = np.union1d(frames, np.flatnonzero(run.trace.updates == at))
     weights = run.trace.weights[frames]
 
     def of(rows: Rows, mine: Ints) -> Curves:

@@ -7,11 +7,12 @@ import numpy as np
 from lrcore.analysis.history import affordable_frames, objective_at
 from lrcore.model import Floats, Ints
 from lrcore.optim.loop import Watcher, minimise
-from lrcore.optim.trace import Trace
+from lrcore.optim.trace import Stop, Trace
 from lrcore.optim.train import Optimum
 from lrcore.run import Run
 
 SEEDS = 5
+CLOSE = 1.01
 WORK = 500_000_000  # a longer run is not repeated over seeds
 
 
@@ -21,7 +22,7 @@ class Racer:
     frames: Ints
     loss: Floats  # (seeds, frames); the first row is `trace` itself
     distance: Floats  # (seeds, frames) from the optimum's weights
-    passes_needed: float | None  # to come within 1% of the optimum's loss
+    passes_needed: float | None  # after which the drawn curve stays within 1% of the optimum's loss
 
 
 def racer(
@@ -38,12 +39,14 @@ def racer(
     offset = np.array(paths) - optimum.weights
     if objective.shape[0] > 1:
         offset -= offset.mean(axis=2, keepdims=True)  # a shift common to all classes is no distance
-    close = np.flatnonzero((trace.losses <= 1.01 * optimum.loss) & optimum.exists)
     loss = np.array([objective_at(objective, path) for path in paths])
-    return Racer(
-        trace,
-        frames,
-        loss,
-        np.sqrt((offset**2).sum(axis=(2, 3))),
-        float(trace.loss_passes[close[0]]) if len(close) else None,
-    )
+    arrived = optimum.exists and trace.stop != Stop.DIVERGED
+    needed = _passes_to_stay(loss[0], trace.passes[frames], CLOSE * optimum.loss) if arrived else None
+    return Racer(trace, frames, loss, np.sqrt((offset**2).sum(axis=(2, 3))), needed)
+
+
+def _passes_to_stay(loss: Floats, passes: Floats, bound: float) -> float | None:
+    """A run that swings through the bound and out again has not got there."""
+    outside = np.flatnonzero(~(loss <= bound))
+    first_for_good = outside[-1] + 1 if len(outside) else 0
+    return float(passes[first_for_good]) if first_for_good < len(loss) else None

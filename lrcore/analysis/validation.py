@@ -15,6 +15,7 @@ from lrcore.errors import DataError
 from lrcore.experiment import Experiment, Model, Solver
 from lrcore.model import Floats
 from lrcore.optim.loop import Watcher, minimise
+from lrcore.optim.trace import Stop
 from lrcore.run import fit, objective_for
 
 STRENGTHS = np.array([float(f"{value:.1g}") for value in np.logspace(1, -5, 13)])
@@ -29,6 +30,7 @@ class Path:
     validation_loss: Floats
     folds: int
     rows: int
+    complete: bool  # False if a fit ran out of time
 
 
 def folds(table: Table, experiment: Experiment, parts: list[Rows], count: int) -> Iterator[Dataset]:
@@ -71,13 +73,16 @@ def regularisation_path(
     rows = Rows._make(values[:PATH_ROWS] for values in dataset.train)
     count = 4 if objective_for(dataset, experiment.model).work < 400_000 else 1
     each = time_limit and time_limit / (len(STRENGTHS) * (count + 1))
+    stops = set()
 
     def optima(data: Dataset) -> Floats:
         found: list[Floats] = []
         for strength in STRENGTHS:  # each starts from the one before
             objective = objective_for(data, Model(**vars(experiment.model) | {penalty: strength})).sample(PATH_ROWS)
             solver = Solver(optimizer="auto", iterations=60, tol=1e-4)
-            found.append(minimise(objective, solver, each, watcher, found[-1] if found else None).weights[-1])
+            trace = minimise(objective, solver, each, watcher, found[-1] if found else None)
+            found.append(trace.weights[-1])
+            stops.add(trace.stop)
         return np.array(found)
 
     class_weight, weights = objective_for(dataset, experiment.model).class_weight, optima(dataset)
@@ -92,4 +97,5 @@ def regularisation_path(
         np.mean(held_out, axis=0),
         len(held_out),
         len(rows.y),
+        Stop.TIME_LIMIT not in stops,
     )

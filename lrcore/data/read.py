@@ -22,7 +22,7 @@ from lrcore.errors import DataError
 def read_table(
     source: str | os.PathLike[str] | bytes,
     *,
-    sheet: str | None = None,
+    sheet: str | int | None = None,
     header: bool | None = None,
     separator: str | None = None,
     encoding: str | None = None,

@@ -12,9 +12,10 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from lrcore import limits
 from lrcore.data.text import Row
 from lrcore.errors import DataError
+from lrcore.words import counted
 
 
-def workbook_rows(data: bytes, sheet: str | None) -> tuple[Iterator[Row], str, tuple[str, ...]]:
+def workbook_rows(data: bytes, sheet: str | int | None) -> tuple[Iterator[Row], str, tuple[str, ...]]:
     """The rows of `sheet`, or of the first sheet that holds a table; its name; and all the names."""
     try:
         if data.startswith(b"PK"):
@@ -22,6 +23,10 @@ def workbook_rows(data: bytes, sheet: str | None) -> tuple[Iterator[Row], str, t
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         names = tuple(s.name for s in sorted(sheets, key=lambda s: s.visible != SheetVisibleEnum.Visible))
+        if isinstance(sheet, int):
+            if not 0 <= sheet < len(names):
+                raise DataError(f"The workbook has only {counted(len(names), 'sheet')}: {', '.join(names)}.")
+            sheet = names[sheet]
         if sheet is not None and sheet not in names:
             raise DataError(f"There is no sheet called {sheet}. The sheets are: {', '.join(names)}.")
         load = partial(book.get_sheet_by_name, load_merged_cells=False)

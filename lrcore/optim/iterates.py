@@ -37,7 +37,7 @@ def stretches(objective: Objective, solver: Solver, start: Floats, frames: tuple
 def second_order_iterates(objective: Objective, solver: Solver, start: Floats) -> Iterator[Iterate]:
     """They end when no step lowers the loss, unless `tol` = 0 asks for every iteration."""
     if solver.optimizer == "newton":
-        limits.require(objective.size, MOST_DENSE, "weights for Newton's method", "Use lbfgs or auto.")
+        limits.require(objective.size, MOST_DENSE, "weights for Newton's method", "Use L-BFGS or Auto.")
     objective, offset = objective.centred()
     for here in SECOND_ORDER[solver.optimizer](objective, shifted(start, offset)):
         yield (last := here._replace(weights=shifted(here.weights, -offset)))

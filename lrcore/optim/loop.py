@@ -1,13 +1,12 @@
 """The one training loop. It records what an optimizer yields, and owns every reason to stop."""
 
 import math
-import time
 from collections.abc import Callable
 
 import numpy as np
 
 from lrcore.experiment import Solver, check_pairing
-from lrcore.model import Floats
+from lrcore.model import Floats, clock
 from lrcore.model.objective import Objective
 from lrcore.optim.iterates import starting_weights, stretches
 from lrcore.optim.trace import Recorder, Stop, Trace, frame_marks
@@ -29,10 +28,10 @@ def minimise(
     check_pairing(solver.optimizer, objective.l1)
     start = starting_weights(objective, solver) if start is None else start
     marks = frame_marks(solver.iterations * solver.updates_per_pass(objective.rows), objective.size)
-    recorder, began, seconds, done = Recorder(marks), time.perf_counter(), 0.0, 0
+    recorder, began, seconds, done = Recorder(marks), clock.now(), 0.0, 0
     with np.errstate(over="ignore", invalid="ignore"):  # divergence is a result, which the loop reports
         for stretch in stretches(objective, solver, start, marks):
-            now = time.perf_counter() - began
+            now = clock.now() - began
             pace = (now - seconds) / max(1, stretch.updates[-1] - done)
             for update, passes, weights, verdict in zip(*stretch, strict=True):
                 loss, slope = verdict or (None, math.inf)

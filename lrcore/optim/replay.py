@@ -1,7 +1,7 @@
 """Stop a run just before any one update and look inside it. The trainer's own code makes the update."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -11,6 +11,7 @@ from lrcore.model import Floats, Ints
 from lrcore.model.objective import Objective
 from lrcore.optim.first_order import Descent
 from lrcore.optim.iterates import second_order_iterates, starting_weights
+from lrcore.optim.trace import Trace
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,3 +49,23 @@ def replay(objective: Objective, solver: Solver, done: int, pulse: Callable[[], 
             gradient = objective.on_rows(rows).evaluate(weights).gradient
             return Update(weights, rows, gradient, rate, descent.weights, memory, descent.memory)
     raise IndexError(f"The run has no update after number {done}")
+
+
+def with_frame(
+    trace: Trace, objective: Objective, solver: Solver, done: int, pulse: Callable[[], None] = lambda: None
+) -> Trace:
+    """The trace with a frame after exactly `done` updates, if the run got that far."""
+    if done in trace.updates or not 0 < done < trace.updates[-1]:
+        return trace
+    place = int(trace.updates.searchsorted(done))
+
+    def with_time(times: Floats) -> Floats:
+        return np.insert(times, place, np.interp(done, trace.updates, times))
+
+    return replace(
+        trace,
+        weights=np.insert(trace.weights, place, replay(objective, solver, done, pulse).before, axis=0),
+        updates=np.insert(trace.updates, place, done),
+        passes=with_time(trace.passes),
+        seconds=with_time(trace.seconds),
+    )

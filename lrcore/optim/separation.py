@@ -4,7 +4,6 @@ That direction is a separation: complete if it helps every row, quasi-complete o
 cheapest to the dearest, and most data is settled by the first, on a sample.
 """
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
@@ -12,7 +11,7 @@ from itertools import combinations, islice
 import numpy as np
 
 from lrcore.experiment import Solver
-from lrcore.model import Floats, Ints
+from lrcore.model import Floats, Ints, clock
 from lrcore.model.objective import Objective, shifted
 from lrcore.model.rank import independent_columns
 from lrcore.model.scores import outcome, scores, with_intercept
@@ -149,11 +148,11 @@ def _linear_program(X: Floats, y: Ints, classes: int, columns: Ints) -> Separati
     x = with_intercept(X)
     x[:, 1:] -= X.mean(axis=0)
     x[:, 1:] /= X.std(axis=0)
-    width, deadline = x.shape[1], time.perf_counter() + SECONDS
+    width, deadline = x.shape[1], clock.now() + SECONDS
     mean_margin = np.array([classes * x[y == k].sum(axis=0) - x.sum(axis=0) for k in range(classes)]).ravel() / len(y)
     cost = np.tile([0.0] + [1.0] * (width - 1), 2 * classes)
     constraints = sparse.csr_array((0, classes * width))
-    while (left := deadline - time.perf_counter()) > 0 and constraints.nnz < 2_000_000:
+    while (left := deadline - clock.now()) > 0 and constraints.nnz < 2_000_000:
         result = optimize.linprog(
             cost,
             A_ub=sparse.hstack([-constraints, constraints]),

@@ -23,6 +23,20 @@ class Optimum:
     def exists(self) -> bool:
         return self.reached and self.separation is None
 
+    @property
+    def ruled_out(self) -> bool:
+        """Proved not to exist. One that neither exists nor is ruled out is unknown."""
+        return self.separation is not None and self.separation.proven
+
+    @property
+    def settled(self) -> bool:
+        """A longer search would tell nothing more."""
+        return self.reached or self.ruled_out
+
+    def excess(self, loss: float) -> float:
+        """How far a loss is above this one, as a share of it."""
+        return max(0.0, loss / max(self.loss, 1e-300) - 1)
+
 
 def train(
     objective: Objective, solver: Solver, time_limit: float | None = None, watcher: Watcher | None = None
@@ -37,7 +51,11 @@ def confirmed(trace: Trace, separation: Separation | None) -> Trace:
     return replace(trace, stop=Stop.SEPARATED) if separation and trace.stop == Stop.CONVERGED else trace
 
 
-def find_optimum(objective: Objective, time_limit: float | None = None, tol: float = 1e-7) -> Optimum:
-    trace = minimise(objective, Solver(optimizer="auto", iterations=1000, tol=tol), time_limit)
+def find_optimum(
+    objective: Objective, time_limit: float | None = None, watcher: Watcher | None = None, so_far: Optimum | None = None
+) -> Optimum:
+    """`so_far`, the result of a search that ran out of time, is carried on from."""
+    solver = Solver(optimizer="auto", iterations=1000, tol=1e-7)
+    trace = minimise(objective, solver, time_limit, watcher, so_far.weights if so_far else None)
     weights, reached = trace.weights[-1], trace.stop in (Stop.CONVERGED, Stop.STALLED)
     return Optimum(weights, float(trace.losses[-1]), find_separation(objective, weights), reached)

@@ -1,14 +1,17 @@
 """The widgets that edit an Experiment. Their bounds come from its own declarations."""
 
 from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from lrcore import Experiment
 from lrcore.experiment import FIRST_ORDER, SETTINGS, SYNTHETIC, UPLOAD, optimizers_for
-from pages.ui import compute, state
 from pages.ui.labels import CONTROLS, shown
+from pages.ui.session import compute, state
+from pages.ui.session.view import CHOICES
 
 T = TypeVar("T")
 
@@ -16,7 +19,18 @@ MAIN = ("dataset", "features", "optimizer", "learning_rate", "iterations")
 SOLVER = ("batch_size", "momentum", "nesterov", "schedule", "t0", "t1", "start", "seed")
 FOLDED = {
     "Model": ("degree", "l2", "l1", "class_weight"),
-    "Data": ("scaling", "size", "noise", "balance", "classes", "data_seed", "test_share", "split_seed", "stratify"),
+    "Data": (
+        "scaling",
+        "size",
+        "noise",
+        "balance",
+        "classes",
+        "data_seed",
+        "test_share",
+        "split_seed",
+        "stratify",
+        "impute",
+    ),
     "Training": (*SOLVER, "tol", "min_change"),
 }
 
@@ -37,46 +51,93 @@ def applies(name: str, experiment: Experiment) -> bool:
     }.get(name, True)
 
 
-def control(name: str, experiment: Experiment, apply: Callable[..., None] = state.change, prefix: str = "") -> None:
+def control(name: str, experiment: Experiment, apply: Callable[..., None] | None = None, prefix: str = "") -> None:
+    """`apply` is given the new value by name. By default it changes the visitor's own experiment."""
     declared, (label, help_line, stops), value = SETTINGS[name], CONTROLS[name], experiment[name]
-    bound = state.bind(prefix + name, list(value) if name == "features" else value, lambda new: apply(**{name: new}))
+    change = apply or state.visit().change
+    bound = state.bind(prefix + name, list(value) if name == "features" else value, lambda new: change(**{name: new}))
     common: dict[str, Any] = bound | {"help": help_line, "disabled": not applies(name, experiment)}
     kind = type(declared.default)
     if name == "features":
         columns, usual = feature_columns(experiment)
-        st.multiselect(label, columns, placeholder=f"All {len(usual)}", wrap=False, **common)
+        st.multiselect(label, columns, list(value), placeholder=f"All {len(usual)}", wrap=True, **common)
     elif declared.choices:
-        st.selectbox(label, _choices(name, experiment), format_func=shown, filter_mode=None, **common)
+        choices = _choices(name, experiment)
+        st.selectbox(label, choices, choices.index(value), format_func=shown, filter_mode=None, **common)
     elif stops:
         options = sorted({kind(stop) for stop in stops if declared.low <= stop <= declared.high} | {value})
         st.select_slider(
             label,
             options,
+            value,
             format_func=lambda stop: "usual" if name == "batch_size" and not stop else shown(stop),
             **common,
         )
     elif kind is bool:
-        st.checkbox(label, **common)
+        st.checkbox(label, value, **common)
     elif name.endswith("seed"):
-        st.number_input(label, int(declared.low), int(declared.high), **common)
+        st.number_input(label, int(declared.low), int(declared.high), value, **common)
+    elif kind is int:
+        st.slider(label, int(declared.low), int(declared.high), value, **common)
     else:
-        st.slider(label, kind(declared.low), kind(declared.high), **common)
+        slider(label, declared.low, declared.high, value, 0.01, **common)
 
 
-def choice(label: str, key: str, options: Sequence[T], name: Callable[[T], str] = str) -> T:
-    """Buttons side by side that choose a view. The first is the default."""
-    bound = state.remembered(key, options[0], options.__contains__)
-    picked = st.segmented_control(
-        label, options, format_func=name, required=True, label_visibility="collapsed", **bound
+def slider(label: str, low: float, high: float, value: float, step: float, **more: Any) -> None:
+    """A value from a link may lie between the steps. They are then made finer, or the slider would round it."""
+    exact = Decimal(repr(float(value)))
+    if exact % Decimal(repr(step)):
+        step = 10.0 ** max(-12, int(exact.as_tuple().exponent))
+    st.slider(label, float(low), float(high), float(value), step, format="%g", **more)
+
+
+def viewed(name: str, value: Any = None) -> dict[str, Any]:
+    """`state.bind` for a field of the View. `value` stands in for one that cannot be shown."""
+    here = state.visit()
+    return state.bind(name, getattr(here.view, name) if value is None else value, lambda new: here.look(**{name: new}))
+
+
+def choice(label: str, name: str, titles: dict[str, str]) -> str:
+    """Buttons side by side for a field of the View."""
+    value = getattr(state.visit().view, name)
+    value = value if value in titles else CHOICES[name].default
+    st.segmented_control(
+        label,
+        list(titles),
+        default=value,
+        format_func=titles.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **viewed(name, value),
     )
-    return options[0] if picked is None else picked
+    return value
 
 
-def pick(label: str, key: str, options: Sequence[T], name: Callable[[T], str] = str, default: int = 0) -> T:
-    """`choice` as a list, in which users' text is shown as it is."""
-    return st.selectbox(
-        label, options, format_func=name, **state.remembered(key, options[default], options.__contains__)
-    )
+def pick(label: str, name: str, titles: Sequence[str]) -> int:
+    """A list for a field of the View that holds a place. Users' text is shown as it is."""
+    here = state.visit()
+    place = getattr(here.view, name)
+    place = place if place < len(titles) else 0
+    select(label, name, titles, titles[place], lambda title: here.look(**{name: titles.index(title)}))
+    return place
+
+
+def select(
+    label: str, name: str, options: Sequence[T], value: T | None, apply: Callable[[T], None], **more: Any
+) -> None:
+    index = None if value is None else options.index(value)
+    st.selectbox(label, options, index, **state.bind(name, value, apply), **more)
+
+
+def toggle(label: str, name: str, **more: Any) -> bool:
+    """A switch for a field of the View."""
+    value = getattr(state.visit().view, name)
+    st.toggle(label, value, **viewed(name), **more)
+    return value
+
+
+def button(label: str, action: Callable[[], object], **more: Any) -> None:
+    st.button(label, on_click=state.while_on_this_page(action), **more)
 
 
 def feature_columns(experiment: Experiment) -> tuple[list[str], list[str]]:
@@ -96,50 +157,67 @@ def line(key: str) -> Any:
     return st.container(horizontal=True, vertical_alignment="center", key=f"wide-{key}")
 
 
-def bar(names: Iterable[str] = MAIN) -> None:
-    """The controls in plain view, and the switch that unfolds the rest."""
+def bar(names: Sequence[str] = MAIN) -> None:
+    """The controls in plain view, the switch that unfolds the rest, and a chip for each of those that is in use."""
     here = state.visit()
+    only = here.view.controls
     with st.container():  # one element whether folded or not, so that the charts below are not rebuilt
         with row("main"):
-            for name in here.shown or names:
+            for name in only or names:
                 control(name, here.experiment)
-            if here.shown:
-                st.button("All controls", on_click=lambda: setattr(here, "shown", ()), type="tertiary")
-                return
-            unfolded = st.toggle("More", help="Every other setting.", **state.remembered("more", False))
-        if unfolded:
+            if only:
+                button("All controls", partial(here.look, controls=()), type="tertiary")
+            else:
+                toggle("More", "more", help="Every other setting.")
+        training = "optimizer" in names  # a race sets these for each of its runs
+        groups = {title: group for title, group in FOLDED.items() if training or title != "Training"}
+        chips([name for group in groups.values() for name in group if name not in only])
+        if here.view.more and not only:
             with st.container(key="folded"):
-                _folded(here.experiment, tuple(names))
+                _folded(here.experiment, groups, names)
 
 
-def _folded(experiment: Experiment, beside: tuple[str, ...]) -> None:
-    training = "optimizer" in beside  # a race sets these for each of its runs
-    groups = {title: names for title, names in FOLDED.items() if training or title != "Training"}
+def chips(names: Iterable[str]) -> None:
+    """Those of these settings that are off their default."""
+    here = state.visit()
+    changed = {name: f"{CONTROLS[name].label}: {shown(here.experiment[name])}" for name in names if _is_set(name)}
+    with st.container(horizontal=True, gap="xsmall", key="chips"):
+        if changed and here.view.controls:
+            st.caption(f"Fixed by this link. {'; '.join(changed.values())}.")
+            return
+        for name, text in changed.items():
+            clear = partial(here.change, **{name: SETTINGS[name].default})
+            button(text, clear, key=f"chip-{name}", icon=":material/close:", icon_position="right")
+
+
+def _is_set(name: str) -> bool:
+    return state.visit().experiment[name] != SETTINGS[name].default
+
+
+def _folded(experiment: Experiment, groups: dict[str, tuple[str, ...]], beside: Sequence[str]) -> None:
+    here = state.visit()
     for title, names in groups.items():
         st.subheader(title, anchor=False)
         for name in names:
-            if applies(name, experiment) and name not in beside:
+            if (applies(name, experiment) or name == "l1") and name not in beside:
                 control(name, experiment)
-    if training and applies("learning_rate", experiment):
-        rate = SETTINGS["learning_rate"]
-        typed = state.bind("exact_rate", experiment["learning_rate"], lambda new: state.change(learning_rate=new))
+    if "Training" in groups and applies("learning_rate", experiment):
+        rate, declared = experiment.solver.learning_rate, SETTINGS["learning_rate"]
         st.number_input(
             "Exact learning rate",
-            float(rate.low),
-            float(rate.high),
+            float(declared.low),
+            float(declared.high),
+            rate,
             format="%g",
             help="For a rate between the slider's stops.",
-            **typed,
+            **state.bind("exact_rate", rate, lambda new: here.change(learning_rate=new)),
         )
-    st.button(
-        "Reset these settings",
-        on_click=state.change,
-        kwargs={name: SETTINGS[name].default for names in groups.values() for name in names},
-    )
+    defaults = {name: SETTINGS[name].default for names in groups.values() for name in names}
+    button("Reset these settings", partial(here.change, **defaults))
 
 
 def _choices(name: str, experiment: Experiment) -> tuple[str, ...]:
     if name == "optimizer":
         return optimizers_for(experiment.model.l1)
-    has_file = state.visit().upload or experiment.source.dataset == UPLOAD
+    has_file = state.visit().files.upload or experiment.source.dataset == UPLOAD
     return tuple(choice for choice in SETTINGS[name].choices if choice != UPLOAD or has_file)

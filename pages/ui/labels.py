@@ -39,7 +39,7 @@ CONTROLS = {
     "degree": Control("Polynomial degree", "Above 1, products of features let the boundary curve."),
     "l2": Control("L2 penalty", "Pulls all weights towards 0.", (0, *_ladder(-5, 1))),
     "l1": Control(
-        "L1 penalty", "Sets weak weights to exactly 0; for batch GD, SGD, mini-batch and auto.", (0, *_ladder(-5, 0))
+        "L1 penalty", "Sets weak weights to exactly 0; for Batch GD, SGD, Mini-batch and Auto.", (0, *_ladder(-5, 0))
     ),
     "class_weight": Control("Class weights", "Balanced makes a rare class count as much as a common one."),
     "batch_size": Control(
@@ -66,6 +66,27 @@ CONTROLS = {
     ),
 }
 
+# What a link can hold beyond the controls, where its own name would not do in a sentence.
+_OTHER_LABELS = {
+    "positive": "Positive class",
+    "categorical": "Columns read as categories",
+    "numeric": "Columns read as numbers",
+    "added": "Added points",
+    "removed": "Removed points",
+    "step": "Open paused at update",
+    "controls": "Show only these controls",
+    "compare": "Tab of Compare",
+    "evaluate": "Tab of Evaluate",
+    "follow": "Follow the weights of",
+    "alarm_cost": "Cost of a false alarm",
+    "miss_cost": "Cost of a miss",
+    "folds": "Cross-validation",
+    "fit_rows": "Rows for the coefficients",
+    "fit_class": "Class of the coefficients",
+    "header": "First row",
+    "day_first": "Date order",
+}
+
 CHOICES = {
     **{name: about.title for name, about in ABOUT.items()},
     "gd": "Batch GD",
@@ -82,7 +103,15 @@ CHOICES = {
 }
 
 
+def label_of(name: str) -> str:
+    if name in CONTROLS:
+        return CONTROLS[name].label
+    return _OTHER_LABELS.get(name, name.replace("_", " ").capitalize())
+
+
 def shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
     if isinstance(value, str):
         return CHOICES.get(value, value.capitalize())
     if isinstance(value, float):

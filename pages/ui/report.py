@@ -4,13 +4,16 @@ from html import escape
 
 from plotly.offline import get_plotlyjs
 
+from lrcore import Experiment
 from lrcore.analysis.inference import Summary
+from lrcore.experiment import SETTINGS
 from lrcore.run import Run
 from lrcore.words import counted
 from pages.ui import assessment
 from pages.ui.assessment import Assessment
 from pages.ui.figures.evaluation import forest_chart
 from pages.ui.figures.style import Figure, to_json
+from pages.ui.labels import CONTROLS, label_of, shown
 from pages.ui.sections import tiles
 from pages.ui.wording import STOPS
 
@@ -44,7 +47,7 @@ def report(
         '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" '
         f'content="width=device-width"><title>{title}</title>',
         f"<style>{_STYLE}</style><h1>{title}</h1>",
-        _list([rows, stop, positive, *table_notes, *dataset.notes, f"Settings: {run.experiment!r}"]),
+        _list([rows, stop, positive, *table_notes, *dataset.notes, _settings(run.experiment)]),
         "<h2>How good it is</h2>",
         tiles.markup(judged.headlines(threshold)),
         _charts(judged.figures(threshold)),
@@ -65,6 +68,16 @@ def report(
                 _list(assessment.term_sentences(summary, label)),
             ]
     return "\n".join([*parts, f"<script>{get_plotlyjs()}</script><script>{_DRAW}</script></html>"])
+
+
+def _settings(experiment: Experiment) -> str:
+    def value(name: str) -> str:
+        if name in CONTROLS and name != "features":
+            return shown(experiment[name])
+        return SETTINGS[name].to_text(experiment[name])
+
+    names = [name for name in experiment.to_query() if name in SETTINGS]
+    return "; ".join(f"{label_of(name)}: {value(name)}" for name in names) + "."
 
 
 def _list(lines: list[str]) -> str:

@@ -7,17 +7,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.ui import host
+from pages.ui.server import process
+from pages.ui.session.pages import HOME, PAGES, page_at, script
 from pages.ui.text import literal
 
-PAGES = {
-    "playground": ("Playground", "play_circle"),
-    "compare": ("Compare", "compare_arrows"),
-    "steps": ("Step by step", "function"),
-    "data": ("Data", "table"),
-    "evaluate": ("Evaluate", "fact_check"),
-    "lessons": ("Lessons", "school"),
-}
 _FOLDER = Path(__file__).parent
 _STYLE = f"<style>{(_FOLDER / 'style.css').read_text(encoding='utf-8')}</style>"
 _ICON = (_FOLDER / "icon.svg").read_text(encoding="utf-8")
@@ -25,12 +18,12 @@ _running = threading.local()
 
 
 def navigate() -> None:
-    host.set_up()
-    from pages.ui import state  # only now: `set_up` loads lrcore, and keeps the browser busy meanwhile
+    process.set_up()
+    from pages.ui.session import state  # only now: `set_up` loads lrcore, and keeps the browser busy meanwhile
 
     st.set_page_config("Logistic regression lab", _ICON, "wide", initial_sidebar_state="collapsed")
     pages = [
-        st.Page(path(name), title=title, icon=f":material/{icon}:", default=name == "playground")
+        st.Page(script(name), title=title, icon=f":material/{icon}:", default=name == HOME)
         for name, (title, icon) in PAGES.items()
     ]
     page = st.navigation(pages, position="top")
@@ -39,7 +32,7 @@ def navigate() -> None:
     _running.page = True
     try:
         with plain_errors():
-            state.enter(page.url_path)
+            state.enter(page_at(page.url_path))
             page.run()
     finally:
         _running.page = False
@@ -61,7 +54,3 @@ def require_navigation() -> None:
     if not getattr(_running, "page", False):
         navigate()
         st.stop()
-
-
-def path(name: str) -> Path:
-    return _FOLDER.parent / f"{name}.py"

@@ -2,6 +2,7 @@
 
 from lrcore.analysis.findings import Finding
 from lrcore.optim.trace import Stop
+from lrcore.optim.train import Optimum
 from lrcore.run import Run
 from pages.ui.labels import CONTROLS, shown
 from pages.ui.text import loss, number, percent
@@ -16,6 +17,27 @@ STOPS = {
     Stop.RUNNING: ("Training…", "still running"),
     Stop.INTERRUPTED: ("Stopped", "at your request"),
 }
+
+
+def standing(run: Run, optimum: Optimum) -> str:
+    """How far the run ended from the optimum."""
+    if optimum.ruled_out:
+        return "the loss can always fall further"
+    if not optimum.exists:
+        return "its distance from the optimum is unknown"
+    excess = optimum.excess(float(run.trace.losses[-1]))
+    if excess < 0.001:
+        return "loss within 0.1% of the optimum"
+    if excess >= 9.995:
+        return f"loss {number(1 + excess)} times the optimum"
+    return f"loss {excess:.{0 if excess >= 0.1 else 1}%} above the optimum"
+
+
+def ending(run: Run, optimum: Optimum | None) -> str:
+    """Why the run stopped, or, where that says nothing of how well it did, how far it got."""
+    if optimum and run.trace.stop in (Stop.ITERATIONS, Stop.STALLED):
+        return standing(run, optimum)
+    return STOPS[run.trace.stop][1]
 
 
 def sentence(finding: Finding, run: Run) -> tuple[str, str]:

@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -22,6 +23,13 @@ def address(browser):
         yield address
 
 
+@pytest.fixture(scope="session")
+def forgetful_address(browser):
+    """A server that forgets a visitor who has been gone for two seconds."""
+    with harness.server(env=os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "2"}) as (address, _):
+        yield address
+
+
 @pytest.fixture
 def open_page(browser):
     """Opens pages, and fails the test on a console error, an exception on the page or a request to another host."""
@@ -29,12 +37,17 @@ def open_page(browser):
 
     def console(message):
         # On a deep link, Streamlit looks for its own endpoints below the page's path before it looks above.
-        if message.type == "error" and "/_stcore/" not in message.location["url"]:
+        # It also reports a connection that a test has dropped.
+        expected = "/_stcore/" in message.location["url"] or re.search(
+            "DISCONNECTED|Client Error|disconnected", message.text
+        )
+        if message.type == "error" and not expected:
             problems.append(message.text)
 
     def opener(url, width=1366, height=768, **options):
         contexts.append(browser.new_context(viewport={"width": width, "height": height}, **options))
         page = contexts[-1].new_page()
+        page.add_init_script(harness.KEEP_SOCKET)
         page.on("console", console)
         page.on("pageerror", lambda error: problems.append(error.stack))
         page.on(

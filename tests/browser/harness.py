@@ -62,7 +62,7 @@ def settle(page):
             && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
             && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], [data-settled=false]')
             && [...document.querySelectorAll('[data-testid^=stBidiComponent]')]
-                .every((c) => c.querySelector('.main-svg'))""",
+                .every((c) => c.querySelector('.main-svg, .share') || c.closest('[class*=st-key-tab-]'))""",
         timeout=60_000,
     )
 
@@ -78,4 +78,22 @@ def choose(page, label, option):
 
 def visit(page, title):
     page.get_by_role("link", name=title).first.click()
+    settle(page)
+
+
+def entries(page):
+    """The tab's history."""
+    return page.evaluate("navigation.entries().map((entry) => entry.url)")
+
+
+# Run before a page's own scripts, so that `drop_connection` can reach the socket.
+KEEP_SOCKET = "WebSocket = class extends WebSocket { constructor(...all) { super(...all); window.socket = this } }"
+
+
+def drop_connection(page, seconds):
+    page.context.set_offline(True)
+    page.evaluate("socket.close()")
+    page.wait_for_timeout(1000 * seconds)
+    page.context.set_offline(False)
+    page.wait_for_selector("[data-test-connection-state=CONNECTED]", timeout=60_000)
     settle(page)

@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from pages.ui.cache import Cache
+from pages.ui.jobs import Job
 
 from lrcore import DataError, Experiment, limits, read_table, run
 from lrcore.experiment import Solver
 from pages.ui import links, uploads
-from pages.ui.cache import Cache
-from pages.ui.jobs import Job
 from tests.browser.harness import ROOT
 
 

@@ -124,11 +124,11 @@ def weights_chart(run: Run, history: History, clock: Clock, times: Floats) -> Fi
 
 
 def race_chart(
-    title: str, clock: Clock, entries: list[tuple[str, Floats, Floats]], floor: float | None, log: bool
+    title: str, clock: Clock, entries: dict[int, tuple[str, Floats, Floats]], floor: float | None, log: bool
 ) -> Figure:
     """Each entry is a name, its times, and its values for each seed; several seeds make a band."""
     traces = []
-    for place, (name, times, values) in enumerate(entries):
+    for place, (name, times, values) in entries.items():
         x = clock.placed(times)
         if len(values) > 1:
             outline = (
@@ -152,7 +152,7 @@ def race_chart(
     y = (
         {"type": "log", "hoverformat": ".3g", "tickformat": ".1~g", "nticks": 7}
         if log
-        else loss_axis(*(values for _, _, values in entries))
+        else loss_axis(*(values for _, _, values in entries.values()))
     )
     return clock.chart(title, traces, **y)
 

@@ -33,10 +33,10 @@ def contour(x: Floats, y: Floats, loss: Floats, logarithmic: bool = True) -> dic
     }
 
 
-def landscape_contours(land: Landscape, names: list[str], titles: tuple[str, str], goal: str) -> Figure:
+def landscape_contours(land: Landscape, names: dict[int, str], titles: tuple[str, str], goal: str) -> Figure:
     paths = [
         line(path[:, 0], path[:, 1], name, colour(place), width=2 if place else 4, hoverinfo="skip")
-        for place, (path, name) in enumerate(zip(land.paths, names, strict=True))
+        for path, (place, name) in zip(land.paths, names.items(), strict=True)
     ]
     starts = np.array([path[0] for path in land.paths])
     marks = [
@@ -48,7 +48,7 @@ def landscape_contours(land: Landscape, names: list[str], titles: tuple[str, str
     return figure("Loss landscape", [contour(land.across, land.up, land.loss), *paths, *marks], x, y, 480)
 
 
-def landscape_surface(land: Landscape, names: list[str], titles: tuple[str, str]) -> Figure:
+def landscape_surface(land: Landscape, names: dict[int, str], titles: tuple[str, str]) -> Figure:
     surface = {
         "type": "surface",
         "x": land.across,
@@ -70,7 +70,7 @@ def landscape_surface(land: Landscape, names: list[str], titles: tuple[str, str]
             z=land.heights(path) + 0.005 * np.ptp(land.loss),
             hoverinfo="skip",
         )
-        for place, (path, name) in enumerate(zip(land.paths, names, strict=True))
+        for path, (place, name) in zip(land.paths, names.items(), strict=True)
     ]
     ranges = land.across[[0, -1]], land.up[[0, -1]], None
     scene = {
@@ -92,7 +92,7 @@ def landscape_surface(land: Landscape, names: list[str], titles: tuple[str, str]
     return figure("Loss landscape: drag to turn it", [surface, *paths], {}, {}, 520, scene=scene | view)
 
 
-def sweep_chart(sweep: Sweep, current: float) -> Figure:
+def sweep_chart(sweep: Sweep, current: float, clickable: bool) -> Figure:
     losses, calm = np.minimum(sweep.losses, 1e4), ~sweep.unstable
     hover = {"hovertemplate": "rate %{x:g}: loss %{y:.4g}<extra></extra>"}
     span = [losses.min() * 0.9, losses.max() * 1.1]
@@ -122,7 +122,7 @@ def sweep_chart(sweep: Sweep, current: float) -> Figure:
         axis("final training loss", type="log", tickformat=".2~g", dtick="D2" if span[1] < 100 * span[0] else 1),
     )
     return figure(
-        "Final loss against learning rate: click a point to use it",
+        _title("Final loss against learning rate", clickable),
         traces,
         x,
         y,
@@ -132,7 +132,7 @@ def sweep_chart(sweep: Sweep, current: float) -> Figure:
     )
 
 
-def path_charts(path: Path, dataset: Dataset, penalty: str) -> tuple[Figure, Figure]:
+def path_charts(path: Path, dataset: Dataset, penalty: str, clickable: bool) -> tuple[Figure, Figure]:
     x = axis(f"{penalty.upper()} strength", type="log", dtick=1, tickformat="~g")
     weights, title = weight_lines(path.strengths, path.weights, dataset.terms.names, dataset.classes)
     losses = [
@@ -140,5 +140,9 @@ def path_charts(path: Path, dataset: Dataset, penalty: str) -> tuple[Figure, Fig
         line(path.strengths, path.validation_loss, "validation", TEST, mode="lines+markers"),
     ]
     return figure(title, weights, x, axis(), 360), figure(
-        "Loss: click a point to use it", losses, x, axis(hoverformat=".4g"), 360, hovermode="x"
+        _title("Loss", clickable), losses, x, axis(hoverformat=".4g"), 360, hovermode="x"
     )
+
+
+def _title(title: str, clickable: bool) -> str:
+    return f"{title}: click a point to use it" if clickable else title

@@ -7,17 +7,18 @@ import numpy as np
 import streamlit as st
 
 from lrcore.model.scores import probabilities, scores
-from pages.ui import compute, player
+from pages.ui import player
 from pages.ui.figures.style import GREY, INK, axis, colour, dots, figure, jitter, line
 from pages.ui.figures.timelines import TEST
 from pages.ui.figures.tuning import contour
 from pages.ui.lessons import faulty, measures
 from pages.ui.lessons.lesson import Trial
 from pages.ui.sections import quality, race, tiles, training
+from pages.ui.session import compute
 
 
 def _training(trial: Trial) -> None:
-    training.play(trial.run.experiment, editable=False)  # waits for the whole run, which the challenge needs
+    training.play(trial.run.experiment, own=False)  # waits for the whole run, which the challenge needs
 
 
 def _training_and_landscape(trial: Trial) -> None:

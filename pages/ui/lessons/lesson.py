@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from lrcore import Experiment
+from lrcore import Experiment, SettingError
 from lrcore.optim.train import Optimum, find_optimum
 from lrcore.run import Run
+from lrcore.settings import Setting
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,11 @@ class Knob(NamedTuple):
     step: float = 0.1
     options: tuple[str, ...] = ()
 
+    def from_text(self, text: str) -> Any:
+        if not self.options:
+            return Setting(float(self.start), self.low, self.high).from_text(self.label, text)
+        return Setting(self.start, choices=self.options).check(self.label, text)
+
 
 class Challenge(NamedTuple):
     goal: str
@@ -66,3 +72,21 @@ class Lesson:
 
     def opening(self, runner: Callable[[Experiment], Run]) -> Trial:
         return Trial(self.preset, {name: knob.start for name, knob in self.knobs.items()}, runner)
+
+    def to_query(self, experiment: Experiment, knobs: dict[str, Any]) -> dict[str, str]:
+        """What the visitor has changed."""
+        moved = {name: str(value) for name, value in knobs.items() if value != self.knobs[name].start}
+        return moved if experiment == self.preset else experiment.to_query() | moved
+
+    def from_query(
+        self, query: dict[str, str], runner: Callable[[Experiment], Run]
+    ) -> tuple[Trial, list[SettingError]]:
+        """Only the lesson's own controls count, because its text and its challenge are about its own data."""
+        linked, errors = (Experiment() if "dataset" in query else self.preset).with_query(query)
+        trial = self.opening(runner).but(**{name: linked[name] for name in self.controls})
+        for name in self.knobs.keys() & query.keys():
+            try:
+                trial = trial.but(**{name: self.knobs[name].from_text(query[name])})
+            except SettingError as error:
+                errors.append(error)
+        return trial, errors

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from pages.ui import component, state
 from pages.ui.figures.style import Figure, to_json
+from pages.ui.server import component, internals
+from pages.ui.session import state
 
 
 def chart(figure: Figure, key: str, on_pick: Callable[[Any], None] | None = None) -> None:
@@ -14,8 +15,13 @@ def chart(figure: Figure, key: str, on_pick: Callable[[Any], None] | None = None
 
 
 def mount(scene: bytes, key: str, on_event: Callable[[dict[str, Any]], None] | None = None) -> None:
-    def changed() -> None:
-        if on_event and (event := state.widget_value(key).get("event")):
-            on_event(event)
+    here = state.visit()
 
-    component.place(key=key, data=scene, on_event_change=changed)
+    def changed() -> None:
+        # Streamlit keeps only the last of several quick messages, so each repeats the events just before it.
+        for name, event in internals.session_value(key, {}).get("events") or []:
+            if on_event and name not in here.events:
+                here.events.append(name)
+                on_event(event)
+
+    component.place("player", key=key, data=scene, on_events_change=state.while_on_this_page(changed))

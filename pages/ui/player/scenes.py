@@ -19,7 +19,7 @@ from pages.ui.figures import timelines
 from pages.ui.figures.stage import MISTAKE_KEY, Stage
 from pages.ui.figures.style import INK, colour, line
 from pages.ui.figures.timelines import Clock
-from pages.ui.wording import STOPS
+from pages.ui.wording import STOPS, ending
 
 Scene = dict[str, Any]
 RACE_FRAMES = 240
@@ -27,7 +27,9 @@ RACE_FRAMES = 240
 
 class View(NamedTuple):
     scores: bool = False  # the sigmoid view in place of the plane
-    editable: bool = True
+    own: bool = True  # the visitor's own run, not a lesson's
+    editable: bool = True  # points can be added and removed
+    turnable: bool = True  # the plane's axes can be chosen
     step: int | None = None  # open paused at this update
 
 
@@ -51,8 +53,13 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
     ]
     return {
         "id": str(hash(run.experiment)),
-        "stage": scene | {"wrong": _mistakes(history), "editable": view.editable and scene["kind"] != "score"},
-        "menus": _menus(run.dataset, scene["kind"]) if view.editable else [],
+        "stage": scene
+        | {
+            "wrong": _mistakes(history),
+            "editable": view.editable and scene["kind"] != "score",
+            "added": [list(point) for point in run.experiment.preparation.added],
+        },
+        "menus": _menus(run.dataset, scene["kind"], view.turnable) if view.own else [],
         "timeline": {"fractions": clock.fractions(times).astype(np.float32), "labels": labels, "updates": updates},
         "start": len(updates) - 1
         if trace.stop in (Stop.RUNNING, Stop.INTERRUPTED)
@@ -60,7 +67,7 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
         if view.step is None
         else int(abs(updates - view.step).argmin()),
         "running": trace.stop == Stop.RUNNING,
-        "inspectable": view.editable,
+        "inspectable": view.own,
         "tiles": _tiles(run, history, optimum, majority),
         "charts": [
             timelines.loss_chart(run, history, optimum, clock, times),
@@ -71,9 +78,10 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
 
 
 def race(
-    dataset: Dataset, names: list[str], racers: list[Racer], optimum: Optimum, measure: str, against: str
+    dataset: Dataset, names: list[str], field: dict[int, Racer], optimum: Optimum, measure: str, against: str
 ) -> Scene:
-    """`against` names one of a Trace's clocks: passes, updates or seconds."""
+    """`field` has each racer under its place among `names`. `against` is "passes", "updates" or "seconds"."""
+    racers = list(field.values())
     times = [getattr(racer.trace, against)[racer.frames].astype(float) for racer in racers]
     every = np.unique(np.concatenate(times))
     clock, stage = Clock.over(against, every), Stage(dataset)
@@ -85,10 +93,13 @@ def race(
     models = [
         stage.model(racer.trace.weights[racer.frames], colour(place))
         | {"at": np.maximum(0, own.searchsorted(ticks * (1 + 1e-9), "right") - 1)}
-        for place, (racer, own) in enumerate(zip(racers, times, strict=True))
+        for (place, racer), own in zip(field.items(), times, strict=True)
     ]
     best = [stage.model(optimum.weights[None], dashed=True)] if optimum.exists else []
-    entries = [(name, own, getattr(racer, measure)) for name, own, racer in zip(names, times, racers, strict=True)]
+    entries = {
+        place: (names[place], own, getattr(racer, measure))
+        for (place, racer), own in zip(field.items(), times, strict=True)
+    }
     title = "Training loss" if measure == "loss" else "Distance to the optimum"
     title += ", with a band over seeds" * any(len(racer.loss) > 1 for racer in racers)
     floor = optimum.loss if optimum.exists and measure == "loss" else None
@@ -128,36 +139,39 @@ def _key(name: str, tint: str, dash: str = "solid") -> dict[str, Any]:
 def _tiles(run: Run, history: History, optimum: Optimum | None, majority: float) -> list[dict[str, Any]]:
     """Each holds a text for every frame, or one for all."""
     rows, correct = history.test.rows, history.test.correct.tolist()
-    best = (
-        ""
-        if not optimum
-        else f"optimum {text.loss(optimum.loss)}"
-        if optimum.exists
-        else "no finite optimum"
-        if optimum.separation
-        else "optimum not found in time"
-    )
     shares = {count: f"{count / rows:.1%}" for count in set(correct)}
     notes = {count: f"{count:,} of {rows:,} · majority {majority:.0%}" for count in shares}
-    stop, why = STOPS[run.trace.stop]
+    stop, why = STOPS[run.trace.stop][0], ending(run, optimum)
     return [
         {
             "label": "Test accuracy",
             "value": [shares[count] for count in correct],
             "note": [notes[count] for count in correct],
         },
-        {"label": "Training loss", "value": [text.loss(value) for value in history.objective.tolist()], "note": [best]},
+        {
+            "label": "Training loss",
+            "value": [text.loss(value) for value in history.objective.tolist()],
+            "note": [_best(optimum)],
+        },
         {"label": f"After {counted(run.trace.iterations, 'iteration')}", "value": [stop], "note": [why]},
     ]
 
 
-def _menus(dataset: Dataset, kind: str) -> list[dict[str, Any]]:
+def _best(optimum: Optimum | None) -> str:
+    if not optimum:
+        return ""
+    if optimum.exists:
+        return f"optimum {text.loss(optimum.loss)}"
+    return "no finite optimum" if optimum.ruled_out else "optimum not found in time"
+
+
+def _menus(dataset: Dataset, kind: str, turnable: bool) -> list[dict[str, Any]]:
     menus: list[dict[str, Any]] = []
     if len(dataset.classes) == 2:
         menus.append(
             {"name": "view", "label": "View", "options": ["Boundary", "Scores"], "value": int(kind == "score")}
         )
-    if len(dataset.terms.inputs) > 2 and kind != "score":
+    if len(dataset.terms.inputs) > 2 and kind != "score" and turnable:
         for name, label, j in zip(("across", "up"), ("Across", "Up"), dataset.axes, strict=True):
             menus.append({"name": name, "label": label, "options": dataset.terms.inputs, "value": j})
     return menus

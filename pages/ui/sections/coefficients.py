@@ -10,9 +10,10 @@ from lrcore.data.levels import as_numbers
 from lrcore.model.scores import probabilities, scores
 from lrcore.predictor import Predictor
 from lrcore.words import class_name
-from pages.ui import assessment, compute, controls, player, state
+from pages.ui import assessment, controls, player
 from pages.ui.figures import evaluation
 from pages.ui.sections import tiles
+from pages.ui.session import compute, state
 from pages.ui.text import literal
 
 PENALTY = 0.01
@@ -27,15 +28,15 @@ METHODS = {
 def summary(experiment: Experiment) -> Summary:
     """With the rows and the remedy that the visitor has chosen."""
     view = state.visit().view
-    training_only = view.get("fit-rows") == "Training rows"
+    training_only = view.fit_rows == "training"
     plain = _fitted(experiment, training_only, remedy=False)
-    return _fitted(experiment, training_only, remedy=True) if plain.method == "none" and view.get("remedy") else plain
+    return _fitted(experiment, training_only, remedy=True) if plain.method == "none" and view.remedy else plain
 
 
 def description(fit: Summary, experiment: Experiment) -> str:
     rows = (
         "training rows"
-        if state.visit().view.get("fit-rows") == "Training rows"
+        if state.visit().view.fit_rows == "training"
         else "complete rows of the table, test rows included"
     )
     against = (
@@ -53,17 +54,17 @@ def show(experiment: Experiment) -> None:
     fit = summary(experiment)
     with controls.line("rows"):
         st.markdown(literal(description(fit, experiment)))
-        controls.choice("Rows", "fit-rows", ["All rows", "Training rows"])
+        controls.choice("Rows", "fit_rows", {"all": "All rows", "training": "Training rows"})
     if separation := next((finding.evidence for finding in fit.findings if finding.code == "separation"), None):
         st.info(
             f"**The classes are separated:** {literal(separation['cause'])} Ordinary coefficients would grow "
             "without end, and their standard errors would mean nothing."
         )
-        st.toggle(
+        controls.toggle(
             "Use Firth's method, which gives finite estimates"
             if fit.positive is not None
             else "Use a small penalty, which gives finite estimates",
-            **state.remembered("remedy", False),
+            "remedy",
         )
     if not fit.predictor:
         _show_overlap(experiment, separation["columns"] if separation else [])
@@ -74,7 +75,8 @@ def show(experiment: Experiment) -> None:
     by_class = assessment.class_terms(fit)
     left, right = st.columns(2, gap="medium")
     with left:
-        label = controls.pick("Class", "fit-class", list(by_class)) if len(by_class) > 1 else next(iter(by_class))
+        labels = list(by_class)
+        label = labels[controls.pick("Class", "fit_class", labels) if len(labels) > 1 else 0]
         player.chart(evaluation.forest_chart(by_class[label].iloc[1:]), "forest")
     with right:
         _show_curve(fit.predictor, compute.table(experiment).frame)
@@ -106,8 +108,8 @@ def _fitted(experiment: Experiment, training_only: bool, remedy: bool) -> Summar
 
 
 def _show_curve(model: Predictor, frame: pd.DataFrame) -> None:
-    columns = {column.name: column for column in model.terms.columns}
-    chosen = columns[controls.pick("Along", "along", list(columns))]
+    columns = model.terms.columns
+    chosen = columns[controls.pick("Along", "along", [column.name for column in columns])]
     numbers = as_numbers(frame[chosen.name]) if not chosen.levels else np.zeros(1)
     values = list(chosen.levels[:30]) or np.linspace(np.nanmin(numbers), np.nanmax(numbers), 80)
     raw, first = np.tile(model.terms.centre, (len(values), 1)), model.terms.owners.index(chosen)
@@ -133,7 +135,7 @@ def _show_overlap(experiment: Experiment, named: list[str]) -> None:
         weights = compute.optimum(experiment.replace(l1=0, l2=0)).weights
         name, values = "a weighted sum of the features (compressed)", np.arcsinh(scores(X, weights)[:, 0])
     elif shown:
-        name = controls.pick("Look at", "overlap", shown) if len(shown) > 1 else shown[0]
+        name = shown[controls.pick("Look at", "along", shown) if len(shown) > 1 else 0]
         values = dataset.terms.raw(X)[:, dataset.terms.inputs.index(name)]
     else:
         return

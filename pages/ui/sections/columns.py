@@ -11,19 +11,32 @@ from lrcore.analysis.leaks import giveaways
 from lrcore.data.prepare import Dataset
 from lrcore.data.table import Table
 from lrcore.words import counted, listed
-from pages.ui import compute, controls, state
+from pages.ui import controls
+from pages.ui.server import internals
+from pages.ui.session import compute, state
 from pages.ui.text import literal
 
 NUMBER, CATEGORY, LEFT_OUT, TARGET = "number", "category", "left out", "target"
 
 
 def choose_target(table: Table, dataset: Dataset) -> None:
-    target = state.bind("target", dataset.target, lambda name: state.change(target=name))
-    st.selectbox("Target", list(table.frame), help="The column to predict.", **target)
+    change = state.visit().change
+    controls.select(
+        "Target",
+        "target",
+        list(table.frame),
+        dataset.target,
+        lambda name: change(target=name),
+        help="The column to predict.",
+    )
     if len(dataset.classes) == 2:
-        positive = state.bind("positive", dataset.classes[1], lambda label: state.change(positive=label))
-        st.selectbox(
-            "Positive class", sorted(dataset.classes), help="The class whose probability the model gives.", **positive
+        controls.select(
+            "Positive class",
+            "positive",
+            sorted(dataset.classes),
+            dataset.classes[1],
+            lambda label: change(positive=label),
+            help="The class whose probability the model gives.",
         )
 
 
@@ -49,12 +62,11 @@ def show_rows(experiment: Experiment, table: Table, dataset: Dataset) -> None:
 
 def show_roles(experiment: Experiment, table: Table, dataset: Dataset) -> None:
     card = compute.cached(experiment, "card", lambda: _card(table, dataset))
-    view = state.visit().view
-    key = f"roles-{view.get('roles', 0)}"  # a fresh editor after each edit, so that it shows what really applies
+    key = state.key("roles")
 
     def edited() -> None:
-        view["roles"] = view.get("roles", 0) + 1
-        for place, cells in state.widget_value(key)["edited_rows"].items():
+        state.key("roles", fresh=True)  # a fresh editor shows what really applies
+        for place, cells in internals.session_value(key)["edited_rows"].items():
             _give_role(card["Column"][int(place)], cells["Role"])
 
     roles = st.column_config.SelectboxColumn(
@@ -66,7 +78,7 @@ def show_roles(experiment: Experiment, table: Table, dataset: Dataset) -> None:
         disabled=["Column", "Type", "Missing", "Note"],
         column_config={"Role": roles},
         key=key,
-        on_change=edited,
+        on_change=state.while_on_this_page(edited),
     )
 
 
@@ -97,17 +109,18 @@ def _card(table: Table, dataset: Dataset) -> pd.DataFrame:
 
 
 def _give_role(name: str, role: str) -> None:
-    experiment = state.experiment()
+    here = state.visit()
+    experiment = here.experiment
     preparation, (columns, usual) = experiment.preparation, controls.feature_columns(experiment)
     chosen = set(preparation.features or usual) - {name} | ({name} if role != LEFT_OUT else set())
     if role == TARGET:
-        state.change(target=name)
+        here.change(target=name)
     elif name not in columns:
-        state.visit().notices.append(f"{name} is the target. Choose another target first.")
+        here.notices.warn(f"{name} is the target. Choose another target first.")
     elif not chosen:
-        state.visit().notices.append("At least one feature is needed.")
+        here.notices.warn("At least one feature is needed.")
     else:
-        state.change(
+        here.change(
             features=() if chosen == set(usual) else tuple(column for column in columns if column in chosen),
             categorical=tuple(sorted(set(preparation.categorical) - {name} | ({name} if role == CATEGORY else set()))),
             numeric=tuple(sorted(set(preparation.numeric) - {name} | ({name} if role == NUMBER else set()))),

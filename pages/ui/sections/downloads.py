@@ -6,18 +6,17 @@ import numpy as np
 import streamlit as st
 
 from lrcore import DataError, model_to_json
-from lrcore.experiment import UPLOAD
 from lrcore.export.source import scoring_function, script
 from lrcore.export.spreadsheet import beside, to_csv
 from lrcore.run import Run
-from pages.ui import compute, state
 from pages.ui.report import report
 from pages.ui.sections import coefficients
+from pages.ui.session import compute, state
 
 
 def show(run: Run, threshold: float) -> None:
     experiment, model, table = run.experiment, run.predictor(threshold), compute.table(run.experiment)
-    upload = state.visit().upload if experiment.source.dataset == UPLOAD else None
+    upload = state.visit().upload
     try:
         summary = coefficients.summary(experiment)
         about = coefficients.description(summary, experiment)

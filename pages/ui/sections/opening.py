@@ -1,31 +1,60 @@
 """How a page that works on the current experiment begins."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from lrcore import Experiment
-from pages.ui import compute, controls, state
+from pages.ui import controls
+from pages.ui.labels import shown
 from pages.ui.sections import upload
+from pages.ui.session import compute, state, tab
+from pages.ui.session.link import Link, Query
 from pages.ui.text import literal
 
 
-def begin(names: Iterable[str] = controls.MAIN) -> Experiment:
+def begin(names: Sequence[str] = controls.MAIN) -> Experiment:
     """Settle the experiment, put it in the URL, and show its controls. Ends the page if its file is missing."""
+    state.follow()
     compute.settle()
-    state.write_url()
-    if state.visit().awaits_file:
+    here = state.visit()
+    tab.answer(here)
+    if names and not here.awaits_file:
+        controls.bar(names)
+    with notices():
+        _offer_the_way_back()
+    if here.awaits_file:
         upload.ask_again()
         st.stop()
-    if names:
-        controls.bar(names)
-    notices()
-    return state.experiment()
+    return here.experiment
 
 
-def notices() -> None:
+def notices() -> DeltaGenerator:
     here = state.visit()
-    with st.container(key="notices"):  # always there, so that what follows keeps its place and is not rebuilt
-        for notice in here.notices:
-            st.warning(literal(notice), icon=":material/info:")
-    here.notices = []
+    box = st.container(key="notices")  # always there, so that what follows keeps its place and is not rebuilt
+    for notice in here.notices.on((here.page, *here.address().items())):
+        tell = box.warning if notice.is_warning else box.success
+        tell(literal(notice.text), icon=":material/info:")
+    return box
+
+
+def _offer_the_way_back() -> None:
+    here = state.visit()
+    if not here.earlier:
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="earlier"):
+        st.markdown("Your earlier work is kept.", width="content")
+        for place, query in enumerate(here.earlier):
+            go_back = partial(here.go_back_to, query)
+            controls.button(f"Back to {_described(query)}", go_back, key=f"earlier-{place}", icon=":material/undo:")
+        controls.button("Dismiss", partial(setattr, here, "earlier", []), type="tertiary")
+
+
+def _described(query: Query) -> str:
+    experiment = Link.from_query(query)[0].experiment
+    described = f"{shown(experiment.source.dataset)} with {shown(experiment.solver.optimizer)}"
+    if controls.applies("learning_rate", experiment):
+        return f"{described} at {shown(experiment.solver.learning_rate)}"
+    return described

@@ -1,6 +1,8 @@
 """Use the model: on one made-up row, or on a file. The model is the current run's, or one that was saved."""
 
 import math
+from contextlib import suppress
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -10,21 +12,23 @@ from lrcore.data.encoding import Column
 from lrcore.export.spreadsheet import beside, to_csv
 from lrcore.predictor import Predictor
 from lrcore.words import class_name, counted
-from pages.ui import controls, player, state, text
+from pages.ui import controls, player, text
 from pages.ui.figures.evaluation import contribution_chart
 from pages.ui.sections import tiles, upload
-from pages.ui.uploads import Upload
+from pages.ui.server.uploads import Upload
+from pages.ui.session import state
+from pages.ui.session.link import digest
 
-MOST_FIELDS = 24
+FIRST_FIELDS, MOST_FIELDS = 6, 24
 
 
 def show(current: Predictor) -> None:
-    view = state.visit().view
-    name, model = view.get("loaded", ("", current))
+    files = state.visit().files
+    name, model = files.model or ("", current)
     if name:
         with controls.line("loaded"):
             st.info(text.literal(f"Using the saved model {name}, which predicts {model.target}."))
-            st.button("Back to the current run", on_click=lambda: view.pop("loaded", None))
+            controls.button("Back to the current run", partial(_use_model, None))
     _what_if(model)
     left, right = st.columns(2)
     with left:
@@ -33,25 +37,25 @@ def show(current: Predictor) -> None:
     with right:
         st.subheader("Load a saved model", anchor=False)
         upload.file_box("A model file from the Download tab", "model", _keep_model)
-    if problem := view.pop("problem", None):
-        st.error(text.literal(problem))
-    if rows := view.get("to-score"):
-        _scored(model, rows)
+    if files.problem:
+        st.error(text.literal(files.problem))
+    if files.to_score:
+        _scored(model, files.to_score)
 
 
 def _what_if(model: Predictor) -> None:
     st.subheader("What if", anchor=False)
     columns = model.terms.columns
-    row = {column.name: column.levels[int(column.typical)] if column.levels else column.typical for column in columns}
+    row = {column.name: _value(column) for column in columns}
     left, right = st.columns(2, gap="medium")
     with left:
+        chosen = {}
         if len(columns) > MOST_FIELDS:
-            names = st.multiselect(
-                "Features to change; the others stay typical", list(row), list(row)[:6], max_selections=MOST_FIELDS
-            )
-            columns = tuple(column for column in columns if column.name in names)
+            chosen = _chosen(columns)
+            columns = tuple(column for column in columns if digest(column.name) in chosen)
         with controls.row("what-if"):
-            row |= {column.name: _field(column) for column in columns}
+            for column in columns:
+                _field(column, chosen)
     with right:
         frame = pd.DataFrame([row])
         scored = model.predict(frame).iloc[0]
@@ -74,14 +78,59 @@ def _what_if(model: Predictor) -> None:
         )
 
 
-def _field(column: Column) -> str | float:
-    label, key = text.literal(column.name), f"what-if-{hash(column)}"
-    if column.levels:
-        return st.selectbox(label, column.levels, int(column.typical), key=key)
-    step = 10.0 ** math.floor(math.log10(abs(column.typical) or 10) - 1)
-    return st.number_input(
-        label, value=float(column.typical), step=step, format="%g" if abs(column.typical) < 1e5 else "%.0f", key=key
+def _typed() -> dict[str, float]:
+    """The what-if values by their columns' digests. A category's is the place of its level."""
+    values = {}
+    for item in state.visit().view.what_if:
+        name, _, number = item.partition(":")
+        with suppress(ValueError):
+            values[name] = float(number)
+    return {name: value for name, value in values.items() if abs(value) < 1e15}
+
+
+def _keep_typed(values: dict[str, float]) -> None:
+    state.visit().look(what_if=tuple(f"{name}:{value!r}" for name, value in values.items()))
+
+
+def _value(column: Column) -> str | float:
+    value = _typed().get(digest(column.name), column.typical)
+    if not column.levels:
+        return float(value)
+    return column.levels[int(value if 0 <= value < len(column.levels) else column.typical)]
+
+
+def _chosen(columns: tuple[Column, ...]) -> dict[str, float]:
+    """Of many columns, those that have a what-if value; at first, the leading ones."""
+    names, typed = {digest(column.name): column.name for column in columns}, _typed()
+    typical = {digest(column.name): float(column.typical) for column in columns}
+    values = {key: typed[key] for key in typed if key in names} or dict(list(typical.items())[:FIRST_FIELDS])
+
+    def choose(keys: list[str]) -> None:
+        _keep_typed({key: (typical | _typed())[key] for key in keys})
+
+    st.multiselect(
+        "Features to change; the others stay typical",
+        list(names),
+        list(values),
+        format_func=names.__getitem__,
+        max_selections=max(MOST_FIELDS, len(values)),
+        **state.bind("what-if", list(values), choose),
     )
+    return values
+
+
+def _field(column: Column, chosen: dict[str, float]) -> None:
+    label, name, value = text.literal(column.name), digest(column.name), _value(column)
+
+    def apply(new: str | float) -> None:
+        _keep_typed(chosen | _typed() | {name: column.levels.index(new) if column.levels else float(new)})
+
+    if isinstance(value, str):
+        controls.select(label, f"what-if-{name}", column.levels, value, apply)
+        return
+    step = 10.0 ** math.floor(math.log10(abs(column.typical) or 10) - 1)
+    digits = "%g" if abs(column.typical) < 1e5 else "%.0f"
+    st.number_input(label, value=value, step=step, format=digits, **state.bind(f"what-if-{name}", value, apply))
 
 
 def _scored(model: Predictor, rows: Upload) -> None:
@@ -107,18 +156,23 @@ def _scored(model: Predictor, rows: Upload) -> None:
 
 
 def _keep_table(name: str, data: bytes) -> None:
-    rows, view = Upload(name, data), state.visit().view
+    rows, files = Upload(name, data), state.visit().files
     try:
         rows.read()
     except DataError as error:
-        view["problem"] = f"{name}: {error}"
+        files.problem = f"{name}: {error}"
     else:
-        view["to-score"] = rows
+        files.to_score, files.problem = rows, ""
 
 
 def _keep_model(name: str, data: bytes) -> None:
-    view = state.visit().view
     try:
-        view["loaded"] = name, load_model(data)
+        _use_model((name, load_model(data)))
     except DataError as error:
-        view["problem"] = f"{name}: {error}"
+        state.visit().files.problem = f"{name}: {error}"
+
+
+def _use_model(model: tuple[str, Predictor] | None) -> None:
+    here = state.visit()
+    here.files.model, here.files.problem = model, ""
+    here.look(what_if=())

@@ -8,12 +8,15 @@ from lrcore import limits
 from lrcore.analysis.metrics import cheapest_threshold
 from lrcore.analysis.validation import cross_validate
 from lrcore.export.spreadsheet import beside
+from lrcore.optim.trace import Stop
 from lrcore.predictor import decide
 from lrcore.run import Run
-from pages.ui import compute, controls, player, state, text
+from pages.ui import controls, player, text
 from pages.ui.assessment import Assessment
 from pages.ui.figures.evaluation import image_strip
 from pages.ui.sections import tiles
+from pages.ui.session import compute, state
+from pages.ui.session.view import CHOICES
 from pages.ui.wording import STOPS
 
 
@@ -22,7 +25,7 @@ def assessment(run: Run) -> Assessment:
 
 
 def threshold(run: Run) -> float:
-    return state.visit().view.get("threshold", 0.5) if len(run.dataset.classes) == 2 else 0.5
+    return state.visit().view.threshold if len(run.dataset.classes) == 2 else 0.5
 
 
 def show(run: Run) -> None:
@@ -39,45 +42,34 @@ def show(run: Run) -> None:
 
 
 def _choose_threshold(run: Run) -> None:
+    here = state.visit()
     with controls.row("threshold"):
-        positive = text.literal(run.dataset.class_names[1])
-        st.slider(
-            f"Predict {positive} above",
+        controls.slider(
+            f"Predict {text.literal(run.dataset.class_names[1])} above",
+            CHOICES["threshold"].low,
+            CHOICES["threshold"].high,
+            here.view.threshold,
             0.01,
-            0.99,
-            step=0.01,
             help="The threshold. Moving it retrains nothing.",
-            **state.remembered("threshold", 0.5),
+            **controls.viewed("threshold"),
         )
-        alarm = st.number_input(
-            "Cost of a false alarm",
-            0.001,
-            1e9,
-            step=1.0,
-            format="%g",
-            help="A negative row called positive.",
-            **state.remembered("alarm", 1.0),
-        )
-        miss = st.number_input(
-            "Cost of a miss",
-            0.001,
-            1e9,
-            step=1.0,
-            format="%g",
-            help="A positive row called negative.",
-            **state.remembered("miss", 1.0),
-        )
+        alarm = _cost("Cost of a false alarm", "alarm_cost", "A negative row called positive.")
+        miss = _cost("Cost of a miss", "miss_cost", "A positive row called negative.")
         train = run.dataset.train
         best = compute.of_run(
             run,
             ("threshold", alarm, miss),
             lambda: cheapest_threshold(train.y, run.probabilities(train)[:, 1], alarm, miss),
         )
-        st.button(
-            f"Use the cheapest, {best:.2f}",
-            help="Chosen on the training rows.",
-            on_click=lambda: state.visit().view.update(threshold=best),
+        controls.button(
+            f"Use the cheapest, {best:.2f}", lambda: here.look(threshold=best), help="Chosen on the training rows."
         )
+
+
+def _cost(label: str, name: str, help_line: str) -> float:
+    value, declared = getattr(state.visit().view, name), CHOICES[name]
+    st.number_input(label, declared.low, declared.high, value, 1.0, "%g", help=help_line, **controls.viewed(name))
+    return value
 
 
 def _mistakes(run: Run, judged: Assessment, chosen: float) -> None:
@@ -132,20 +124,22 @@ def _mistakes(run: Run, judged: Assessment, chosen: float) -> None:
 
 def _cross_validation(run: Run) -> None:
     st.subheader("Cross-validation", anchor=False)
-    if not st.toggle(
-        "Repeat this experiment on five stratified folds",
-        help="Preparation is learned again in each fold.",
-        key="folds",
-    ):
+    label = "Repeat this experiment on five stratified folds"
+    if not controls.toggle(label, "folds", help="Preparation is learned again in each fold."):
         return
 
-    def make() -> pd.DataFrame:
+    def make(_: pd.DataFrame | None) -> pd.DataFrame:
         with compute.turn_with_a_copy(run.experiment, 5 * run.trace.iterations):
             return cross_validate(
-                compute.table(run.experiment), run.experiment, run.dataset, 5, limits.SECONDS, compute.abandon_if_stale
+                compute.table(run.experiment), run.experiment, run.dataset, 5, limits.SECONDS, state.abandon_if_stale
             )
 
-    folds = compute.of_run(run, "folds", make)
+    folds = compute.within_time(
+        run.experiment,
+        ("folds", run.experiment.model, run.experiment.solver),
+        make,
+        lambda folds: Stop.TIME_LIMIT not in set(folds["stop"]),
+    )
     st.markdown(
         f"Accuracy **{folds['accuracy'].mean():.1%}** at a threshold of 0.5, with a deviation of "
         f"{folds['accuracy'].std():.1%} between folds; log-loss **{text.loss(folds['log_loss'].mean())}**."

@@ -1,6 +1,6 @@
 """Several optimizers on the same data: their settings, the race, its table and its landscape."""
 
-from collections.abc import Callable
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
 
@@ -11,116 +11,139 @@ from lrcore import Experiment, limits
 from lrcore.analysis.landscape import Landscape, landscape
 from lrcore.analysis.race import Racer, racer
 from lrcore.experiment import FIRST_ORDER, Solver, optimizers_for
+from lrcore.optim.trace import Stop
+from lrcore.optim.train import Optimum
 from lrcore.run import Run, objective_for
-from pages.ui import compute, controls, player, state, text
+from pages.ui import controls, player, text
 from pages.ui.figures import tuning
 from pages.ui.figures.stage import Stage
 from pages.ui.figures.style import to_json
 from pages.ui.labels import shown
-from pages.ui.links import MOST_RACERS
 from pages.ui.player import scenes
-from pages.ui.sections import tiles
-from pages.ui.wording import STOPS
+from pages.ui.sections import tiles, training
+from pages.ui.session import compute, state
+from pages.ui.session.view import MOST_RACERS
+from pages.ui.wording import STOPS, standing
 
-DEFAULT = (Solver(optimizer="gd"), Solver(optimizer="sgd"))
-
-
-def solvers() -> tuple[Solver, ...]:
-    """Those that can take the current penalty."""
-    allowed = optimizers_for(state.experiment().model.l1)
-    return tuple(solver for solver in state.visit().racers if solver.optimizer in allowed) or DEFAULT
+Field = tuple[Solver, ...]
+CANNOT_RUN = "Cannot run with an L1 penalty"
 
 
-def names(field: tuple[Solver, ...]) -> list[str]:
-    def name(solver: Solver) -> str:
-        rate = f"{solver.t0:g}/(t+{solver.t1:g})" if solver.schedule == "inverse" else shown(solver.learning_rate)
-        return shown(solver.optimizer) + f" {rate}{' cosine' * (solver.schedule == 'cosine')}" * (
-            solver.optimizer in FIRST_ORDER
-        )
-
-    return [f"{place}. {name(solver)}" for place, solver in enumerate(field, 1)]
+def names(field: Field) -> list[str]:
+    return [f"{place}. {_name(solver)}" for place, solver in enumerate(field, 1)]
 
 
-def racers(experiment: Experiment, field: tuple[Solver, ...]) -> list[Racer]:
-    seconds, dataset = limits.SECONDS / (2 * len(field)), compute.dataset(experiment)
+def _name(solver: Solver) -> str:
+    optimizer = shown(solver.optimizer)
+    if solver.optimizer not in FIRST_ORDER:
+        return optimizer
+    if solver.schedule == "inverse":
+        return f"{optimizer} {solver.t0:g}/(t+{solver.t1:g})"
+    if solver.schedule == "cosine":
+        return f"{optimizer} {shown(solver.learning_rate)} cosine"
+    return f"{optimizer} {shown(solver.learning_rate)}"
+
+
+def can_run(solver: Solver, experiment: Experiment) -> bool:
+    return solver.optimizer in optimizers_for(experiment.model.l1)
+
+
+def racers(experiment: Experiment, field: Field) -> dict[int, Racer]:
+    """Those that can take the experiment's penalty, by their place in the field."""
+    seconds = limits.SECONDS / (2 * len(field))
+    dataset, optimum = compute.dataset(experiment), compute.optimum(experiment)
 
     def entered(solver: Solver) -> Racer:
         run = compute.limited_run(experiment.replace(**vars(solver)), seconds)
-        most = min(160, Stage(dataset).most_frames(run.objective.shape[0]))
-        return racer(run, compute.optimum(experiment), most, seconds, compute.abandon_if_stale)
+        most = Stage(dataset).most_frames(run.objective.shape[0])
+        make = partial(racer, run, optimum, most, seconds, state.abandon_if_stale)
+        return compute.of_run(run, ("racer", compute.identity(optimum)), make)
 
-    return [
-        compute.cached(experiment, ("racer", experiment.model, solver), partial(entered, solver)) for solver in field
-    ]
+    return {place: entered(solver) for place, solver in enumerate(field) if can_run(solver, experiment)}
 
 
-def play(experiment: Experiment, field: tuple[Solver, ...], measure: str = "loss", against: str = "passes") -> None:
+def _identity(experiment: Experiment, field: Field) -> Hashable:
+    """All that a picture of the race depends on."""
+    reached = tuple(entry.trace.iterations for entry in racers(experiment, field).values())
+    return experiment.model, field, reached, compute.identity(compute.optimum(experiment))
+
+
+def play(experiment: Experiment, field: Field, measure: str = "loss", against: str = "passes") -> None:
     def scene() -> bytes:
-        entries = racers(experiment, field)
-        return to_json(
-            scenes.race(
-                compute.dataset(experiment), names(field), entries, compute.optimum(experiment), measure, against
-            )
-        )
+        dataset, optimum = compute.dataset(experiment), compute.optimum(experiment)
+        return to_json(scenes.race(dataset, names(field), racers(experiment, field), optimum, measure, against))
 
-    player.mount(compute.cached(experiment, ("race", experiment.model, field, measure, against), scene), "race")
+    player.mount(compute.cached(experiment, ("race", _identity(experiment, field), measure, against), scene), "race")
 
 
-def show(experiment: Experiment) -> None:
-    field, optimum = solvers(), compute.optimum(experiment)
-    stage = st.container()
+def show(experiment: Experiment, field: Field) -> None:
+    optimum, stage = compute.optimum(experiment), st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
-        measures = ["loss", "distance"] if optimum.exists else ["loss"]
-        measure = controls.choice(
-            "Show", "measure", measures, lambda name: "Loss" if name == "loss" else "Distance to the optimum"
+        measures = {"loss": "Loss", "distance": "Distance to the optimum"} if optimum.exists else {"loss": "Loss"}
+        measure = controls.choice("Show", "measure", measures)
+        against = controls.choice(
+            "Against", "against", {"passes": "Passes", "updates": "Updates", "seconds": "Seconds"}
         )
-        against = controls.choice("Against", "against", ["passes", "updates", "seconds"], str.capitalize)
-        if not optimum.exists:
+        if optimum.ruled_out:
             st.caption(
                 "No finite optimum exists to measure against; an L2 penalty, under More, makes one.", width="content"
             )
     with stage:
         play(experiment, field, measure, against)
     tiles.table(_results(experiment, field))
+    training.offer_to_search_on(experiment)
 
 
-def edit(experiment: Experiment) -> None:
-    field = solvers()
+def edit(experiment: Experiment, field: Field) -> None:
+    here = state.visit()
     for place, solver in enumerate(field):
-        own, apply = experiment.replace(**vars(solver)), _changer(place)
-        with st.container(border=True), controls.row(f"racer-{place}"):
-            for name in "optimizer", "learning_rate", "iterations", *controls.SOLVER:
-                if controls.applies(name, own) and name != "seed":
-                    controls.control(name, own, apply, f"racer-{place}-")
-            st.button(
-                "Remove",
-                f"remove-{place}",
-                on_click=_enter,
-                args=[field[:place] + field[place + 1 :]],
-                disabled=len(field) == 1,
-            )
-    unused = [
-        name for name in optimizers_for(experiment.model.l1) if name not in {solver.optimizer for solver in field}
-    ]
+        own = experiment.replace(**vars(solver), l1=0)
+        with st.container(border=True):
+            with controls.row(f"racer-{place}"):
+                for name in "optimizer", "learning_rate", "iterations", *controls.SOLVER:
+                    if controls.applies(name, own) and name != "seed":
+                        controls.control(name, own, partial(_change, place), f"racer-{place}-")
+                remove = partial(here.look, race=field[:place] + field[place + 1 :])
+                controls.button("Remove", remove, key=f"remove-{place}", disabled=len(field) == 1)
+            if not can_run(solver, experiment):
+                st.warning(f"{CANNOT_RUN}. It joins the race again when the penalty is 0.")
+    entered = {solver.optimizer for solver in field}
+    unused = [name for name in optimizers_for(experiment.model.l1) if name not in entered]
     newcomer = Solver(optimizer=(unused or ["gd"])[0], learning_rate=0.1, iterations=field[0].iterations)
-    st.button(
-        "Add a run",
-        icon=":material/add:",
-        on_click=_enter,
-        args=[(*field, newcomer)],
-        disabled=len(field) == MOST_RACERS,
-    )
+    add = partial(here.look, race=(*field, newcomer))
+    controls.button("Add a run", add, icon=":material/add:", disabled=len(field) == MOST_RACERS)
 
 
-def show_landscape(experiment: Experiment, field: tuple[Solver, ...]) -> None:
+def enter(solver: Solver) -> int | None:
+    """Put `solver` in place of the first run of its optimizer, or add it. Gives its place, unless the race is full."""
+    here = state.visit()
+    field = here.view.race
+    place = next((place for place, other in enumerate(field) if other.optimizer == solver.optimizer), len(field))
+    if place == MOST_RACERS:
+        return None
+    here.look(race=(*field[:place], solver, *field[place + 1 :]))
+    return place
+
+
+def _change(place: int, **changes: object) -> None:
+    here = state.visit()
+    field = list(here.view.race)
+    if place < len(field):
+        field[place] = replace(field[place], **changes)  # type: ignore[arg-type]
+        here.look(race=tuple(field))
+
+
+def show_landscape(experiment: Experiment, field: Field) -> None:
     dataset, optimum = compute.dataset(experiment), compute.optimum(experiment)
+    entries = racers(experiment, field)
+    drawn = {place: names(field)[place] for place in entries}
 
     def make() -> Landscape:
-        traces = [entry.trace for entry in racers(experiment, field)]
+        traces = [entry.trace for entry in entries.values()]
         goal = optimum.weights if optimum.exists else min(traces, key=lambda trace: trace.losses[-1]).weights[-1]
         return landscape(objective_for(dataset, experiment.model), [trace.weights for trace in traces], goal)
 
-    land = compute.cached(experiment, ("landscape", experiment.model, field), make)
+    land = compute.cached(experiment, ("landscape", _identity(experiment, field)), make)
     goal = "optimum" if optimum.exists else "best run's end"
     titles = (
         ("intercept", f"weight of {dataset.terms.names[0]}")
@@ -129,12 +152,12 @@ def show_landscape(experiment: Experiment, field: tuple[Solver, ...]) -> None:
     )
     left, right = st.columns(2, gap="medium")
     with right:
-        solid = controls.choice("Style", "solid", [False, True], lambda solid: "3D" if solid else "Contours")
+        solid = controls.choice("Style", "landscape", {"contours": "Contours", "3d": "3D"}) == "3d"
     with left:
         figure = (
-            tuning.landscape_surface(land, names(field), titles)
+            tuning.landscape_surface(land, drawn, titles)
             if solid
-            else tuning.landscape_contours(land, names(field), titles, goal)
+            else tuning.landscape_contours(land, drawn, titles, goal)
         )
         player.chart(figure, f"landscape-{solid}")
     plane = (
@@ -147,34 +170,24 @@ def show_landscape(experiment: Experiment, field: tuple[Solver, ...]) -> None:
     right.markdown(f"{stretch} The longer it is, the more steps descent needs. Compare the scalings to see it change.")
 
 
-def _results(experiment: Experiment, field: tuple[Solver, ...]) -> pd.DataFrame:
-    dataset, exists = compute.dataset(experiment), compute.optimum(experiment).exists
+def _results(experiment: Experiment, field: Field) -> pd.DataFrame:
+    dataset, optimum, entries = compute.dataset(experiment), compute.optimum(experiment), racers(experiment, field)
 
-    def line(name: str, entry: Racer) -> dict[str, str]:
-        run = Run(experiment, dataset, objective_for(dataset, experiment.model), entry.trace)
-        needed = (
-            "no optimum"
-            if not exists
-            else "not reached"
-            if entry.passes_needed is None
-            else text.number(entry.passes_needed)
-        )
-        return {
-            "Run": name,
-            "Final loss": text.loss(entry.trace.losses[-1]),
-            "Test accuracy": text.percent(run.test_accuracy),
-            "Passes to within 1%": needed,
-            "Stop": STOPS[entry.trace.stop][0],
-        }
+    def line(place: int, name: str) -> list[str]:
+        if place not in entries:
+            return [name, "", "", "", CANNOT_RUN]
+        trace = entries[place].trace
+        run = Run(experiment, dataset, objective_for(dataset, experiment.model), trace)
+        stop, needed = STOPS[trace.stop][0], _passes_needed(entries[place], optimum)
+        if trace.stop in (Stop.ITERATIONS, Stop.STALLED):
+            stop = f"{stop}: {standing(run, optimum)}"
+        return [name, text.loss(trace.losses[-1]), text.percent(run.test_accuracy), needed, stop]
 
-    return pd.DataFrame(map(line, names(field), racers(experiment, field)))
+    columns = ["Run", "Final loss", "Test accuracy", "Passes to stay within 1%", "Stop"]
+    return pd.DataFrame([line(place, name) for place, name in enumerate(names(field))], columns=columns)
 
 
-def _enter(field: tuple[Solver, ...]) -> None:
-    state.visit().racers = field
-
-
-def _changer(place: int) -> Callable[..., None]:
-    return lambda **changes: _enter(
-        tuple(replace(solver, **changes) if own == place else solver for own, solver in enumerate(solvers()))
-    )
+def _passes_needed(entry: Racer, optimum: Optimum) -> str:
+    if not optimum.exists:
+        return "no optimum" if optimum.ruled_out else "unknown"
+    return "not reached" if entry.passes_needed is None else text.number(entry.passes_needed)

@@ -1,58 +1,106 @@
 """A link and a QR code for what is on the screen."""
 
+import re
+from functools import partial
 from urllib.parse import urlencode, urlsplit
 
 import segno
 import streamlit as st
 
-from lrcore.experiment import UPLOAD
-from pages.ui import controls, state
+from pages.ui import controls
 from pages.ui.labels import CONTROLS
+from pages.ui.server import component
+from pages.ui.session import state
+from pages.ui.session.link import Query
+from pages.ui.session.pages import PAGES, url_path
+
+_HOST = re.compile(r"([\w-]+(\.[\w-]+)*|\[[\da-fA-F:]+\])(:\d{1,5})?")
 
 
-def button(page: str = "") -> None:
-    panel = st.popover("Share", icon=":material/qr_code_2:", key="share", on_change="rerun")
-    if panel.open:
-        with panel:
-            _panel(page)
+def button(updates: int | None = None) -> None:
+    """A page that plays a run gives the number of its `updates`."""
+    sharing = state.visit().sharing
+    controls.button("Share", partial(setattr, sharing, "is_open", True), key="share", icon=":material/qr_code_2:")
+    if sharing.is_open:
+        st.dialog("Share", width="medium", on_dismiss=partial(setattr, sharing, "is_open", False))(_dialog)(updates)
 
 
-def _panel(page: str) -> None:
-    here, query = state.visit(), state.link()
-    home = (st.context.url or "http://localhost:8501").rstrip("/").removesuffix(f"/{page}")
-    address = st.text_input(
-        "Address of this server", help="The address at which the others reach it.", **state.remembered("address", home)
-    )
-    if urlsplit(home).hostname in ("localhost", "127.0.0.1") and address == home:
-        st.caption("Other devices cannot reach localhost: type the Network URL that the server printed.")
-    if not page:
-        step = st.number_input(
-            "Open paused at update", 0, 10**11, None, placeholder="Play from the start", key="share-step"
-        )
-        usable = [name for name in CONTROLS if name != "impute" and controls.applies(name, here.experiment)]
-        chosen = st.multiselect(
-            "Show only these controls",
-            usable,
-            format_func=lambda name: CONTROLS[name].label,
-            placeholder="All",
-            key="share-controls",
-        )
-        query = {
-            name: value
-            for name, value in (
-                query | {"step": "" if step is None else str(step), "controls": ",".join(chosen)}
-            ).items()
-            if value
-        }
-    link = f"{address.strip().rstrip('/')}/{page}?{urlencode(query, safe=',:')}"
-    st.code(link, language=None, wrap_lines=True)
-    if here.experiment.source.dataset == UPLOAD:
-        st.caption("The link holds your settings, but nothing from your file.")
+def server_address(typed: str) -> str | None:
+    """The address as the start of a link, however it was typed or pasted. None if it is no web address."""
+    typed = typed.strip()
     try:
-        code = segno.make(link, micro=False, error="l").png_data_uri(scale=8)
-    except segno.DataOverflowError:
-        st.caption("This link is too long for a QR code.")
-    else:
-        st.html(
-            f'<img src="{code}" alt="QR code of the link" style="width: min(100%, 22rem); image-rendering: pixelated">'
-        )
+        parts = urlsplit(typed if "://" in typed else f"http://{typed}")
+    except ValueError:
+        return None
+    if parts.scheme not in ("http", "https") or not _HOST.fullmatch(parts.netloc) or " " in parts.path:
+        return None
+    base, _, last = parts.path.rstrip("/").rpartition("/")
+    path = base if last in PAGES else parts.path.rstrip("/")
+    return f"{parts.scheme}://{parts.netloc}{path}"
+
+
+def _dialog(updates: int | None) -> None:
+    here = state.visit()
+    left, right = st.columns(2, gap="medium")
+    with left:
+        server = _choose_server()
+        query = here.address()
+        if updates is not None:
+            query = _choose_start(query, updates)
+        if here.upload and here.page != "lessons":
+            st.caption("The link holds your settings, but nothing from your file.")
+    with right:
+        if not server:
+            st.error("That is not a web address. It should look like 192.168.1.20:8501, or be left empty.")
+            return
+        link = f"{server}/{url_path(here.page)}?{urlencode(query, safe=',:')}"
+        try:
+            code = segno.make(link, micro=False, error="l").png_data_uri(scale=4)
+        except segno.DataOverflowError:
+            code = ""
+            st.caption("This link is too long for a QR code.")
+        component.place("share", key="share-link", data={"link": link, "code": code, "server": server})
+
+
+def _choose_server() -> str | None:
+    sharing = state.visit().sharing
+    home = server_address(st.context.url or "localhost:8501")
+    st.text_input(
+        "Address of this server",
+        sharing.address,
+        placeholder=home,
+        help="The address at which the others reach it.",
+        **state.bind("share-address", sharing.address, partial(setattr, sharing, "address")),
+    )
+    server = server_address(sharing.address) if sharing.address.strip() else home
+    if server and urlsplit(server).hostname in ("localhost", "127.0.0.1"):
+        st.caption("Other devices cannot reach this address: type the Network URL that the server printed.")
+    return server
+
+
+def _choose_start(query: Query, updates: int) -> Query:
+    here = state.visit()
+    sharing = here.sharing
+    step = None if sharing.step is None else min(sharing.step, updates)
+    st.number_input(
+        "Open paused at update",
+        0,
+        updates,
+        step,
+        placeholder="Play from the start",
+        **state.bind("share-step", step, partial(setattr, sharing, "step")),
+    )
+    usable = [name for name in CONTROLS if controls.applies(name, here.experiment)]
+    wanted = here.view.controls if sharing.controls is None else sharing.controls
+    chosen = [name for name in wanted if name in usable]
+    st.multiselect(
+        "Show only these controls",
+        usable,
+        chosen,
+        format_func=lambda name: CONTROLS[name].label,
+        placeholder="All",
+        wrap=True,
+        **state.bind("share-controls", chosen, lambda names: setattr(sharing, "controls", tuple(names))),
+    )
+    query = query | {"step": "" if step is None else str(step), "controls": ",".join(chosen)}
+    return {name: text for name, text in query.items() if text}

@@ -18,7 +18,15 @@ def show(tiles: list[tuple[str, str, str]]) -> None:
 
 
 def table_markup(frame: pd.DataFrame) -> str:
-    return f'<div class="table">{frame.to_html(index=False, border=0, escape=True)}</div>'
+    """Each cell carries its column's name, for a screen so narrow that a row becomes a card."""
+    names = [html.escape(str(name)) for name in frame]
+    head = "".join(f"<th>{name}</th>" for name in names)
+    rows = (
+        "".join(f'<td data-name="{name}">{html.escape(str(cell))}</td>' for name, cell in zip(names, row, strict=True))
+        for row in frame.itertuples(index=False)
+    )
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    return f'<div class="table"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
 
 
 def table(frame: pd.DataFrame) -> None:

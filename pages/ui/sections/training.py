@@ -1,6 +1,8 @@
 """A run in the player, what the visitor does to it there, and its diagnosis."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,40 +12,68 @@ from lrcore import Experiment, limits
 from lrcore.analysis.diagnosis import diagnose
 from lrcore.analysis.findings import Finding
 from lrcore.analysis.history import History, history
+from lrcore.optim.replay import with_frame
 from lrcore.optim.trace import Stop
 from lrcore.run import Run
-from pages.ui import compute, controls, player, state
+from pages.ui import controls, player
 from pages.ui.figures.stage import Stage
 from pages.ui.figures.style import to_json
 from pages.ui.player import scenes
+from pages.ui.session import compute, state
+from pages.ui.session.view import UNSET
 from pages.ui.text import literal
 from pages.ui.wording import fix_label, sentence
 
 PATIENCE = 0.35  # seconds before a long run is shown as it stands
 
 
-def play(experiment: Experiment, editable: bool = True) -> Run:
-    here, run = state.visit(), compute.run(experiment, PATIENCE)
-    view = scenes.View(editable and here.view.get("scores", False), editable, here.step if editable else None)
-    running = run.trace.stop == Stop.RUNNING
+def play(experiment: Experiment, own: bool = True) -> Run:
+    """A run that is not the visitor's `own` is a lesson's, and can only be watched."""
+    run = compute.run(experiment, PATIENCE)
+    view = _view(experiment) if own else scenes.View(own=False, editable=False)
+    optimum = None if run.trace.stop == Stop.RUNNING else compute.optimum(experiment)
 
     def scene() -> bytes:
-        optimum = None if running else compute.optimum(experiment)
         with compute.turn(100 * run.objective.work):
-            return to_json(scenes.training(run, _history(run), optimum, view))
+            if view.step is None or not optimum:
+                return to_json(scenes.training(run, _history(run), optimum, view))
+            trace = with_frame(run.trace, run.objective, experiment.solver, view.step, state.abandon_if_stale)
+            exact, stage = replace(run, trace=trace), Stage(run.dataset)
+            frames = history(exact, stage.most_frames(run.objective.shape[0]), stage.drawn, view.step)
+            return to_json(scenes.training(exact, frames, optimum, view))
 
-    player.mount(scene() if running else compute.of_run(run, view, scene), "player", _handle)
+    player.mount(
+        compute.of_run(run, (view, compute.identity(optimum)), scene) if optimum else scene(), "player", _handle
+    )
     return run
+
+
+def _view(experiment: Experiment) -> scenes.View:
+    here = state.visit()
+    return scenes.View(
+        scores=here.view.picture == "scores",
+        editable=here.may_change(["added"]),
+        turnable=here.may_change(["added"]) or not experiment.preparation.added,  # new axes clear the added points
+        step=None if here.view.step == UNSET else here.view.step,
+    )
 
 
 def findings(run: Run) -> list[Finding]:
     if run.trace.stop == Stop.RUNNING:
         return []
+    optimum = compute.optimum(run.experiment)
     return compute.of_run(
         run,
-        "findings",
-        lambda: diagnose(run, _history(run), compute.optimum(run.experiment), compute.curve(run.experiment)),
+        ("findings", compute.identity(optimum)),
+        lambda: diagnose(run, _history(run), optimum, compute.curve(run.experiment)),
     )
+
+
+def offer_to_search_on(experiment: Experiment) -> None:
+    if not compute.optimum(experiment).settled:
+        with controls.line("search"):
+            st.info("The search for the optimum ran out of time, so it is not known how far away it is.")
+            controls.button("Search on", state.visit().try_again)
 
 
 def keep_watching(run: Run) -> None:
@@ -53,14 +83,14 @@ def keep_watching(run: Run) -> None:
 
 
 def show_findings(found: list[Finding], run: Run) -> None:
+    here = state.visit()
     for finding in found:
         headline, evidence = sentence(finding, run)
         with controls.line(f"{finding.code}"):
             (st.info if finding.code == "separation" else st.warning)(f"**{headline}:** {literal(evidence)}")
-            if finding.fix:
-                st.button(
-                    fix_label(finding), f"fix-{finding.code}", on_click=state.change, kwargs=finding.fix, type="primary"
-                )
+            if finding.fix and here.may_change(finding.fix):
+                fix = partial(here.change, **finding.fix)
+                controls.button(fix_label(finding), fix, key=f"fix-{finding.code}", type="primary")
 
 
 def _history(run: Run) -> History:
@@ -77,37 +107,41 @@ def _handle(event: dict[str, Any]) -> None:
 
 
 def _set_axis(place: int, column: int) -> None:
-    dataset = compute.dataset(state.experiment())
+    here = state.visit()
+    dataset = compute.dataset(here.experiment)
     axes = list(dataset.axes)
-    axes[1 - place] = axes[place] if axes[1 - place] == column else axes[1 - place]
+    if len(axes) < 2 or not 0 <= column < len(dataset.terms.inputs):  # from a picture that has since been replaced
+        return
+    if axes[1 - place] == column:
+        axes[1 - place] = axes[place]
     axes[place] = column
-    state.change(axes=tuple(dataset.terms.inputs[j] for j in axes))
+    here.change(axes=tuple(dataset.terms.inputs[j] for j in axes))
 
 
 def _add(point: list[float]) -> None:
-    experiment = state.experiment()
-    dataset, added = compute.dataset(experiment), experiment.preparation.added
-    if len(added) == limits.POINTS:
-        state.visit().notices.append(f"A link holds at most {limits.POINTS} added points. Remove one first.")
+    here = state.visit()
+    dataset, preparation = compute.dataset(here.experiment), here.experiment.preparation
+    if len(preparation.added) == limits.POINTS:
+        here.notices.warn(f"A link holds at most {limits.POINTS} added points. Remove one first.")
         return
     low, high = Stage(dataset).box
     digits = (3 - np.floor(np.log10(high - low))).astype(int)  # finer than a pixel, yet short in a link
     rounded = point[0], round(point[1], digits[0]), round(point[2], digits[1])
-    # The axes are pinned: left to choose themselves, they could change under the points.
-    axes = (
-        tuple(dataset.terms.inputs[j] for j in dataset.axes)
-        if len(dataset.terms.inputs) > 2
-        else experiment.preparation.axes
-    )
-    state.adopt(experiment.replace(added=(*added, rounded), axes=axes))
+    axes = preparation.axes
+    if len(dataset.terms.inputs) > 2:  # left to choose themselves, the axes could change under the points
+        axes = tuple(dataset.terms.inputs[j] for j in dataset.axes)
+    here.change(added=(*preparation.added, rounded), axes=axes)
 
 
-def _remove(row: int) -> None:
-    preparation = state.experiment().preparation
+def _remove(click: dict[str, Any]) -> None:
+    """An added point is known by its place among those that the browser showed, which may be a click behind."""
+    here, row = state.visit(), click["row"]
+    preparation = here.experiment.preparation
     if row < 0:
-        state.change(added=tuple(point for place, point in enumerate(preparation.added) if place != -1 - row))
+        gone = tuple(click["of"][-1 - row])
+        here.change(added=tuple(point for point in preparation.added if point != gone))
     else:
-        state.change(removed=(*preparation.removed, row))
+        here.change(removed=(*preparation.removed, row))
 
 
 def _stop(_: object) -> None:
@@ -116,16 +150,24 @@ def _stop(_: object) -> None:
 
 
 def _inspect(update: int) -> None:
-    state.visit().step = int(update)
-    state.visit().view["leave_for"] = "steps"
+    state.visit().look(step=int(update), row=0)
+    state.visit().go_to("steps")
+
+
+def _note_playhead(update: int | None) -> None:
+    sharing = state.visit().sharing
+    if update is not None and update != sharing.playhead:
+        sharing.step = int(update)
+    sharing.playhead = update
 
 
 _ACTIONS: dict[str, Callable[[Any], None]] = {
-    "view": lambda place: state.visit().view.update(scores=bool(place)),
+    "view": lambda place: state.visit().look(picture="scores" if place else "boundary"),
     "across": lambda column: _set_axis(0, column),
     "up": lambda column: _set_axis(1, column),
     "add": _add,
     "remove": _remove,
     "stop": _stop,
     "inspect": _inspect,
+    "playhead": _note_playhead,
 }

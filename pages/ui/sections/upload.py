@@ -1,120 +1,112 @@
-"""Taking a visitor's table in. A file replaces the current data only once it has been read and prepared."""
+"""The boxes that take a visitor's table in, and the switches for how it is read."""
 
 from collections.abc import Callable
-from typing import Any, cast
+from functools import partial
+from typing import Any
 
 import streamlit as st
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from lrcore import DataError, Experiment, limits
-from lrcore.data.table import Table
-from lrcore.data.text import SEPARATORS
-from lrcore.experiment import SETTINGS, UPLOAD
-from pages.ui import compute, controls, state
+from lrcore import limits
+from pages.ui import controls
+from pages.ui.server import internals
+from pages.ui.server.uploads import OPTIONS, Reading, Upload
+from pages.ui.session import own_data, state
 from pages.ui.text import literal
-from pages.ui.uploads import Upload
 
-_OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
-    "header": ("First row", {True: "Column names", False: "Data"}),
-    "separator": ("Separator", {mark: name.capitalize() for mark, name in SEPARATORS.items()}),
-    "decimal": ("1,234 means", {".": "1234", ",": "1.234"}),
-    "day_first": ("01/02/2024 means", {True: "1 February", False: "January 2"}),
-    "encoding": (
-        "Encoding",
-        {name: name for name in ("utf-8", "utf-16", "gb18030", "cp1252", "cp1250", "cp1251", "big5", "cp932", "cp949")},
-    ),
+# Each option's label, and the titles of those values that do not go by their own name.
+_LABELS = {
+    "header": ("First row", {"true": "Column names", "false": "Data"}),
+    "separator": ("Separator", {name: name.capitalize() for name in OPTIONS["separator"]}),
+    "decimal": ("1,234 means", {"point": "1234", "comma": "1.234"}),
+    "day_first": ("01/02/2024 means", {"true": "1 February", "false": "January 2"}),
+    "encoding": ("Encoding", {}),
 }
 
 
-def file_box(label: str, key: str, receive: Callable[[str, bytes], None]) -> None:
+def file_box(label: str, name: str, receive: Callable[[str, bytes], None]) -> None:
     """Hands the file to `receive` and empties itself, so that Streamlit keeps no copy."""
-    view = state.visit().view
-    own_key = f"{key}-{view.get(f'{key}-files', 0)}"
+    key = state.key(name)
 
     def received() -> None:
-        if (file := state.widget_value(own_key)) and (context := get_script_run_ctx()):
-            view[f"{key}-files"] = view.get(f"{key}-files", 0) + 1
-            cast(MemoryUploadedFileManager, context.uploaded_file_mgr).remove_file(context.session_id, file.file_id)
+        if file := internals.session_value(key):
+            state.key(name, fresh=True)
+            internals.forget_file(file.file_id)
             receive(file.name, file.getvalue())
 
-    st.file_uploader(label, key=own_key, on_change=received, max_upload_size=limits.FILE_MB)
+    st.file_uploader(label, key=key, on_change=received, max_upload_size=limits.FILE_MB)
 
 
 def take_in() -> None:
-    file_box(
-        "A table: CSV, TSV, text, xlsx, xls, ods or Parquet", "table", lambda name, data: offer(Upload(name, data))
-    )
+    here = state.visit()
+    file_box("A table: CSV, TSV, text, xlsx, xls, ods or Parquet", "table", partial(own_data.receive, here))
     fold = st.expander("Or paste it", key="paste", on_change="rerun")
     if fold.open:
         with fold.form("pasted", border=False):
             st.text_area("Cells copied from a spreadsheet, or delimited text", key="pasted-text", height=140)
             st.form_submit_button(
                 "Use this table",
-                on_click=lambda: offer(Upload("pasted.txt", state.widget_value("pasted-text").encode())),
+                on_click=lambda: own_data.receive(here, "pasted.txt", internals.session_value("pasted-text").encode()),
             )
-    if refused := state.visit().refused:
-        st.error(literal(f"{refused.name}: {refused.error} Your previous data and settings stay."))
-        with controls.row("refused"):
-            if refused.table and refused.table.frame.shape[1] > 1:
-                target = state.bind("refused-target", refused.settings.get("target"), lambda name: offer(refused, name))
-                st.selectbox("Try another target", list(refused.table.frame), placeholder="Choose a column", **target)
-            if refused.data:
-                reading_options(refused, "refused")
+    if here.files.refusal:
+        _explain_refusal(*here.files.refusal)
+
+
+def _explain_refusal(upload: Upload, cause: str, target: str) -> None:
+    here = state.visit()
+    st.error(literal(f"{upload.name}: {cause} Your previous data and settings stay."))
+    with controls.row("refused"):
+        if upload.table and upload.table.frame.shape[1] > 1:
+            controls.select(
+                "Try another target",
+                "refused-target",
+                list(upload.table.frame),
+                target or None,
+                partial(own_data.offer, here, upload),
+                placeholder="Choose a column",
+            )
+        if upload.data:
+            reading_options(upload, "refused")
+        if upload.data and upload.reading != Reading():
+            controls.button("Read it afresh", lambda: own_data.offer(here, Upload(upload.name, upload.data)))
 
 
 def ask_again() -> None:
     st.info("This link uses a table of your own. It holds the settings, but not the data: add the file to go on.")
     take_in()
-    st.button("Use a built-in dataset instead", on_click=state.change, kwargs={"dataset": "penguins"})
-
-
-def offer(upload: Upload, target: str = "") -> None:
-    here = state.visit()
-    here.refused = None
-    try:
-        new = _experiment_for(upload, upload.table or upload.read(), target)
-        upload.dataset(new.preparation)
-    except DataError as error:
-        upload.error, upload.settings, here.refused = str(error), {"target": target or None}, upload
-        return
-    upload.settings, here.upload, here.job, here.last_good = {}, upload, None, None
-    here.view.pop("threshold", None)
-    state.adopt(new)
-
-
-def _experiment_for(upload: Upload, table: Table, target: str) -> Experiment:
-    here, old = state.visit(), state.experiment()
-    if here.awaits_file and not target:
-        return state.with_names(old, table)
-    same_file = old.source.dataset == UPLOAD and here.upload and here.upload.data is upload.data
-    if same_file and target == old.preparation.target and table.frame.columns.equals(compute.table(old).frame.columns):
-        return old  # only read in another way, so the roles that were chosen still hold
-    fresh = {name: SETTINGS[name].default for name in (*state.TIED_TO_TABLE, "degree")}
-    return old.replace(**fresh | {"dataset": UPLOAD, "target": target if target in table.frame else ""})
+    controls.button("Use a built-in dataset instead", partial(state.visit().change, dataset="penguins"))
 
 
 def reading_options(upload: Upload, prefix: str) -> None:
     """What was assumed in reading the file, to be switched."""
-    reading = (
-        upload.table.reading if upload.table else {"separator": None, "encoding": None, "header": None}
-    ) | upload.options
-    sheets = {name: name for name in upload.table.sheets} if upload.table else {}
-    target = state.experiment().preparation.target
+    reread = partial(own_data.reread, state.visit(), upload)
+    applied: dict[str, Any] = dict.fromkeys(("separator", "encoding", "header"))
+    if upload.table:
+        applied, sheets = upload.table.reading, upload.table.sheets
+        if len(sheets) > 1:
+            sheet = applied["sheet"]
+            controls.select("Sheet", f"{prefix}-sheet", sheets, sheet, lambda new: reread(sheet=sheets.index(new) + 1))
+    for option in OPTIONS:
+        if option in applied or getattr(upload.reading, option):
+            value = getattr(upload.reading, option) or _name(option, applied[option])
+            _option(f"{prefix}-{option}", option, value, reread)
 
-    def chooser(option: str) -> Callable[[Any], None]:
-        # Another sheet is another table, for which the other choices may not hold.
-        kept = {} if option == "sheet" else upload.options
-        return lambda value: offer(Upload(upload.name, upload.data, kept | {option: value}), target)
 
-    for option, (label, choices) in ({"sheet": ("Sheet", sheets)} | _OPTIONS).items():
-        if option in reading and len(choices) > 1:
-            value = reading[option]
-            names = choices if value is None else {value: str(value)} | choices
-            st.selectbox(
-                label,
-                list(names),
-                format_func=names.__getitem__,
-                placeholder="Automatic",
-                **state.bind(f"{prefix}-{option}", value, chooser(option)),
-            )
+def _name(option: str, value: object) -> str | None:
+    """An option's value as a link has it. A detected encoding may be one that is not on offer."""
+    names = {value: name for name, value in OPTIONS[option].items()}
+    return None if value is None else names.get(value, str(value))
+
+
+def _option(key: str, option: str, value: str | None, reread: Callable[..., None]) -> None:
+    names, (label, titles) = list(OPTIONS[option]), _LABELS[option]
+    if value and value not in names:
+        names.insert(0, value)
+    controls.select(
+        label,
+        key,
+        names,
+        value,
+        lambda new: reread(**{option: new}),
+        format_func=lambda name: titles.get(name, name),
+        placeholder="Automatic",
+    )

@@ -56,6 +56,12 @@ export class Chart {
     Object.assign(this, { width, height });
     if (!width || !height) return;
     const layout = { ...this.figure.layout, title: undefined, showlegend: false, width, height };
+    // A 3D scene is fitted to the height, so on a narrow screen the camera must step back to keep the axes in view.
+    if (layout.scene) {
+      const back = Math.max(1, (1.25 * height) / width);
+      const eye = Object.fromEntries(Object.entries(layout.scene.camera.eye).map(([axis, at]) => [axis, at * back]));
+      layout.scene = { ...layout.scene, camera: { ...layout.scene.camera, eye } };
+    }
     const traces = this.figure.data.filter((trace) => trace.x?.[0] !== null); // the others are legend entries only
     Plotly.react(this.plot, traces, layout, { displayModeBar: false, showSendToCloud: false, staticPlot: this.still });
     if (this.pickable) {

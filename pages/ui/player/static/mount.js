@@ -3,6 +3,16 @@ import { Chart } from "./chart.js";
 import { Player } from "./player.js";
 
 const views = new WeakMap();
+const REPEAT_FOR = 10_000; // milliseconds
+let recent = [];
+
+// Streamlit keeps only the last of several quick messages, so each repeats the events before it, by name.
+function withRecent(sender, event) {
+  const now = performance.now();
+  recent = [...recent.filter((old) => now - old.now < REPEAT_FOR), { sender, now, name: `${Math.random()}`, event }];
+  recent = recent.slice(-20);
+  return recent.filter((old) => old.sender === sender).map((old) => [old.name, old.event]);
+}
 
 export function mount({ parentElement, data, setTriggerValue }) {
   const text = new TextDecoder().decode(data);
@@ -13,7 +23,7 @@ export function mount({ parentElement, data, setTriggerValue }) {
     entry = { send: null, view: null, text: "" };
     views.set(parentElement, entry);
   }
-  const send = (event) => setTriggerValue("event", event);
+  const send = (event) => setTriggerValue("events", withRecent(entry, event));
   entry.send = send;
 
   // Streamlit calls this again when the theme changes; figures are written in the light theme's ink.

@@ -1,6 +1,7 @@
 // One playhead over a stage, headline numbers and timelines. It plays back what Python computed.
 import { Chart } from "./chart.js";
-import { element, menu, setText } from "./dom.js";
+import { element, setText } from "./dom.js";
+import { Menus } from "./menus.js";
 import { Stage } from "./stage.js";
 import { Transport } from "./transport.js";
 
@@ -12,11 +13,14 @@ export class Player {
     this.body = element(this.root, "div", "lr-body");
     this.left = element(this.body, "div", "lr-left");
     this.stage = new Stage(this.left, send);
-    this.menus = element(this.left, "div", "lr-menus");
+    this.menus = new Menus(this.left);
+    // Pausing costs the server nothing; it hears where the playhead is only when Share is opened.
+    this.onClick = ({ target }) => target.closest(".st-key-share") && this.#tellPlayhead();
+    document.addEventListener("click", this.onClick, true);
   }
 
   show(scene, ink) {
-    const same = scene.id === this.scene?.id && !this.scene?.running;
+    const same = scene.id === this.scene?.id && !this.scene?.running && scene.start === this.scene.start;
     this.scene = scene;
     if (!scene.timeline) return this.stage.show(scene.stage, ink, 0);
     if (!this.transport) this.#build();
@@ -24,12 +28,12 @@ export class Player {
     const wasPlaying = transport.playing;
     transport.load(scene.timeline.labels);
 
+    this.#showMenus();
     // After a click on the plane, or after watching it train, the result is what the visitor wants to see.
     const editing = stage.brush !== null && scene.stage.editable;
     const toEnd = editing || this.watched === scene.id || matchMedia("(prefers-reduced-motion: reduce)").matches;
     const frame = same ? Math.min(transport.frame, transport.last) : (scene.start ?? (toEnd ? transport.last : 0));
     this.watched = scene.running ? scene.id : null;
-    this.#showMenus();
     this.#showAction();
     stage.show(scene.stage, ink, frame);
     if (same ? wasPlaying : scene.start == null && !toEnd) transport.play(frame);
@@ -40,6 +44,7 @@ export class Player {
 
   destroy() {
     clearTimeout(this.pending);
+    document.removeEventListener("click", this.onClick, true);
     this.transport?.destroy();
     for (const chart of [this.stage.chart, ...this.timelines]) chart.destroy();
     this.root.remove();
@@ -80,26 +85,23 @@ export class Player {
 
   #showMenus() {
     const { menus = [], stage } = this.scene;
-    const wanted = JSON.stringify([menus, stage.editable, stage.classes]);
-    if (wanted === this.menusShown) return;
-    this.menusShown = wanted;
-    this.menus.replaceChildren();
-    for (const { name, label, options, value } of menus)
-      menu(this.menus, label, options, value, (place) => this.send({ [name]: place }));
     const brushes = [null, ...stage.classes.keys(), "remove"];
     const choose = (place) => {
       this.stage.brush = brushes[place];
       this.root.classList.toggle("lr-editing", place > 0);
     };
+    const options = ["inspect", ...stage.classes.map((name) => `add ${name}`), "remove a point"];
     choose(0);
-    if (stage.editable)
-      menu(
-        this.menus,
-        "Click to",
-        ["inspect", ...stage.classes.map((name) => `add ${name}`), "remove a point"],
-        0,
-        choose,
-      );
+    this.menus.show([
+      ...menus.map((entry) => ({ ...entry, onChange: (place) => this.send({ [entry.name]: place }) })),
+      ...(stage.editable ? [{ label: "Click to", options, onChange: choose }] : []),
+    ]);
+  }
+
+  #tellPlayhead() {
+    if (!this.scene.inspectable) return;
+    const { playing, frame, last } = this.transport;
+    this.send({ playhead: playing || frame === last ? null : this.scene.timeline.updates[frame] });
   }
 
   #showAction() {

@@ -224,12 +224,13 @@ export class Stage {
     if (picked !== undefined) {
       const row = this.#nearest({ x, y }, 3 * REACH, (candidate) => !rows.test[candidate]);
       if (row !== null) this.send({ pick: rows.id[row] });
+    } else if (editable && this.brush === "remove") {
+      const row = this.#nearest({ x, y }, REACH);
+      if (row !== null) this.send({ remove: { row: rows.id[row], of: this.scene.added } });
     } else if (editable && this.brush !== null) {
-      const row = this.#nearest({ x, y }, REACH, (candidate) => this.brush === "remove" || rows.id[candidate] < 0);
       const [[left, bottom], [right, top]] = box;
       const position = [left + (x / this.area.width) * (right - left), top - (y / this.area.height) * (top - bottom)];
-      if (row !== null) this.send({ remove: rows.id[row] });
-      else if (this.brush !== "remove") this.send({ add: [this.brush, ...position] });
+      this.send({ add: [this.brush, ...position] });
     }
   }
 }

@@ -1,6 +1,6 @@
 """A visitor's file, and the memory that all visitors' files share.
 
-Everything made from an upload hangs on its Upload, which only its visitor's session holds.
+Everything made from an upload hangs on its Upload, which only its visitor's sessions hold.
 """
 
 import gc
@@ -14,21 +14,49 @@ import pyarrow as pa
 from lrcore import DataError, limits, read_table
 from lrcore.data.prepare import Dataset, prepare
 from lrcore.data.table import Table
+from lrcore.data.text import SEPARATORS
 from lrcore.experiment import Preparation
-from pages.ui.cache import Cache, size_of
+from lrcore.settings import setting
+from pages.ui.server.cache import Cache, size_of
 
 _alive: WeakValueDictionary[int, "Upload"] = WeakValueDictionary()
 _one_at_a_time = threading.RLock()  # reading and preparing briefly take several times the memory that stays
+
+
+# For each option of `read_table`, its values by their names in a link.
+OPTIONS: dict[str, dict[str, Any]] = {
+    "header": {"true": True, "false": False},
+    "separator": {name: mark for mark, name in SEPARATORS.items()},
+    "decimal": {"point": ".", "comma": ","},
+    "day_first": {"true": True, "false": False},
+    "encoding": {
+        name: name for name in ("utf-8", "utf-16", "gb18030", "cp1252", "cp1250", "cp1251", "big5", "cp932", "cp949")
+    },
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the visitor has chosen about how a file is read. The rest is worked out from the file."""
+
+    sheet: int = setting(0, 1, 10_000)  # counted from 1, as its name is part of the file
+    header: str = setting("", choices=tuple(OPTIONS["header"]))
+    separator: str = setting("", choices=tuple(OPTIONS["separator"]))
+    decimal: str = setting("", choices=tuple(OPTIONS["decimal"]))
+    day_first: str = setting("", choices=tuple(OPTIONS["day_first"]))
+    encoding: str = setting("", choices=tuple(OPTIONS["encoding"]))
+
+    def options(self) -> dict[str, Any]:
+        chosen = {option: values.get(getattr(self, option)) for option, values in OPTIONS.items()}
+        return chosen | {"sheet": self.sheet - 1 if self.sheet else None}
 
 
 @dataclass(eq=False)
 class Upload:
     name: str
     data: bytes
-    options: dict[str, Any] = field(default_factory=dict)  # for `read_table`
+    reading: Reading = field(default_factory=Reading)
     table: Table | None = None
-    error: str = ""
-    settings: dict[str, Any] = field(default_factory=dict)  # its columns' roles, while another dataset is in use
     cache: Cache = field(default_factory=lambda: Cache(24 * 2**20))
     _prepared: tuple[Preparation, Dataset] | None = None
     _table_size: int = 0
@@ -50,7 +78,7 @@ class Upload:
             except DataError:
                 self.data = b""
                 raise
-            self.table = read_table(self.data, **self.options)
+            self.table = read_table(self.data, **self.reading.options())
             self._table_size = size_of(self.table.frame)
             pa.default_memory_pool().release_unused()
         return self.table

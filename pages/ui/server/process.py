@@ -1,29 +1,31 @@
 """Set the server process up for a room full of visitors, once."""
 
 import gc
-import socket
 import threading
 import time
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 from threadpoolctl import threadpool_limits
 
-from pages.ui import component
+from pages.ui.server import component, internals
 
 _ready = threading.Event()
+_first_visitor = threading.Lock()
 
 
 def set_up() -> None:
     slot = st.empty()
-    if not _ready.is_set():
-        with slot:
-            component.place(key="preload")  # the browser loads Plotly while the server loads its own libraries
-        _configure()
-        _ready.set()
-        slot.empty()
+    if _ready.is_set():
+        return
+    with slot:
+        component.place("player", key="preload")  # the browser loads Plotly while the server loads its own libraries
+    # On a thread of its own, because threadpoolctl holds on to its caller's thread, and so to that visitor.
+    with _first_visitor, ThreadPoolExecutor(1) as thread:
+        thread.submit(_configure).result()
+    _ready.set()
+    slot.empty()
 
 
 @cache
@@ -32,26 +34,14 @@ def _configure() -> None:
     try:
         from lrcore.model import threads
     finally:
-        _send_without_delay()
+        internals.send_without_delay()
         gc.freeze()
         gc.enable()
     # Each visitor has a thread already. One who took every core would slow all the others.
     threads.count = 1
     threadpool_limits(1)
-    # Starlette would pass an upload above 1 MB through a temporary file. Streamlit bounds the size itself.
-    MultiPartParser.spool_max_size = 2**40
+    internals.keep_uploads_off_the_disk()
     threading.Thread(target=_compile_the_rest, daemon=True).start()
-
-
-def _send_without_delay() -> None:
-    """Streamlit leaves Nagle's algorithm on, which holds the end of each answer back for 40 ms.
-
-    It has no setting for this and does not hand out its socket. New connections inherit the listener's option.
-    """
-    for found in gc.get_objects():
-        if type(found) is socket.socket:
-            with suppress(OSError):  # closed, or not TCP
-                found.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
 def _compile_the_rest() -> None:

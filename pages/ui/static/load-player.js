@@ -8,9 +8,9 @@ function add(tag, attributes) {
 }
 
 const ready = Promise.all([
-  import(address("SCRIPTS", "mount.js")),
+  import(address("PLAYER", "mount.js")),
   add("script", { src: address("PLOTLY", "plotly.min.js") }),
-  add("link", { rel: "stylesheet", href: address("SCRIPTS", "player.css") }),
+  add("link", { rel: "stylesheet", href: address("PLAYER", "player.css") }),
 ]);
 
 export default async function (component) {

@@ -17,13 +17,16 @@ from lrcore.data.prepare import Dataset, prepare
 from lrcore.data.table import Table
 from lrcore.experiment import FIRST_ORDER, SETTINGS, UPLOAD, Preparation, Solver
 from lrcore.model.objective import Objective
-from lrcore.optim.trace import Recorder, Stop, Trace
+from lrcore.optim.trace import Stop, Trace
 from lrcore.optim.train import Optimum, find_optimum
 from lrcore.run import Run, fit, objective_for
-from pages.ui import state
-from pages.ui.cache import Cache
-from pages.ui.jobs import Job
-from pages.ui.uploads import Upload, admit
+from pages.ui.server.cache import Cache
+from pages.ui.server.jobs import Job
+from pages.ui.server.uploads import Upload, admit
+from pages.ui.session import state
+from pages.ui.session.link import Link
+from pages.ui.session.state import abandon_if_stale
+from pages.ui.session.visit import Visit
 
 T = TypeVar("T")
 
@@ -59,6 +62,23 @@ def cached(experiment: Experiment, key: Hashable, make: Callable[[], T]) -> T:
     return _cache(experiment).get((experiment.source, experiment.preparation, key), make)
 
 
+def within_time(
+    experiment: Experiment, key: Hashable, make: Callable[[T | None], T], finished: Callable[[T], bool]
+) -> T:
+    """`cached` for work that may run out of time. Such a result is its visitor's alone, until their next attempt.
+
+    `make` is given what their last attempt reached, if anything.
+    """
+    here, key = state.visit(), (experiment.source, experiment.preparation, key)
+    attempt, so_far = here.unfinished.peek(key) or (None, None)
+    if so_far is not None and attempt == here.attempt:
+        return so_far
+    value = _cache(experiment).get(key, lambda: make(so_far), finished)
+    if not finished(value):
+        here.unfinished.put(key, (here.attempt, value))
+    return value
+
+
 def of_run(run: Run, key: Hashable, make: Callable[[], T]) -> T:
     """A result of a run. One that was cut short is its visitor's alone, and is known by how far it got."""
     experiment, trace = run.experiment, run.trace
@@ -66,12 +86,17 @@ def of_run(run: Run, key: Hashable, make: Callable[[], T]) -> T:
 
 
 def optimum(experiment: Experiment) -> Optimum:
-    def find() -> Optimum:
+    def find(so_far: Optimum | None) -> Optimum:
         objective = objective_for(dataset(experiment), experiment.model)
         with turn(objective.work * 100):
-            return find_optimum(objective, limits.SECONDS / 4)
+            return find_optimum(objective, limits.SECONDS / 4, watcher=abandon_if_stale, so_far=so_far)
 
-    return cached(experiment, ("optimum", experiment.model), find)
+    return within_time(experiment, ("optimum", experiment.model), find, lambda found: found.settled)
+
+
+def identity(found: Optimum) -> Hashable:
+    """For the key of what is made from an optimum, since a search that ran out of time may be carried on."""
+    return found.settled, found.loss
 
 
 def curve(experiment: Experiment) -> Finding | None:
@@ -81,7 +106,8 @@ def curve(experiment: Experiment) -> Finding | None:
 def run(experiment: Experiment, patience: float | None = None) -> Run:
     """After `patience` seconds a long run is returned as it stands, with the stop reason RUNNING, and goes on."""
     data, here = dataset(experiment), state.visit()
-    objective, key = objective_for(data, experiment.model), ("trace", experiment)
+    objective = objective_for(data, experiment.model)
+    key = experiment.source, experiment.preparation, ("trace", experiment.model, experiment.solver)
     if here.job and here.job.experiment != experiment:
         here.job.cancel()
         here.job = None
@@ -99,16 +125,13 @@ def limited_run(experiment: Experiment, seconds: float) -> Run:
     data = dataset(experiment)
     objective = objective_for(data, experiment.model)
 
-    def train() -> Trace:
+    def train(_: Trace | None) -> Trace:
         with turn(_cost(objective, experiment.solver)):
             return fit(experiment, data, seconds, abandon_if_stale).trace
 
-    return Run(experiment, data, objective, _cache(experiment).get(("limited", experiment, seconds), train))
-
-
-def abandon_if_stale(recorder: Recorder | None = None) -> None:
-    """A watcher for work done inside a rerun: it ends as soon as the visitor has moved a control again."""
-    state.visit()
+    key = "trace", experiment.model, experiment.solver
+    trace = within_time(experiment, key, train, lambda trace: trace.stop != Stop.TIME_LIMIT)
+    return Run(experiment, data, objective, trace)
 
 
 @contextmanager
@@ -145,9 +168,13 @@ def settle() -> None:
     try:
         dataset(here.experiment)
     except DataError as error:
-        here.notices.append(f"{error} {'The previous settings stay.' if here.last_good else 'The default is used.'}")
-        state.adopt(here.last_good or _mended(here.experiment))
-    here.last_good = here.experiment
+        if here.last_good:
+            here.notices.warn(f"{error} The previous settings stay.")
+            here.show(here.last_good)
+        else:
+            here.notices.warn(f"{error} The default is used.")
+            here.experiment = _mended(here.experiment)
+    here.last_good = Link(here.experiment, here.view, here.reading)
 
 
 def _admit(cells: int) -> None:
@@ -178,7 +205,7 @@ def _mended(experiment: Experiment) -> Experiment:
     return experiment.replace(**defaults)
 
 
-def _in_background(here: state.Visit, experiment: Experiment, data: Dataset, patience: float | None) -> Trace:
+def _in_background(here: Visit, experiment: Experiment, data: Dataset, patience: float | None) -> Trace:
     if not here.job or here.job.gave_up:
         here.job = Job(experiment, data)
     job = here.job
@@ -192,7 +219,7 @@ def _in_background(here: state.Visit, experiment: Experiment, data: Dataset, pat
 
 
 def _upload(experiment: Experiment) -> Upload | None:
-    return state.visit().upload if experiment.source.dataset == UPLOAD else None
+    return state.visit().files.upload if experiment.source.dataset == UPLOAD else None
 
 
 def _cache(experiment: Experiment) -> Cache:

@@ -29,7 +29,7 @@ class Cache:
         with self._lock:
             return self._values.get(key)
 
-    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+    def get(self, key: Hashable, make: Callable[[], T], keep: Callable[[T], bool] = lambda value: True) -> T:
         with self._lock:
             if key in self._values:
                 return self._values[key]
@@ -38,7 +38,8 @@ class Cache:
             with self._lock:
                 if key in self._values:
                     return self._values[key]
-            return self.put(key, make())
+            value = make()
+            return self.put(key, value) if keep(value) else value
 
     def put(self, key: Hashable, value: T) -> T:
         with self._lock, suppress(ValueError):  # too large to keep

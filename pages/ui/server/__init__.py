@@ -1,0 +1,1 @@
+"""What all visitors share: one of each for the whole process."""

@@ -1,0 +1,75 @@
+"""All that reaches past Streamlit's public API from Python. Check it on every upgrade of Streamlit.
+
+It imports nothing slow, because it is needed before lrcore has loaded.
+"""
+
+import gc
+import socket
+from contextlib import suppress
+from typing import Any
+
+from starlette.formparsers import MultiPartParser
+from streamlit.runtime import Runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+LOOK_EVERY = 10.0  # seconds between two looks at whether a visitor has gone
+
+
+def session_value(key: str, default: Any = None) -> Any:
+    """`st.session_state.get`, except that a newer rerun cannot interrupt it and leave a callback half done."""
+    with suppress(KeyError):
+        return _context().session_state._state[key]
+    return default
+
+
+def forget_file(file_id: str) -> None:
+    """Streamlit would keep its own copy of an uploaded file for as long as the session lasts."""
+    context = _context()
+    context.uploaded_file_mgr.remove_file(context.session_id, file_id)
+
+
+def keep_uploads_off_the_disk() -> None:
+    """Starlette would pass an upload above 1 MB through a temporary file. Streamlit bounds the size itself."""
+    MultiPartParser.spool_max_size = 2**40
+
+
+def send_without_delay() -> None:
+    """Streamlit leaves Nagle's algorithm on, which holds the end of each answer back for 40 ms.
+
+    It has no setting for this and does not hand out its socket. New connections inherit the listener's option.
+    """
+    for found in gc.get_objects():
+        if type(found) is socket.socket:
+            with suppress(OSError):  # closed, or not TCP
+                found.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+
+def empty_on_departure() -> None:
+    """Empty the current session as soon as its visitor can no longer reconnect to it.
+
+    Streamlit drops such a session only when another one disconnects, and then leaves it to the garbage collector.
+    """
+    sessions = getattr(Runtime.instance(), "_session_mgr", None)
+    if not (found := sessions and sessions.get_session_info(_context().session_id)):
+        return  # under AppTest there is no server
+    session = found.session
+
+    def look() -> None:
+        if sessions.get_session_info(session.id):
+            session._event_loop.call_later(LOOK_EVERY, look)
+            return
+        session.shutdown()
+        session.session_state.clear()
+        session._fragment_storage.clear()
+        session.flush_browser_queue()
+
+    session._event_loop.call_soon_threadsafe(look)
+
+
+def runtime() -> object:
+    """The server that runs this script. Under AppTest each run has a new one."""
+    return Runtime.instance()
+
+
+def _context() -> Any:
+    return get_script_run_ctx()

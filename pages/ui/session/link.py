@@ -1,0 +1,88 @@
+"""The link: an experiment, the view of it, and how its file is read."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, TypeVar
+
+from lrcore import Experiment, SettingError
+from lrcore.data.builtin import ABOUT
+from lrcore.data.levels import as_levels
+from lrcore.data.roles import MOST_LEVELS
+from lrcore.data.table import Table
+from pages.ui.labels import CONTROLS
+from pages.ui.server.uploads import Reading
+from pages.ui.session.view import View
+
+Query = dict[str, str]
+Part = TypeVar("Part", View, Reading)
+
+OPENING = Experiment(dataset="penguins", features=ABOUT["penguins"].showcase)
+_NAMES = ("target", "positive", "features", "categorical", "numeric", "axes")
+
+
+@dataclass(frozen=True)
+class Link:
+    experiment: Experiment = OPENING
+    view: View = field(default_factory=View)
+    reading: Reading = field(default_factory=Reading)
+
+    def to_query(self) -> Query:
+        return self.experiment.to_query() | _changed(self.view) | _changed(self.reading)
+
+    @classmethod
+    def from_query(cls, query: Query) -> tuple["Link", list[SettingError]]:
+        """With an error for each value that had to be ignored."""
+        experiment, errors = (Experiment() if "dataset" in query else OPENING).with_query(query)
+        view, reading = _read(View, query, errors), _read(Reading, query, errors)
+        known = tuple(name for name in view.controls if name in CONTROLS)
+        if known != tuple(filter(None, view.controls)):
+            errors.append(SettingError("holds one that does not exist", "controls"))
+        return cls(experiment, replace(view, controls=known), reading), errors
+
+
+def _changed(part: View | Reading) -> Query:
+    return {
+        declared.name: declared.metadata["setting"].to_text(value)
+        for declared in fields(part)
+        if (value := getattr(part, declared.name)) != declared.default
+    }
+
+
+def _read(part: type[Part], query: Query, errors: list[SettingError]) -> Part:
+    values = {}
+    for declared in fields(part):
+        if text := query.get(declared.name):
+            try:
+                values[declared.name] = declared.metadata["setting"].from_text(declared.name, text)
+            except SettingError as error:
+                errors.append(error)
+    return part(**values)
+
+
+def masked(experiment: Experiment) -> Experiment:
+    """Column names and class labels are part of a user's file, so they stay out of the link."""
+    return _renamed(experiment, digest)
+
+
+def unmasked(experiment: Experiment, table: Table) -> Experiment:
+    """With the names that `table` has; the others fall back to their defaults."""
+    known = {digest(name): name for name in table.frame}
+    target = known.get(experiment.preparation.target, table.target)
+    known |= {digest(label): label for label in as_levels(table.frame[target]).labels[:2]}
+    if experiment.preparation.axes:  # an axis can be one level of a category
+        few = (name for name in table.frame if table.frame[name].nunique() <= MOST_LEVELS)
+        levels = (f"{name}={label}" for name in few for label in as_levels(table.frame[name]).labels)
+        known |= {digest(level): level for level in levels}
+    return _renamed(experiment, lambda digest: known.get(digest, ""))
+
+
+def digest(name: str) -> str:
+    return hashlib.sha256(name.encode()).hexdigest()[:8] if name else ""
+
+
+def _renamed(experiment: Experiment, rename: Callable[[str], str]) -> Experiment:
+    def renamed(value: Any) -> Any:
+        return rename(value) if isinstance(value, str) else tuple(filter(None, map(rename, value)))
+
+    return experiment.replace(**{name: renamed(experiment[name]) for name in _NAMES})

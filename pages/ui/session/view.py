@@ -1,0 +1,79 @@
+"""How a visitor looks at their experiment. Each field is a parameter of the link, so its default must not change."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from lrcore import SettingError, limits
+from lrcore.experiment import SETTINGS, Solver
+from lrcore.settings import Setting, setting
+
+MOST_RACERS = 6
+UNSET = -1
+_SOLVER = [declared.name for declared in fields(Solver)]
+
+
+class RaceSetting(Setting):
+    """Solvers, written as optimizer:gd,learning_rate:1.0;optimizer:sgd"""
+
+    def to_text(self, value: tuple[Solver, ...]) -> str:
+        def pairs(solver: Solver) -> list[str]:
+            names = [name for name in _SOLVER if name == "optimizer" or getattr(solver, name) != SETTINGS[name].default]
+            return [f"{name}:{SETTINGS[name].to_text(getattr(solver, name))}" for name in names]
+
+        return ";".join(",".join(pairs(solver)) for solver in value)
+
+    def from_text(self, name: str, text: str) -> tuple[Solver, ...]:
+        racers = [dict(pair.partition(":")[::2] for pair in one.split(",")) for one in text.split(";")]
+        if len(racers) > MOST_RACERS or any(key not in _SOLVER for racer in racers for key in racer):
+            raise SettingError(f"must hold the optimizer settings of at most {MOST_RACERS} runs", name)
+        return tuple(
+            Solver(**{key: SETTINGS[key].from_text(key, value) for key, value in racer.items()}) for racer in racers
+        )
+
+
+_FIRST_RACE = (Solver(optimizer="gd"), Solver(optimizer="sgd"))
+
+
+@dataclass(frozen=True)
+class View:
+    """Classes and columns are given by their place, so that a link holds no text from a visitor's file."""
+
+    # Every page
+    step: int = setting(UNSET, 0, 10**12)  # updates done, where the playhead waits
+    controls: tuple[str, ...] = setting((), high=len(SETTINGS), item=str)  # the only ones to show
+    more: bool = setting(False)
+    # Playground
+    picture: str = setting("boundary", choices=("boundary", "scores"))
+    # Compare
+    race: tuple[Solver, ...] = field(default=_FIRST_RACE, metadata={"setting": RaceSetting(_FIRST_RACE)})
+    compare: str = setting("race", choices=("race", "landscape", "rate", "penalty"))
+    measure: str = setting("loss", choices=("loss", "distance"))
+    against: str = setting("passes", choices=("passes", "updates", "seconds"))
+    landscape: str = setting("contours", choices=("contours", "3d"))
+    penalty: str = setting("l2", choices=("l2", "l1"))
+    # Step by step
+    row: int = setting(
+        0, -limits.POINTS, 10**9
+    )  # from 1 in the table, from -1 for added points; 0 is the batch's first
+    follow: int = setting(UNSET, 0, limits.CLASSES)
+    # Evaluate
+    evaluate: str = setting("quality", choices=("quality", "coefficients", "predict", "download"))
+    threshold: float = setting(0.5, 0.01, 0.99)
+    alarm_cost: float = setting(1.0, 0.001, 1e9)
+    miss_cost: float = setting(1.0, 0.001, 1e9)
+    folds: bool = setting(False)
+    fit_rows: str = setting("all", choices=("all", "training"))
+    remedy: bool = setting(False)
+    fit_class: int = setting(0, 0, limits.CLASSES)
+    along: int = setting(0, 0, limits.TERMS)
+    what_if: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str)  # digest of a column's name:its value
+
+
+# Choices that were made for one target of one table.
+FOR_ONE_TARGET = ("threshold", "alarm_cost", "miss_cost", "follow", "remedy", "fit_class", "along", "what_if")
+FOR_ONE_TABLE = (*FOR_ONE_TARGET, "row", "folds")
+CHOICES: dict[str, Setting] = {declared.name: declared.metadata["setting"] for declared in fields(View)}
+
+
+def defaults(names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: CHOICES[name].default for name in names}

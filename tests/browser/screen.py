@@ -1,0 +1,143 @@
+"""Holds what Chromium displays against `run()` on the page's own URL."""
+
+from functools import cache
+from urllib.parse import parse_qsl, urlsplit
+
+import numpy as np
+import pytest
+
+from lrcore import Experiment, run
+from lrcore.data.builtin import ABOUT
+from lrcore.experiment import SETTINGS
+from pages.ui.labels import CONTROLS, shown
+from pages.ui.lessons.catalogue import LESSONS
+
+trained = cache(run)
+
+# Each control's label and what it displays. The race's own controls are in boxes of their own.
+DISPLAYED = """() => [...document.querySelectorAll('[data-testid=stMain] [data-testid=stElementContainer]')]
+    .filter((box) => box.querySelector('[data-testid=stWidgetLabel]') && !box.closest('[class*=st-key-row-racer]'))
+    .map((box) => {
+        const input = box.querySelector('input');
+        const value = box.querySelector('[data-testid=stMultiSelect]')
+            ? [...box.querySelectorAll('[data-tag]')].map((tag) => tag.ariaLabel)
+            : box.querySelector('[data-testid=stSliderThumbValue]')?.textContent.trim()
+                ?? (input?.type === 'checkbox' ? input.checked : input?.value);
+        return [box.querySelector('[data-testid=stWidgetLabel]').textContent.trim(), value];
+    })"""
+
+
+def query(page):
+    return dict(parse_qsl(urlsplit(page.url).query))
+
+
+def name(page):
+    return urlsplit(page.url).path.rpartition("/")[2] or "playground"
+
+
+def linked(page):
+    wanted, base = query(page), Experiment(dataset="penguins", features=ABOUT["penguins"].showcase)
+    if name(page) == "lessons":
+        base = LESSONS[wanted["lesson"]].preset
+    experiment, errors = (Experiment() if "dataset" in wanted else base).with_query(wanted)
+    assert not errors
+    return experiment
+
+
+def displayed(page):
+    return dict(page.evaluate(DISPLAYED))
+
+
+def check(page):
+    assert page.get_by_test_id("stException").count() == 0
+    experiment = linked(page)
+    _check_controls(page, experiment)
+    NUMBERS[name(page)](page, experiment)
+
+
+def _check_controls(page, experiment):
+    on_screen = displayed(page)
+    for setting, control in CONTROLS.items():
+        if control.label not in on_screen:
+            continue
+        value, seen = experiment[setting], on_screen[control.label]
+        if isinstance(value, str):
+            assert seen == shown(value), control.label
+        elif isinstance(value, tuple | bool):
+            assert seen == (list(value) if isinstance(value, tuple) else value), control.label
+        else:
+            assert float(seen.replace("usual", "0").replace(",", "")) == value, control.label
+    for chip in page.locator(".st-key-chips button p").all_inner_texts():
+        setting = next(setting for setting, control in CONTROLS.items() if chip.startswith(f"{control.label}:"))
+        assert chip.endswith(f": {shown(experiment[setting])}") and experiment[setting] != SETTINGS[setting].default
+
+
+def _selected_tab(page):
+    return page.get_by_role("radiogroup", name="View").get_by_role("radio", checked=True).inner_text()
+
+
+def _loss_curve(page, experiment):
+    curve = page.locator(".lr-timelines .js-plotly-plot").first.evaluate("plot => plot.data[0].y")
+    trace = trained(experiment).trace
+    assert curve[-1] == pytest.approx(trace.losses[-1], rel=1e-4, abs=1e-7)
+    assert f"After {trace.iterations:,} iteration" in page.locator(".lr-tiles").inner_text()
+
+
+def _compare(page, experiment):
+    tab = query(page).get("compare", "race")
+    assert _selected_tab(page) == {"rate": "Learning rate"}.get(tab, tab.capitalize())
+    if tab != "race":
+        return
+    rows = [row.locator("td").all_inner_texts() for row in page.locator(".table tbody tr").all()]
+    for row, racer in zip(rows, query(page).get("race", "optimizer:gd;optimizer:sgd").split(";"), strict=True):
+        solver = Experiment().with_query(dict(pair.split(":") for pair in racer.split(",")))[0].solver
+        if "Cannot run" not in row[-1]:
+            result = trained(experiment.replace(**vars(solver)))
+            assert float(row[1].replace(",", "")) == pytest.approx(result.trace.losses[-1], rel=5e-3, abs=1e-4)
+            assert row[2] == f"{result.test_accuracy:.1%}"
+
+
+def _steps(page, experiment):
+    if updates := trained(experiment).trace.updates[-1]:
+        number = min(int(query(page).get("step", 0)) + 1, updates)
+        assert displayed(page)[f"Update, of {updates:,}"] == str(number)
+
+
+def _data(page, experiment):
+    dataset = trained(experiment).dataset
+    assert f"{len(dataset.train.y):,} for training and {len(dataset.test.y):,} for" in page.inner_text("body")
+    assert page.get_by_role("heading", level=2).inner_text() == shown(experiment.source.dataset)
+
+
+def _evaluate(page, experiment):
+    tab = query(page).get("evaluate", "quality")
+    assert _selected_tab(page) == tab.capitalize()
+    if tab != "quality":
+        return
+    result, threshold = trained(experiment), float(query(page).get("threshold", 0.5))
+    test = result.dataset.test
+    p = result.probabilities(test)
+    guesses = p[:, 1] > threshold if p.shape[1] == 2 else p.argmax(axis=1)
+    assert f"{np.sum(guesses == test.y):,} of {len(test.y):,};" in page.locator(".tiles").first.inner_text()
+    assert all(float(value) == threshold for label, value in displayed(page).items() if label.endswith(" above"))
+
+
+def _lesson(page, experiment):
+    lesson = LESSONS[query(page)["lesson"]]
+    on_screen = displayed(page)
+    assert on_screen["Lesson"].endswith(lesson.title)
+    for knob_name, knob in lesson.knobs.items():
+        if knob.label in on_screen and not knob.options:
+            assert float(on_screen[knob.label]) == float(query(page).get(knob_name, knob.start))
+    if page.locator(".lr-tiles").count():
+        _loss_curve(page, experiment)
+
+
+NUMBERS = {
+    "playground": _loss_curve,
+    "compare": _compare,
+    "steps": _steps,
+    "data": _data,
+    "evaluate": _evaluate,
+    "lessons": _lesson,
+}
