@@ -43,7 +43,7 @@ class Visitor:
             http.trust_env = False
             url = f"{self.address}/_stcore/upload_file/{self.session}/{file_id}"
             (await asyncio.to_thread(http.put, url, files={"file": ("table.csv", data)})).raise_for_status()
-        state = WidgetState(id=[id for key, id in self.widgets.items() if key.startswith("table-")][-1])
+        state = WidgetState(id=self.widgets["table"])
         state.file_uploader_state_value.uploaded_file_info.add(file_id=file_id, name="table.csv", size=len(data))
         return await self._rerun(state)
 
@@ -68,4 +68,5 @@ class Visitor:
                 assert name != "exception", "the page showed an exception"
                 self.alerts += [element.body] if name == "alert" else []
                 if id := getattr(element, "id", ""):
-                    self.widgets[id.split("-", 2)[-1]], self.fragments[id] = id, message.delta.fragment_id
+                    key = id.split("-", 2)[-1].partition("--")[0]
+                    self.widgets[key], self.fragments[id] = id, message.delta.fragment_id

@@ -4,6 +4,7 @@ from pathlib import Path
 from lrcore import limits
 from lrcore.experiment import SETTINGS
 from pages.ui.lessons.catalogue import LESSONS
+from pages.ui.session.view import CHOICES
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -21,6 +22,7 @@ def test_the_python_examples_run():
 
 def test_every_setting_limit_and_lesson_is_documented():
     assert [name for name in SETTINGS if f"`{name}`" not in page("python.md")] == []
+    assert [name for name in CHOICES if not re.search(f"`{name}[`=]", page("pages.md"))] == []
     assert [slug for slug in LESSONS if f"`{slug}`" not in page("workshop.md")] == []
     bounds = {name: value for name, value in vars(limits).items() if name.isupper() and name != "POINTS"}
     assert [name for name, value in bounds.items() if f"| `{name}` | {value:,} |" not in page("data.md")] == []

@@ -36,7 +36,7 @@ def test_links_and_json_round_trip(**settings):
 @given(st.sampled_from(list(SETTINGS)), st.text() | st.sampled_from(["nan", "inf", "-1", "1e999", "9" * 5000, "1:2"]))
 def test_junk_in_a_link_is_read_or_named(name, text):
     experiment, problems = Experiment().with_query({"seed": "7", name: text})
-    assert not problems or (name in problems[0] and experiment[name] == SETTINGS[name].default)
+    assert not problems or (problems[0].setting in (name, "") and experiment[name] == SETTINGS[name].default)
     assert name == "seed" or experiment.solver.seed == 7
 
 

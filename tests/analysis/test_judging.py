@@ -85,9 +85,25 @@ def test_the_sweep_marks_only_rates_above_the_safe_bound():
 def test_racers_have_a_band_only_if_stochastic():
     batch, noisy = run(BLOBS), run(BLOBS.replace(optimizer="sgd", learning_rate=0.02, iterations=20))
     optimum = find_optimum(batch.objective)
-    batch, noisy = racer(batch, optimum, 100), racer(noisy, optimum, 100)
+    batch, noisy = racer(batch, optimum, 1000), racer(noisy, optimum, 100)
     assert len(batch.loss) == 1 and len(set(noisy.loss[:, -1])) == 5
     assert batch.passes_needed == np.argmax(batch.trace.losses <= 1.01 * optimum.loss) > noisy.passes_needed
+
+
+@pytest.mark.parametrize("settings", [{"optimizer": "sgd"}, {"learning_rate": 20}, {"optimizer": "adam"}, {}])
+def test_passes_to_within_one_percent_means_that_the_drawn_curve_stays_there(settings):
+    result = run(Experiment(dataset="penguins", features=ABOUT["penguins"].showcase, l2=0.001, **settings))
+    optimum = find_optimum(result.objective)
+    entry = racer(result, optimum, 100)
+    near, passes = entry.loss[0] <= 1.01 * optimum.loss, result.trace.passes[entry.frames]
+    stays = [passes[place] for place in range(len(near)) if near[place:].all()]
+    assert entry.passes_needed == min(stays, default=None)
+
+
+def test_a_thinned_curve_keeps_its_first_steps():
+    result = run(BLOBS)
+    entry = racer(result, find_optimum(result.objective), 30)
+    assert result.trace.updates[entry.frames][:5].tolist() == [0, 1, 2, 3, 4]
 
 
 def view(experiment):

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests.browser import harness
 
 expect.set_options(timeout=20_000)
+DROPPED = re.compile("DISCONNECTED|Client Error|disconnected|not responding")  # some tests drop the connection
 
 
 @pytest.fixture(scope="session")
@@ -37,10 +38,7 @@ def open_page(browser):
 
     def console(message):
         # On a deep link, Streamlit looks for its own endpoints below the page's path before it looks above.
-        # It also reports a connection that a test has dropped.
-        expected = "/_stcore/" in message.location["url"] or re.search(
-            "DISCONNECTED|Client Error|disconnected", message.text
-        )
+        expected = "/_stcore/" in message.location["url"] or DROPPED.search(message.text)
         if message.type == "error" and not expected:
             problems.append(message.text)
 

@@ -81,6 +81,10 @@ def visit(page, title):
     settle(page)
 
 
+def upload(page, data, name="table.csv", place=0):
+    page.locator("input[type=file]").nth(place).set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
+
+
 def entries(page):
     """The tab's history."""
     return page.evaluate("navigation.entries().map((entry) => entry.url)")

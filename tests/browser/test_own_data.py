@@ -6,13 +6,9 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.harness import choose, settle, visit
+from tests.browser.harness import choose, settle, upload, visit
 
 AWKWARD = ["**a**", "![x](http://example.invalid/y)", "<a href=z>b</a>", "$x$ :smile: -> www.a.bc"]
-
-
-def upload(page, data, name="table.csv", place=0):
-    page.locator("input[type=file]").nth(place).set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
 
 
 def awkward_table():

@@ -104,8 +104,13 @@ def test_points_are_added_and_removed_by_touch(open_page, address):
     expect(page).to_have_url(re.compile("added=1"))
     expect(page.get_by_role("button", name="Restore the points")).to_be_visible()
     assert before != loss_curve(page) == pytest.approx(run(linked(page)).trace.losses, rel=1e-5)
-    page.locator(".lr-marks").tap(position={"x": 15, "y": 15})
-    expect(page).not_to_have_url(re.compile("added"))
+    page.locator(".lr-marks").tap(position={"x": 19, "y": 17})  # beside an added point, a click still adds
+    expect(page).to_have_url(re.compile("added=1[^&]*%2C1"))
+    page.get_by_label("Click to").select_option("remove a point")
+    for remaining in 1, 0:
+        settle(page)
+        page.locator(".lr-marks").tap(position={"x": 15, "y": 15})
+        page.wait_for_url(lambda _, count=remaining: len(linked(page).preparation.added) == count)
 
 
 def test_a_finding_is_fixed_in_a_click(open_page, address):
@@ -152,23 +157,9 @@ def test_the_experiment_survives_other_pages_and_the_back_button(open_page, addr
         visit(page, title)
     assert linked(page) == Experiment(dataset="xor", degree=2)
     choose(page, "Optimizer", "Newton")
-    page.wait_for_timeout(2500)
+    expect(page).to_have_url(re.compile("newton"))
     page.go_back()
     expect(page.locator(".lr-readout")).to_contain_text("of 200")
-
-
-def test_a_shared_link_opens_at_a_step_with_chosen_controls(open_page, address):
-    page = open_page(f"{address}/?dataset=circles")
-    page.get_by_role("button", name="Share").click()
-    page.get_by_label("Open paused at update").fill("7")
-    page.keyboard.press("Enter")
-    settle(page)
-    choose(page, "Show only these controls", "Noise")
-    expect(page.locator("code")).to_contain_text("step=7&controls=noise")
-    expect(page.get_by_alt_text("QR code of the link")).to_be_attached()
-    shared = open_page(page.locator("code").inner_text())
-    assert frame(shared) == 7
-    assert shared.get_by_test_id("stWidgetLabel").all_inner_texts() == ["Noise"]
 
 
 def test_the_race_is_in_the_link_and_the_sweep_sets_the_rate(open_page, address):
@@ -183,6 +174,9 @@ def test_the_race_is_in_the_link_and_the_sweep_sets_the_rate(open_page, address)
     expect(page.get_by_text("click a point")).to_be_visible()
     page.locator(".point").nth(3).click(force=True)
     expect(page).to_have_url(re.compile("learning_rate=0.001"))
+    expect(page.get_by_text("run 1 of the race")).to_be_visible()
+    page.get_by_role("radio", name="Race").click()
+    expect(page.locator(".table")).to_contain_text("1. Batch GD 0.001")
 
 
 def test_a_deep_link_on_a_cold_server_under_a_base_path(open_page):

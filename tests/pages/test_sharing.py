@@ -8,19 +8,22 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from pages.ui.cache import Cache
-from pages.ui.jobs import Job
 
 from lrcore import DataError, Experiment, limits, read_table, run
 from lrcore.experiment import Solver
-from pages.ui import links, uploads
+from pages.ui.server import uploads
+from pages.ui.server.cache import Cache
+from pages.ui.server.jobs import Job
+from pages.ui.session import link as links
+from pages.ui.session.view import CHOICES
 from tests.browser.harness import ROOT
 
 
 def test_a_race_round_trips_and_stored_races_keep_their_meaning():
     racers = (Solver(), Solver(optimizer="momentum", nesterov=True, learning_rate=1e-05))
-    assert links.race_to_text(racers) == "optimizer:gd;optimizer:momentum,learning_rate:1e-05,nesterov:true"
-    assert links.race_from_text(links.race_to_text(racers)) == racers
+    text = "optimizer:gd;optimizer:momentum,learning_rate:1e-05,nesterov:true"
+    assert CHOICES["race"].to_text(racers) == text
+    assert CHOICES["race"].from_text("race", text) == racers
 
 
 def test_an_uploads_link_holds_no_name_from_the_file():

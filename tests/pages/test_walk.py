@@ -4,50 +4,31 @@ import os
 import random
 import re
 
-import orjson
 import plotly.graph_objects as go
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from lrcore.experiment import SETTINGS
-from pages.ui import compute
 from pages.ui.lessons.catalogue import LESSONS
-from pages.ui.shell import PAGES
-from tests.browser.harness import ROOT
+from pages.ui.session import compute
+from pages.ui.session.pages import PAGES
+from pages.ui.session.view import CHOICES
+from tests.pages.app import key, opened, scenes, visit, words
 
 JUNK = ["", "nan", "-1", "1e999", "**a**", "0", "1:2:3", "a,b", "9" * 30]
 SLOW = {"iterations": 300, "size": 1000}  # the walk is about breadth; long runs have their own tests
 
 
-def opened(page="playground", **query):
-    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120).run()
-    app.switch_page(f"pages/{page}.py")
-    app.query_params.clear()
-    app.query_params.update(query)
-    return app.run()
-
-
-def scenes(app):
-    return [orjson.loads(element.proto.bytes) for element in app.get("bidi_component")]
-
-
 def check(app, story):
     assert not app.exception, (story, app.exception[0].value, app.exception[0].stack_trace[-3:])
-    words = [
-        element.value for kind in ("markdown", "caption", "info", "warning", "success") for element in app.get(kind)
-    ]
-    words += [element.proto.body for element in app.get("html")]
-    assert not re.search(r"\b(nan|inf)\b", " ".join(words).replace("called nan", "").replace("class nan", "")), (
-        story,
-        words,
-    )
+    text = words(app).replace("called nan", "").replace("class nan", "")
+    assert not re.search(r"\b(nan|inf)\b", text), (story, text)
     for scene in scenes(app):
         stage = scene.get("stage", {})
         assert None not in stage.get("weights", []), story
         assert all(None not in model["coefficients"] for model in stage.get("models", [])), story
         assert "nan" not in str(scene.get("tiles")), story
-        if "tiles" in scene:
-            assert scene["id"] == str(hash(app.session_state["visit"].experiment)), story
+        if "tiles" in scene and visit(app).page == "playground":
+            assert scene["id"] == str(hash(visit(app).experiment)), story
 
 
 def link_value(name, rng):
@@ -87,7 +68,7 @@ def act(app, rng):
         stops = [0 if option == "usual" else float(option.replace(",", "")) for option in widget.options]
         widget.set_value(
             type(widget.value)(
-                rng.choice([s for s in stops if s <= SLOW.get(widget.key.split("-")[-1], s)] or stops[:1])
+                rng.choice([s for s in stops if s <= SLOW.get(widget.key.split("-")[-3], s)] or stops[:1])
             )
         )
     else:  # the browser sends the text that is shown
@@ -110,7 +91,7 @@ def act(app, rng):
 def test_a_seeded_walk(seed):
     rng = random.Random(seed)
     query = {name: link_value(name, rng) for name in ["dataset", *rng.sample(list(SETTINGS), 6)]}
-    query |= {name: rng.choice(JUNK) for name in rng.sample(["race", "step", "controls", "lesson", "v"], 1)}
+    query |= {name: rng.choice(JUNK) for name in rng.sample([*CHOICES, "lesson", "sheet", "v"], 3)}
     story = [page := list(PAGES)[seed % len(PAGES)], query]
     app = opened(page, **query)
     check(app, story)
@@ -125,11 +106,8 @@ def test_a_seeded_walk(seed):
 
 def test_every_figure_is_valid_plotly():
     apps = [opened(page, dataset="moons") for page in PAGES]
-    for page, key, views in (
-        ("compare", "compare", ["Landscape", "Learning rate", "Penalty"]),
-        ("evaluate", "evaluate", ["Coefficients", "Predict"]),
-    ):
-        apps += [opened(page, dataset="moons").button_group(key).set_value(view).run() for view in views]
+    apps += [opened("compare", dataset="moons", compare=tab) for tab in ("landscape", "rate", "penalty")]
+    apps += [opened("evaluate", dataset="moons", evaluate=tab) for tab in ("coefficients", "predict")]
     apps += [opened("lessons", lesson=slug).radio[0].set_value("Just show me").run() for slug in LESSONS]
     apps += [opened("evaluate", dataset="digits", iterations="5")]
     figures = [
@@ -141,24 +119,26 @@ def test_every_figure_is_valid_plotly():
 
 def test_a_bad_link_value_gets_a_notice_and_the_default():
     app = opened(dataset="wine", learning_rate="fast", features="nothing", iterations="7")
-    experiment = app.session_state["visit"].experiment
+    experiment = visit(app).experiment
     assert experiment.settings() == {"dataset": "wine", "iterations": 7}
-    assert "learning" in app.warning[0].value and "nothing" in app.warning[1].value
+    assert "Learning rate" in app.warning[0].value and "nothing" in app.warning[1].value
 
 
 def test_a_change_that_does_not_suit_the_data_is_undone():
-    app = opened(dataset="breast_cancer").toggle("more").set_value(True).run().slider("degree").set_value(6).run()
+    app = opened(dataset="breast_cancer", more="true")
+    app.slider(key(app, "degree")).set_value(6).run()
     assert "Too many cells" in app.warning[0].value
-    assert app.slider("degree").value == 1
+    assert app.slider(key(app, "degree")).value == 1
 
 
 def test_an_impossible_pairing_is_not_offered():
-    assert opened(l1="0.01").selectbox("optimizer").options == ["Batch GD", "SGD", "Mini-batch", "Auto"]
+    app = opened(l1="0.01")
+    assert app.selectbox(key(app, "optimizer")).options == ["Batch GD", "SGD", "Mini-batch", "Auto"]
 
 
 def test_a_new_learning_rate_prepares_nothing_again(monkeypatch):
     app = opened(dataset="xor")
     before = scenes(app)[0]["id"]
     monkeypatch.setattr(compute, "prepare", None)
-    app.select_slider("learning_rate").set_value(0.02).run()
+    app.select_slider(key(app, "learning_rate")).set_value(0.02).run()
     assert not app.exception and scenes(app)[0]["id"] != before

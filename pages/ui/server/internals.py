@@ -60,8 +60,10 @@ def empty_on_departure() -> None:
             return
         session.shutdown()
         session.session_state.clear()
+        session.session_state._new_widget_state.widget_metadata.clear()  # callbacks hold their page's variables
         session._fragment_storage.clear()
         session.flush_browser_queue()
+        gc.collect()
 
     session._event_loop.call_soon_threadsafe(look)
 

@@ -30,7 +30,10 @@ export class Chart {
     const text = JSON.stringify(figure);
     if (text === this.drawn) return;
     Object.assign(this, { figure, pickable, drawn: text });
-    if (!this.fills) this.frame.style.height = `${figure.layout.height}px`;
+    const { height, scene } = figure.layout;
+    // A 3D scene is fitted to its height, so it must not be taller than it is wide.
+    if (scene) Object.assign(this.frame.style, { aspectRatio: 1.1, maxHeight: `${height}px`, width: "100%" });
+    else if (!this.fills) this.frame.style.height = `${height}px`;
     this.#writeCaption();
     this.#draw();
   }
@@ -56,9 +59,9 @@ export class Chart {
     Object.assign(this, { width, height });
     if (!width || !height) return;
     const layout = { ...this.figure.layout, title: undefined, showlegend: false, width, height };
-    // A 3D scene is fitted to the height, so on a narrow screen the camera must step back to keep the axes in view.
+    // The axes' text does not shrink with a small scene, so the camera steps back to make room for it.
     if (layout.scene) {
-      const back = Math.max(1, (1.25 * height) / width);
+      const back = Math.max(1, (640 / width) ** 0.55);
       const eye = Object.fromEntries(Object.entries(layout.scene.camera.eye).map(([axis, at]) => [axis, at * back]));
       layout.scene = { ...layout.scene, camera: { ...layout.scene.camera, eye } };
     }

@@ -20,8 +20,9 @@ export class Player {
   }
 
   show(scene, ink) {
-    const same = scene.id === this.scene?.id && !this.scene?.running && scene.start === this.scene.start;
+    const before = this.scene;
     this.scene = scene;
+    const same = before && scene.id === before.id && !before.running && scene.start === before.start;
     if (!scene.timeline) return this.stage.show(scene.stage, ink, 0);
     if (!this.transport) this.#build();
     const { transport, stage } = this;

@@ -1,0 +1,41 @@
+"""Statements on the pages that were easy to get wrong."""
+
+import re
+
+import pytest
+
+from lrcore import Experiment, limits, run
+from lrcore.experiment import SETTINGS
+from lrcore.optim.train import find_optimum
+from pages.ui.session.view import CHOICES
+from tests.pages.app import opened, scenes, words
+
+
+def test_a_search_that_ran_out_of_time_is_unknown_and_is_not_kept_for_others(monkeypatch):
+    link = {"dataset": "blobs", "data_seed": "4321", "degree": "3"}
+    with monkeypatch.context() as hurried:
+        hurried.setattr(limits, "SECONDS", 1e-9)
+        app = opened("compare", **link)
+        assert "ran out of time" in words(app) and "No finite optimum" not in words(app)
+        assert "no optimum" not in words(app)
+    assert "ran out of time" not in words(opened("compare", **link))
+    next(button for button in app.button if button.label == "Search on").click().run()
+    assert "ran out of time" not in words(app)
+
+
+def test_a_run_that_used_all_its_iterations_says_how_far_from_the_optimum_it_is():
+    result = run(Experiment(dataset="blobs", iterations=20))
+    excess = result.trace.losses[-1] / find_optimum(result.objective).loss - 1
+    tile = scenes(opened(dataset="blobs", iterations="20"))[0]["tiles"][-1]
+    assert excess > 0.1 and tile["note"] == [f"loss {excess:.0%} above the optimum"]
+
+
+def test_the_sweep_takes_a_point_that_is_far_away():
+    app = opened("compare", dataset="moons", degree="6", added="0:1e14:0", compare="rate")
+    assert not app.exception and len(scenes(app)) == 1
+
+
+@pytest.mark.parametrize("name", [name for name in [*SETTINGS, *CHOICES] if re.search(r"_|l\d", name)])
+def test_no_message_gives_a_setting_its_code_name(name):
+    warning = opened(**{"dataset": "moons", name: "junk," * 3000}).warning[0].value.replace("\\", "")
+    assert "In this link" in warning and name not in warning
