@@ -10,7 +10,14 @@ import pandas as pd
 from scipy.special import chdtrc, ndtr
 
 from lrcore import limits
-from lrcore.analysis.findings import Finding
+from lrcore.analysis.findings import (
+    CollinearColumns,
+    ConstantColumns,
+    LeftOutColumns,
+    MissingRows,
+    SeparatedClasses,
+    SummaryFinding,
+)
 from lrcore.analysis.firth import firth_weights
 from lrcore.analysis.metrics import Z_95
 from lrcore.data.encoding import encode, is_missing, learn_columns, read_features
@@ -43,7 +50,7 @@ class Summary:
     n_rows: int
     log_likelihood: float
     null_log_likelihood: float
-    findings: list[Finding]
+    findings: list[SummaryFinding]
     predictor: Predictor | None
 
     @property
@@ -112,23 +119,27 @@ def summarize(
     kept = independent_columns(X)
     names = np.array(terms.inputs, dtype=object)
     objective = Objective(X if kept.all() else X[:, kept], classes.codes, np.ones(len(classes.labels)), l2)
-    left_out = {
-        "collinear": names[~kept].tolist(),
-        "constant": [name for name in values if name not in {column.name for column in terms.columns}],
-        "left_out": [name for name in roles if name != target and name not in values],
-    }
-    findings = [Finding(code, {"columns": columns}) for code, columns in left_out.items() if columns]
-    findings += [Finding("missing", {"rows": len(frame) - len(rows)})] * (len(rows) < len(frame))
+    findings: list[SummaryFinding] = []
+    if collinear := names[~kept].tolist():
+        findings.append(CollinearColumns(columns=collinear))
+    if constant := [name for name in values if name not in {column.name for column in terms.columns}]:
+        findings.append(ConstantColumns(columns=constant))
+    if left_out := [name for name in roles if name != target and name not in values]:
+        findings.append(LeftOutColumns(columns=left_out))
+    if len(rows) < len(frame):
+        findings.append(MissingRows(rows=len(frame) - len(rows)))
 
     trace = minimise(objective, Solver(optimizer="auto", iterations=300, tol=1e-9), time_limit)
     weights, method = trace.weights[-1], "firth" if firth else "l2" if l2 else "ordinary"
     if separation := find_separation(objective, weights):
-        evidence = {
-            "columns": names[kept][list(separation.columns)].tolist(),
-            "classes": [classes.values[k] for k in separation.classes],
-            "cause": separation.describe(names[kept].tolist(), classes.labels),
-        }
-        findings.insert(0, Finding("separation", evidence, {"firth": True} if objective.classes == 2 else {"l2": 0.01}))
+        separated = SeparatedClasses(
+            columns=names[kept][list(separation.columns)].tolist(),
+            classes=[classes.values[k] for k in separation.classes],
+            cause=separation.describe(names[kept].tolist(), classes.labels),
+            proven=separation.proven,
+            fix={"firth": True} if objective.classes == 2 else {"l2": 0.01},
+        )
+        findings.insert(0, separated)
         method = "firth" if firth else "none"
     elif trace.stop not in (Stop.CONVERGED, Stop.STALLED):
         raise DataError("The fit did not converge in time. Choose fewer features.")

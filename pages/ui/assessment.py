@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from lrcore.analysis import metrics
+from lrcore.analysis.findings import SeparatedClasses
 from lrcore.analysis.inference import Summary
 from lrcore.model import Floats, Ints
 from lrcore.run import Run
-from lrcore.words import class_name, counted, listed
+from lrcore.words import class_name
 from pages.ui import text
 from pages.ui.figures import evaluation
 from pages.ui.figures.style import Figure
+from pages.ui.wording import note
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,14 +91,7 @@ def _judged(classes: tuple[str, ...]) -> list[int]:
 
 def fit_notes(summary: Summary) -> list[str]:
     """What was left out of the fit."""
-    wording = {"collinear": "Dropped as redundant", "constant": "Dropped as constant", "left_out": "Left out"}
-    return [
-        f"{counted(f.evidence['rows'], 'row')} with a missing value left out."
-        if f.code == "missing"
-        else f"{wording[f.code]}: {listed(f.evidence['columns'], 12)}."
-        for f in summary.findings
-        if f.code != "separation"
-    ]
+    return [note(finding) for finding in summary.findings if not isinstance(finding, SeparatedClasses)]
 
 
 def fit_statistics(summary: Summary) -> list[tuple[str, str, str]]:

@@ -1,20 +1,19 @@
 import itertools
+from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
-from lrcore import Experiment, run
-from lrcore.analysis.diagnosis import curved_data, diagnose
-from lrcore.analysis.history import history
+from lrcore import Experiment, read_table, run
+from lrcore.analysis.diagnosis import trials
+from lrcore.analysis.findings import TrainingFinding
+from lrcore.analysis.metrics import confusion
 from lrcore.data.builtin import ABOUT
 from lrcore.optim.train import find_optimum
+from tests.diagnoses import diagnosed, findings, random_experiment, training_findings
 
-
-def findings(experiment):
-    result = run(experiment)
-    return {
-        f.code: f
-        for f in diagnose(result, history(result), find_optimum(result.objective), curved_data(result.dataset))
-    }
+OPENING = Experiment(dataset="penguins", features=ABOUT["penguins"].showcase)
 
 
 @pytest.mark.parametrize(
@@ -48,6 +47,7 @@ def test_each_finding_is_raised_and_its_fix_clears_it(code, settings):
     first = next(iter(findings(experiment).values()))
     assert first.code == code
     assert code not in findings(experiment.replace(**first.fix))
+    assert not training_findings(experiment.replace(**first.fix))
 
 
 HEALTHY_DATA = [
@@ -81,3 +81,76 @@ def test_an_early_rise_that_recovers_is_not_blamed_on_the_rate():
     experiment = Experiment(dataset="breast_cancer", learning_rate=39.8, iterations=100, stratify=False)
     assert "rate_too_high" not in findings(experiment)
     assert 39.8 * run(experiment).objective.smoothness() / 2 == pytest.approx(65, abs=1)
+
+
+def test_the_opening_run_gets_no_alarm():
+    assert findings(OPENING) == {}
+
+
+@pytest.mark.parametrize("features", [ABOUT["penguins"].showcase, ()])
+def test_scaling_comes_with_a_rate_that_suits_the_scaled_features(features):
+    experiment = Experiment(dataset="penguins", features=features, scaling="none", learning_rate=0.002)
+    fix = findings(experiment)["badly_scaled"].fix
+    assert set(fix) == {"scaling", "learning_rate"}
+    assert not training_findings(experiment.replace(**fix))
+    assert run(experiment.replace(**fix)).trace.losses[-1] < run(experiment).trace.losses[-1]
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_any_fix_leads_to_healthy_training_and_agrees_with_the_others(seed):
+    experiment, offered = random_experiment(seed), {}
+    for finding in findings(experiment).values():
+        assert finding.fix or not isinstance(finding, TrainingFinding)
+        for name, value in finding.fix.items():
+            assert value != experiment[name]
+            assert offered.setdefault(name, value) == value
+        if finding.fix:
+            assert not training_findings(experiment.replace(**finding.fix))
+
+
+def test_overfitting_and_separation_offer_one_penalty():
+    found = findings(Experiment(dataset="moons", size=60, noise=0.35, degree=6, optimizer="auto"))
+    assert found["overfitting"].fix == found["separation"].fix
+
+
+@pytest.mark.parametrize("settings", [{"learning_rate": 1e-4}, {"scaling": "none"}, {"iterations": 1}])
+def test_a_table_too_large_for_trials_still_gets_a_fix(settings, monkeypatch):
+    monkeypatch.setattr(trials, "BUDGET", 0)
+    monkeypatch.setattr(trials, "minimise", None)  # any trial would fail the test
+    experiment = OPENING.replace(**settings)
+    [finding] = training_findings(experiment)
+    assert not training_findings(experiment.replace(**finding.fix))
+
+
+def check_lost_recall_is_raised_and_mended(experiment, table):
+    def recall(experiment):
+        result = run(experiment, table)
+        return confusion(result.dataset.test.y, result.probabilities(result.dataset.test)).per_class()["recall"][1]
+
+    [finding] = training_findings(experiment, table)
+    shortfall, mended = finding.shortfall, experiment.replace(**finding.fix)
+    assert shortfall.loss - shortfall.reachable < 0.02  # the loss alone would raise nothing
+    assert shortfall.lost.recall < 0.6 * shortfall.lost.reachable
+    assert not training_findings(mended, table)
+    assert recall(mended) > 0.75 * recall(experiment.replace(optimizer="auto")) > recall(experiment)
+
+
+def test_a_rare_class_that_the_run_misses_is_reported():
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal(5000)
+    frame = pd.DataFrame({"x": x, "ill": (2.7 * x + rng.logistic(size=len(x)) > 6.2).astype(int)})
+    table = read_table(frame.to_csv(index=False).encode())
+    check_lost_recall_is_raised_and_mended(Experiment(dataset="upload", target="ill"), table)
+
+
+def test_the_defaulters_that_the_run_misses_are_reported(real_data):
+    table = read_table((real_data / "Default.xlsx").read_bytes())
+    check_lost_recall_is_raised_and_mended(Experiment(dataset="upload", target="default"), table)
+
+
+def test_an_unfinished_search_is_no_goal_for_a_run_that_has_passed_it():
+    result = run(Experiment(dataset="blobs", learning_rate=100))
+    unfinished = replace(find_optimum(result.objective), loss=1e3, reached=False)
+    for finding in diagnosed(result, unfinished):
+        if isinstance(finding, TrainingFinding):
+            assert finding.shortfall.reachable <= finding.shortfall.loss

@@ -5,6 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from lrcore import Experiment, limits, summarize
+from lrcore.analysis.findings import SeparatedClasses
 from lrcore.analysis.inference import Summary
 from lrcore.data.levels import as_numbers
 from lrcore.model.scores import probabilities, scores
@@ -15,6 +16,7 @@ from pages.ui.figures import evaluation
 from pages.ui.sections import tiles
 from pages.ui.session import compute, state
 from pages.ui.text import literal
+from pages.ui.wording import separation_warning
 
 PENALTY = 0.01
 METHODS = {
@@ -55,11 +57,9 @@ def show(experiment: Experiment) -> None:
     with controls.line("rows"):
         st.markdown(literal(description(fit, experiment)))
         controls.choice("Rows", "fit_rows", {"all": "All rows", "training": "Training rows"})
-    if separation := next((finding.evidence for finding in fit.findings if finding.code == "separation"), None):
-        st.info(
-            f"**The classes are separated:** {literal(separation['cause'])} Ordinary coefficients would grow "
-            "without end, and their standard errors would mean nothing."
-        )
+    if separation := next((finding for finding in fit.findings if isinstance(finding, SeparatedClasses)), None):
+        headline, evidence = separation_warning(separation)
+        st.info(f"**{headline}:** {literal(evidence)}")
         controls.toggle(
             "Use Firth's method, which gives finite estimates"
             if fit.positive is not None
@@ -67,7 +67,7 @@ def show(experiment: Experiment) -> None:
             "remedy",
         )
     if not fit.predictor:
-        _show_overlap(experiment, separation["columns"] if separation else [])
+        _show_overlap(experiment, separation.columns if separation else [])
         return
 
     tiles.show(assessment.fit_statistics(fit))

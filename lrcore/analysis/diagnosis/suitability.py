@@ -1,0 +1,78 @@
+"""Does the model suit the data? Each fix here changes the model alone; `remedies` adds what training then needs."""
+
+import math
+
+import numpy as np
+
+from lrcore.analysis.diagnosis.rates import round_setting
+from lrcore.analysis.findings import Changes, Finding, Majority, Overfitting, Separable
+from lrcore.analysis.history import History
+from lrcore.analysis.metrics import baseline, confusion
+from lrcore.optim.train import Optimum
+from lrcore.run import Run
+
+MILD_L2 = 0.01
+STRONG_L1 = 0.02
+STRONG_L2 = 0.3
+IMBALANCE = 1.5  # the commonest class against the rarest
+
+# One loss is far above another if it exceeds a multiple of it by a margin.
+TEST_MULTIPLE, TEST_MARGIN = 1.5, 0.15  # the test loss against the training loss
+RISE_MULTIPLE, RISE_MARGIN = 1.3, 0.05  # the test loss against its own lowest
+ACCURACY_GAP = 0.03  # enough, once the test loss has risen
+
+# The penalty against overfitting grows with the weights per row.
+L2_PER_WEIGHT = 0.25
+LEAST_L2, MOST_L2 = 0.03, 1.0
+STRONGER = 10  # times a penalty that was not enough
+
+
+def separable(optimum: Optimum) -> Separable | None:
+    if optimum.separation is None:
+        return None
+    return Separable(separation=optimum.separation, fix={"l2": MILD_L2})
+
+
+def overfitting(run: Run, history: History) -> Overfitting | None:
+    train, test, objective = history.train, history.test, run.objective
+    if not test.loss[-1] > TEST_MULTIPLE * train.loss[-1] + TEST_MARGIN:
+        return None
+    gap = train.accuracy[-1] - test.accuracy[-1]
+    chance = 1 / math.sqrt(test.rows)  # twice the largest standard error that an accuracy can have
+    rose = test.loss[-1] > RISE_MULTIPLE * test.loss.min() + RISE_MARGIN
+    if not (gap > chance or (rose and gap > ACCURACY_GAP)):
+        return None
+    strength = min(max(L2_PER_WEIGHT * objective.size / objective.rows, LEAST_L2), MOST_L2)
+    return Overfitting(
+        train_loss=float(train.loss[-1]),
+        test_loss=float(test.loss[-1]),
+        train_accuracy=float(train.accuracy[-1]),
+        test_accuracy=float(test.accuracy[-1]),
+        fix={"l2": round_setting("l2", max(strength, STRONGER * objective.l2))},
+    )
+
+
+def majority(run: Run, history: History, curve: Finding | None) -> Majority | None:
+    dataset = run.dataset
+    accuracy, floor = history.test.accuracy[-1], baseline(dataset)
+    if run.experiment.model.class_weight == "balanced":  # it gives up plain accuracy on purpose
+        recalls = confusion(dataset.test.y, run.probabilities(dataset.test)).per_class()["recall"].dropna()
+        accuracy, floor = recalls.mean(), 1 / len(recalls)
+    if accuracy > floor or floor == 1:
+        return None
+    label = dataset.classes[np.bincount(dataset.train.y).argmax()]
+    return Majority(accuracy=float(accuracy), baseline=floor, label=label, fix=_more_telling(run, curve))
+
+
+def _more_telling(run: Run, curve: Finding | None) -> Changes:
+    """The likeliest way to a model that tells the classes apart."""
+    model, counts = run.experiment.model, np.bincount(run.dataset.train.y)
+    if curve:
+        return curve.fix
+    if model.l1 > STRONG_L1 or model.l2 > STRONG_L2:
+        return {"l1": 0.0, "l2": MILD_L2}
+    if counts.max() > IMBALANCE * counts.min() and model.class_weight == "none":
+        return {"class_weight": "balanced"}
+    if run.experiment.preparation.features:
+        return {"features": ()}
+    return {}
