@@ -12,6 +12,7 @@ from lrcore.model import Floats
 from pages.ui.figures.style import GREY, GRID, INK, Figure, axis, colour, dots, faded, figure, line, plain
 from pages.ui.figures.timelines import TEST, weight_lines
 
+SWEPT_LOSSES = (1e-12, 1e4)  # what the sweep's logarithmic axis shows; it has no place for a loss of 0
 _VALLEY = [[0, "rgba(138,148,158,0)"], [1, "rgba(138,148,158,0.55)"]]
 
 
@@ -93,16 +94,17 @@ def landscape_surface(land: Landscape, names: dict[int, str], titles: tuple[str,
 
 
 def sweep_chart(sweep: Sweep, current: float, clickable: bool) -> Figure:
-    losses, calm = np.minimum(sweep.losses, 1e4), ~sweep.unstable
+    losses, calm = np.clip(sweep.losses, *SWEPT_LOSSES), ~sweep.unstable
     hover = {"hovertemplate": "rate %{x:g}: loss %{y:.4g}<extra></extra>"}
     span = [losses.min() * 0.9, losses.max() * 1.1]
     traces = [
         line(sweep.rates, losses, "", GREY, width=1.5, hoverinfo="skip"),
-        line([sweep.bound] * 2, span, "safe bound 2/L", GREY, "dot", hoverinfo="skip"),
         line([current] * 2, span, "your rate", INK, "dash", 1.5, hoverinfo="skip"),
         dots(sweep.rates[calm], losses[calm], "settles", colour(0), size=12, **hover),
         dots(sweep.rates[~calm], losses[~calm], "diverges or oscillates", TEST, "x", 12, **hover),
     ]
+    if sweep.bound >= sweep.rates[0]:  # one far below every valid rate would squeeze the points into a corner
+        traces.insert(1, line([sweep.bound] * 2, span, "safe bound 2/L", GREY, "dot", hoverinfo="skip"))
     bands = [
         {
             "type": "rect",
