@@ -96,7 +96,7 @@ def test_scaling_comes_with_a_rate_that_suits_the_scaled_features(features):
     assert run(experiment.replace(**fix)).trace.losses[-1] < run(experiment).trace.losses[-1]
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", [*range(100), 676, 941, 2479, 2622, 2632])  # the last five are hard cases
 def test_any_fix_leads_to_healthy_training_and_agrees_with_the_others(seed):
     experiment, offered = random_experiment(seed), {}
     for finding in findings(experiment).values():
@@ -120,6 +120,11 @@ def test_a_table_too_large_for_trials_still_gets_a_fix(settings, monkeypatch):
     experiment = OPENING.replace(**settings)
     [finding] = training_findings(experiment)
     assert not training_findings(experiment.replace(**finding.fix))
+
+
+def test_an_untried_penalty_does_not_upset_descent_on_unscaled_features():
+    experiment = Experiment(dataset="digits", scaling="none")
+    assert not training_findings(experiment.replace(**findings(experiment)["separation"].fix))
 
 
 def check_lost_recall_is_raised_and_mended(experiment, table):

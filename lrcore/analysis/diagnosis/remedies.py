@@ -4,6 +4,8 @@ The visitor's optimizer is kept if a trial shows how: first by another rate, the
 none does, or the trials would cost too much, the fix is Auto, which needs no tuning.
 """
 
+from dataclasses import replace
+
 from lrcore.analysis.diagnosis.rates import calm_rate, first_rate, is_noisy, round_setting, safe_rate, starting_at
 from lrcore.analysis.diagnosis.symptoms import symptoms
 from lrcore.analysis.diagnosis.training import FAR_OFF, training_finding
@@ -47,6 +49,7 @@ class Remedies:
         return fix
 
     def _trainable(self, change: Changes) -> Changes:
+        change = change | _safe_start(self._run.experiment)
         experiment = self._run.experiment.replace(**change)
         problem = self._trials.problem(self._run, experiment)
         trial = self._trials.run(problem, experiment, MANY_ITERATIONS) if problem else None
@@ -58,32 +61,37 @@ class Remedies:
 
     def _untried(self, change: Changes) -> Changes:
         """Without a trial, guard against the troubles that the settings alone foretell."""
-        change = change | self._training_fix
+        if "scaling" in self._training_fix:
+            change = change | {"scaling": "zscore"}
         experiment = self._run.experiment.replace(**change)
         solver, preparation = experiment.solver, experiment.preparation
         new_terms = "degree" in change or "features" in change
         if new_terms and preparation.scaling == "none":
             return _with_auto(experiment, change | {"scaling": "zscore"})
+        if self._training_fix:  # training already fails, and its fix was tried on another model
+            return _with_auto(experiment, change)
         if solver.optimizer not in FIRST_ORDER:
             return change
         crawls = new_terms and preparation.degree > 1  # powers are correlated, which leaves a narrow valley
         overshoots = first_rate(solver) * experiment.model.l2 > 1  # the penalty alone would step past 0
-        if crawls or overshoots:
+        if crawls or overshoots or preparation.scaling == "none":
             return _with_auto(experiment, change)
         return change
 
     def _mend(self, problem: Problem, finding: TrainingFinding, change: Changes) -> Changes:
         """`change`, which made the problem, with the least more that lets a trial pass."""
         experiment = problem.experiment
+        change = change | _safe_start(experiment)
         if experiment.solver.min_change > 0 and self._run.trace.stop == Stop.STALLED:
             change = change | {"min_change": 0.0}
-        if experiment.solver.optimizer not in FIRST_ORDER:
-            change = change | _safe_start(experiment)
         if isinstance(finding, BadlyScaled):
             change = change | {"scaling": "zscore"}
             scaled = self._trials.problem(self._run, experiment.replace(scaling="zscore"))
             if scaled is None:
                 return _with_auto(experiment, change)
+            if not scaled.objective.penalised:  # then scaling leaves the best loss as it is: keep the closer search's
+                best = min(scaled.optimum.loss, problem.optimum.loss)
+                scaled = replace(scaled, optimum=replace(scaled.optimum, loss=best))
             problem = scaled
 
         paces = _paces(problem, finding)
@@ -102,10 +110,11 @@ class Remedies:
         trial = self._trials.run(problem, experiment, iterations)
         if trial is None or symptoms(trial, problem.optimum):
             return False
-        # A short trial speaks for a longer run, unless noise that never dies down decides where that one ends.
-        solver = experiment.solver
-        cut_short = trial.trace.stop == Stop.ITERATIONS and trial.trace.iterations < solver.iterations
-        return not (cut_short and is_noisy(solver, problem.objective) and solver.schedule == "constant")
+        solver, done = experiment.solver, trial.trace.iterations
+        if trial.trace.stop != Stop.ITERATIONS or done == solver.iterations:
+            return True
+        # A short trial speaks for a longer run, but with noise only if it is whole and the noise dies down.
+        return not is_noisy(solver, problem.objective) or (done == iterations and solver.schedule != "constant")
 
     def _agreed(self, changes: Changes) -> Changes:
         """With the values that earlier fixes offer, and without what would change nothing."""
@@ -152,7 +161,9 @@ def _paces(problem: Problem, finding: TrainingFinding) -> list[Changes]:
 
 def _safe_start(experiment: Experiment) -> Changes:
     """Random weights on unscaled columns round every probability to 0 or 1, which leaves no curvature to go by."""
-    return {"start": "zeros"} if experiment.preparation.scaling == "none" else {}
+    if experiment.solver.optimizer not in FIRST_ORDER and experiment.preparation.scaling == "none":
+        return {"start": "zeros"}
+    return {}
 
 
 def _with_auto(experiment: Experiment, change: Changes) -> Changes:
@@ -161,4 +172,4 @@ def _with_auto(experiment: Experiment, change: Changes) -> Changes:
     if solver.optimizer == "auto" and solver.iterations >= USUAL_ITERATIONS:
         iterations = MANY_ITERATIONS
     auto = {"optimizer": "auto", "iterations": max(iterations, solver.iterations), "min_change": 0.0}
-    return change | auto | _safe_start(experiment.replace(**change))
+    return change | auto | _safe_start(experiment.replace(**(change | auto)))

@@ -88,7 +88,7 @@ def _iteration_work(objective: Objective, solver: Solver) -> int:
     if solver.optimizer in FIRST_ORDER:
         return RECORDING + objective.work
     hessian = (objective.rows + objective.size) * objective.size**2 // MATRIX_SPEED
-    if solver.optimizer != "newton":
+    if solver.optimizer != "newton" and objective.l1 == 0:  # proximal steps take one every time, too
         hessian //= STEPS_PER_HESSIAN
     return OVERHEAD + SEARCH_PASSES * objective.work + hessian
 
