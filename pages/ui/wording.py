@@ -50,6 +50,12 @@ STOPS = {
 }
 
 
+def headline(stop: Stop, optimum: Optimum | None) -> str:
+    if optimum and stop == Stop.SEPARATED and not optimum.ruled_out:
+        return "Levelled off"
+    return STOPS[stop][0]
+
+
 def standing(run: Run, optimum: Optimum) -> str:
     """How far the run ended from the optimum."""
     if optimum.ruled_out:

@@ -19,7 +19,7 @@ from pages.ui.figures import timelines
 from pages.ui.figures.stage import MISTAKE_KEY, Stage
 from pages.ui.figures.style import INK, colour, line
 from pages.ui.figures.timelines import Clock
-from pages.ui.wording import STOPS, ending
+from pages.ui.wording import ending, headline
 
 Scene = dict[str, Any]
 RACE_FRAMES = 240
@@ -141,7 +141,7 @@ def _tiles(run: Run, history: History, optimum: Optimum | None, majority: float)
     rows, correct = history.test.rows, history.test.correct.tolist()
     shares = {count: f"{count / rows:.1%}" for count in set(correct)}
     notes = {count: f"{count:,} of {rows:,} · majority {majority:.0%}" for count in shares}
-    stop, why = STOPS[run.trace.stop][0], ending(run, optimum)
+    stop, why = headline(run.trace.stop, optimum), ending(run, optimum)
     return [
         {
             "label": "Test accuracy",

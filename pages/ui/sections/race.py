@@ -23,7 +23,7 @@ from pages.ui.player import scenes
 from pages.ui.sections import tiles, training
 from pages.ui.session import compute, state
 from pages.ui.session.view import MOST_RACERS
-from pages.ui.wording import STOPS, standing
+from pages.ui.wording import headline, standing
 
 Field = tuple[Solver, ...]
 CANNOT_RUN = "Cannot run with an L1 penalty"
@@ -178,7 +178,7 @@ def _results(experiment: Experiment, field: Field) -> pd.DataFrame:
             return [name, "", "", "", CANNOT_RUN]
         trace = entries[place].trace
         run = Run(experiment, dataset, objective_for(dataset, experiment.model), trace)
-        stop, needed = STOPS[trace.stop][0], _passes_needed(entries[place], optimum)
+        stop, needed = headline(trace.stop, optimum), _passes_needed(entries[place], optimum)
         if trace.stop in (Stop.ITERATIONS, Stop.STALLED):
             stop = f"{stop}: {standing(run, optimum)}"
         return [name, text.loss(trace.losses[-1]), text.percent(run.test_accuracy), needed, stop]

@@ -37,7 +37,9 @@ def show_sweep(experiment: Experiment) -> None:
     sweep = compute.cached(experiment, ("sweep", experiment.model, solver, compute.identity(optimum)), make)
     player.chart(sweep_chart(sweep, experiment.solver.learning_rate, usable), "sweep", _use_rate if usable else None)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if usable:
+        if sweep.unstable.all():
+            st.warning("No rate settles on this data.", width=260)
+        elif usable:
             controls.button(f"Use the best rate, {shown(sweep.best)}", partial(_use_rate, sweep.best), type="primary")
         rows = f"{'a sample of ' * (sweep.rows < objective.rows)}{sweep.rows:,} training rows"
         st.caption(
