@@ -8,7 +8,7 @@ from pages.ui.session import state
 
 shell.require_navigation()
 racing = state.visit().view.compare in ("race", "landscape")
-experiment = opening.begin(("dataset", "features", "scaling") if racing else controls.MAIN)
+experiment = opening.begin(("dataset", "features", "scaling") if racing else controls.MAIN, racing)
 field = state.visit().view.race
 
 with st.container(horizontal=True, horizontal_alignment="distribute"):
@@ -27,5 +27,4 @@ with shell.plain_errors():  # a run that cannot be made must not hide the contro
     else:
         tuning.show_path(experiment)
 if racing:
-    st.subheader("The runs", anchor=False)
     race.edit(experiment, field)

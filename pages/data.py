@@ -11,11 +11,13 @@ from pages.ui.text import literal
 
 shell.require_navigation()
 experiment = opening.begin(())
-upload.take_in()
-st.caption(
-    f"Your file stays in this visit's memory: not on disk, and not in links. Up to {limits.FILE_MB} MB and "
-    f"{limits.COLUMNS:,} columns."
-)
+fixed = bool(state.visit().view.controls)
+if not fixed:
+    upload.take_in()
+    st.caption(
+        f"Your file stays in this visit's memory: not on disk, and not in links. Up to {limits.FILE_MB} MB and "
+        f"{limits.COLUMNS:,} columns."
+    )
 
 table, dataset = compute.table(experiment), compute.dataset(experiment)
 own = state.visit().upload
@@ -24,11 +26,12 @@ with controls.line("title"):
     controls.button(
         "Train on it", lambda: state.visit().go_to("playground"), type="primary", icon=":material/play_arrow:"
     )
-with controls.row("data"):
-    controls.control("dataset", experiment)
-    columns.choose_target(table, dataset)
-    controls.control("impute", experiment)
-controls.chips(name for group in controls.FOLDED.values() for name in group if name != "impute")
+if not fixed:
+    with controls.row("data"):
+        controls.control("dataset", experiment)
+        columns.choose_target(table, dataset)
+        controls.control("impute", experiment)
+    controls.chips(name for group in controls.FOLDED.values() for name in group if name != "impute")
 
 left, right = st.columns([2, 3], gap="medium")
 with left:

@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 MAIN = ("dataset", "features", "optimizer", "learning_rate", "iterations")
 SOLVER = ("batch_size", "momentum", "nesterov", "schedule", "t0", "t1", "start", "seed")
+RACER = ("optimizer", "learning_rate", "iterations", *SOLVER)
 FOLDED = {
     "Model": ("degree", "l2", "l1", "class_weight"),
     "Data": (
@@ -157,21 +158,28 @@ def line(key: str) -> Any:
     return st.container(horizontal=True, vertical_alignment="center", key=f"wide-{key}")
 
 
-def bar(names: Sequence[str] = MAIN) -> None:
-    """The controls in plain view, the switch that unfolds the rest, and a chip for each of those that is in use."""
+def bar(names: Sequence[str], racing: bool) -> None:
+    """The controls in plain view, the switch that unfolds the rest, and a chip for each of those that is in use.
+
+    A race has the optimizer's controls in each of its runs instead.
+    """
     here = state.visit()
     only = here.view.controls
     with st.container():  # one element whether folded or not, so that the charts below are not rebuilt
         with row("main"):
             for name in only or names:
-                control(name, here.experiment)
+                if not (racing and name in RACER):
+                    control(name, here.experiment)
             if only:
                 button("All controls", partial(here.look, controls=()), type="tertiary")
             else:
                 toggle("More", "more", help="Every other setting.")
-        training = "optimizer" in names  # a race sets these for each of its runs
-        groups = {title: group for title, group in FOLDED.items() if training or title != "Training"}
-        chips([name for group in groups.values() for name in group if name not in only])
+        groups = {title: group for title, group in FOLDED.items() if not (racing and title == "Training")}
+        folded = [name for group in groups.values() for name in group]
+        if only:
+            _fixed([name for name in (*names, *folded) if name not in (*only, "features")])
+        else:
+            chips(folded)
         if here.view.more and not only:
             with st.container(key="folded"):
                 _folded(here.experiment, groups, names)
@@ -180,18 +188,23 @@ def bar(names: Sequence[str] = MAIN) -> None:
 def chips(names: Iterable[str]) -> None:
     """Those of these settings that are off their default."""
     here = state.visit()
-    changed = {name: f"{CONTROLS[name].label}: {shown(here.experiment[name])}" for name in names if _is_set(name)}
     with st.container(horizontal=True, gap="xsmall", key="chips"):
-        if changed and here.view.controls:
-            st.caption(f"Fixed by this link. {'; '.join(changed.values())}.")
-            return
-        for name, text in changed.items():
-            clear = partial(here.change, **{name: SETTINGS[name].default})
-            button(text, clear, key=f"chip-{name}", icon=":material/close:", icon_position="right")
+        for name in names:
+            if name in here.experiment.settings():
+                clear = partial(here.change, **{name: SETTINGS[name].default})
+                text = setting_text(name, here.experiment)
+                button(text, clear, key=f"chip-{name}", icon=":material/close:", icon_position="right")
 
 
-def _is_set(name: str) -> bool:
-    return state.visit().experiment[name] != SETTINGS[name].default
+def setting_text(name: str, experiment: Experiment) -> str:
+    return f"{CONTROLS[name].label}: {shown(experiment[name])}"
+
+
+def _fixed(names: Iterable[str]) -> None:
+    experiment = state.visit().experiment
+    telling = [name for name in dict.fromkeys(names) if name in MAIN or name in experiment.settings()]
+    if texts := [setting_text(name, experiment) for name in telling if applies(name, experiment)]:
+        st.caption(f"Fixed by this link. {'; '.join(texts)}.")
 
 
 def _folded(experiment: Experiment, groups: dict[str, tuple[str, ...]], beside: Sequence[str]) -> None:
@@ -201,6 +214,8 @@ def _folded(experiment: Experiment, groups: dict[str, tuple[str, ...]], beside: 
         for name in names:
             if (applies(name, experiment) or name == "l1") and name not in beside:
                 control(name, experiment)
+            if name == "l1" and not applies(name, experiment):
+                st.caption(f"Your experiment's optimizer, {shown(experiment.solver.optimizer)}, cannot take it.")
     if "Training" in groups and applies("learning_rate", experiment):
         rate, declared = experiment.solver.learning_rate, SETTINGS["learning_rate"]
         st.number_input(

@@ -24,7 +24,7 @@ BUTTONS = (
 
 
 def one_of(rng, found):
-    return found.nth(rng.randrange(found.count())) if found.count() else found.first
+    return found.nth(rng.randrange(found.count() or 1))
 
 
 def turn_page(page, rng):

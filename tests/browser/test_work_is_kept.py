@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from lrcore import Experiment
 from tests.browser import screen
 from tests.browser.harness import choose, drop_connection, entries, settle, upload, visit
+from tests.browser.test_walk import agrees
 
 WINE = Experiment(dataset="wine", optimizer="sgd", learning_rate=0.05, iterations=50)
 WINE_LINK = "/?dataset=wine&optimizer=sgd&learning_rate=0.05&iterations=50"
@@ -147,3 +148,41 @@ def test_the_sheet_is_in_the_link_and_the_file_outlasts_a_reload(open_page, addr
     other = open_page(page.url)
     upload(other, workbook(), "book.xlsx")
     expect(other.get_by_text(f"{rows} rows read")).to_be_visible()
+
+
+def test_each_file_and_sheet_keeps_its_settings(open_page, address):
+    page, book = open_page(f"{address}/data"), workbook()
+    upload(page, book, "book.xlsx")
+    page.wait_for_url(re.compile("dataset=upload"))
+    settle(page)
+    page.get_by_text("Fill in missing values").click()
+    page.wait_for_url(re.compile("impute=true"))
+    for sheet, kept in ("second", False), ("first", True):
+        settle(page)
+        choose(page, "Sheet", sheet)
+        page.wait_for_url(lambda url, kept=kept: ("impute" in url) == kept)
+    upload(page, b"x,y\n" + b"".join(b"%d,%d\n" % (i * 7 % 50, i % 2) for i in range(50)))
+    page.wait_for_url(lambda url: "impute" not in url)
+    page.get_by_role("button", name="Back to book.xlsx").click()
+    expect(page.get_by_text("60 rows read")).to_be_visible()
+    page.wait_for_url(re.compile("impute=true"))
+
+
+def test_links_that_were_only_looked_at_do_not_crowd_out_ones_own_work(open_page, address):
+    page = open_page(f"{address}/?dataset=wine")
+    choose(page, "Optimizer", "Newton")
+    page.wait_for_url(re.compile("newton"))
+    for degree in 2, 3, 4, 5:
+        page.goto(f"{address}/?dataset=moons&degree={degree}")
+        settle(page)
+        expect(page.get_by_role("button", name="Back to Wine with Newton")).to_be_visible()
+
+
+def test_a_slider_moved_just_before_back_shows_what_was_trained(open_page, address):
+    page = open_page(f"{address}/?dataset=spiral&optimizer=sgd&iterations=50&more=true")
+    for wait in 120, 200, 260, 120, 200, 260:
+        page.get_by_text("Stratify the split", exact=True).click()
+        page.wait_for_timeout(wait)
+        page.locator("input[aria-label='Class balance']").press("ArrowLeft")
+        page.evaluate("navigation.currentEntry.index > 0 && history.back()")
+        agrees(page)

@@ -7,8 +7,10 @@ import pytest
 from lrcore import Experiment, limits, run
 from lrcore.experiment import SETTINGS
 from lrcore.optim.train import find_optimum
+from pages.ui.labels import CONTROLS
+from pages.ui.sections.share import server_address
 from pages.ui.session.view import CHOICES
-from tests.pages.app import opened, scenes, words
+from tests.pages.app import opened, scenes, visit, words
 
 
 def test_a_search_that_ran_out_of_time_is_unknown_and_is_not_kept_for_others(monkeypatch):
@@ -39,3 +41,23 @@ def test_the_sweep_takes_a_point_that_is_far_away():
 def test_no_message_gives_a_setting_its_code_name(name):
     warning = opened(**{"dataset": "moons", name: "junk," * 3000}).warning[0].value.replace("\\", "")
     assert "In this link" in warning and name not in warning
+
+
+@pytest.mark.parametrize("page", ["playground", "compare", "steps", "data", "evaluate"])
+def test_a_link_with_one_control_offers_no_other_setting_on_any_page(page):
+    app = opened(page, dataset="moons", degree="3", controls="learning_rate")
+    labels = {widget.label for kind in ("selectbox", "select_slider", "slider", "checkbox") for widget in app.get(kind)}
+    assert labels & {*(control.label for control in CONTROLS.values()), "Target"} == {"Learning rate"}
+    assert not {button.label for button in app.button} & {"Remove", "Add a run"} and not app.get("file_uploader")
+    assert "Polynomial degree: 3" in words(app)
+
+
+def test_a_rate_from_the_sweep_overwrites_no_other_setting_of_the_race():
+    app = opened("compare", dataset="moons", compare="rate", race="optimizer:gd,iterations:1000")
+    next(button for button in app.button if button.label.startswith("Use the best")).click().run()
+    assert [solver.iterations for solver in visit(app).view.race] == [1000, 200]
+
+
+@pytest.mark.parametrize("typed", ["8501", "lab.example.edu:99999", "10.0.0.2.8501", "my laptop", "ftp://lab", "a@b"])
+def test_what_is_no_web_address_makes_no_link(typed):
+    assert server_address(typed) is None

@@ -135,7 +135,7 @@ def sweep_chart(sweep: Sweep, current: float, clickable: bool) -> Figure:
 
 
 def path_charts(path: Path, dataset: Dataset, penalty: str, clickable: bool) -> tuple[Figure, Figure]:
-    x = axis(f"{penalty.upper()} strength", type="log", dtick=1, tickformat="~g")
+    x = axis(f"{penalty.upper()} strength", type="log", dtick=1, exponentformat="power", minexponent=2)
     weights, title = weight_lines(path.strengths, path.weights, dataset.terms.names, dataset.classes)
     losses = [
         line(path.strengths, path.train_loss, "train", INK),

@@ -53,11 +53,11 @@ def show_rows(experiment: Experiment, table: Table, dataset: Dataset) -> None:
     ]
     st.markdown("\n".join(f"- {literal(line)}" for line in lines))
     if leaks := compute.cached(experiment, "leaks", lambda: giveaways(dataset)):
-        st.warning(
-            literal(
-                f"{listed(leaks)} alone gives the target away. If it is only known after the outcome, leave it out."
-            )
-        )
+        if len(leaks) == 1:
+            warning = f"{leaks[0]} alone gives the target away. If it is only known after the outcome, leave it out."
+        else:
+            warning = f"{listed(leaks)} each give the target away. Leave out any that is only known after the outcome."
+        st.warning(literal(warning))
 
 
 def show_roles(experiment: Experiment, table: Table, dataset: Dataset) -> None:
@@ -75,7 +75,7 @@ def show_roles(experiment: Experiment, table: Table, dataset: Dataset) -> None:
     st.data_editor(
         card,
         hide_index=True,
-        disabled=["Column", "Type", "Missing", "Note"],
+        disabled=bool(state.visit().view.controls) or ["Column", "Type", "Missing", "Note"],
         column_config={"Role": roles},
         key=key,
         on_change=state.while_on_this_page(edited),

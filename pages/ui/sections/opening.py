@@ -7,22 +7,26 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from lrcore import Experiment
+from lrcore.words import listed
 from pages.ui import controls
-from pages.ui.labels import shown
+from pages.ui.labels import CONTROLS, shown
 from pages.ui.sections import upload
-from pages.ui.session import compute, state, tab
+from pages.ui.session import compute, own_data, state, tab
 from pages.ui.session.link import Link, Query
 from pages.ui.text import literal
 
+_NAMED = ("dataset", "features", "optimizer", "learning_rate")
 
-def begin(names: Sequence[str] = controls.MAIN) -> Experiment:
+
+def begin(names: Sequence[str] = controls.MAIN, racing: bool = False) -> Experiment:
     """Settle the experiment, put it in the URL, and show its controls. Ends the page if its file is missing."""
-    state.follow()
-    compute.settle()
     here = state.visit()
+    tab.hear(here)
+    state.follow(here.page)
+    compute.settle()
     tab.answer(here)
-    if names and not here.awaits_file:
-        controls.bar(names)
+    if (names or here.view.controls) and not here.awaits_file:
+        controls.bar(names, racing)
     with notices():
         _offer_the_way_back()
     if here.awaits_file:
@@ -42,19 +46,30 @@ def notices() -> DeltaGenerator:
 
 def _offer_the_way_back() -> None:
     here = state.visit()
-    if not here.earlier:
+    if not (here.earlier or here.files.replaced):
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="earlier"):
         st.markdown("Your earlier work is kept.", width="content")
+        if file := here.files.replaced:
+            go_back = partial(own_data.go_back_to_file, here)
+            controls.button(f"Back to {literal(file.name)}", go_back, key="earlier-file", icon=":material/undo:")
         for place, query in enumerate(here.earlier):
             go_back = partial(here.go_back_to, query)
             controls.button(f"Back to {_described(query)}", go_back, key=f"earlier-{place}", icon=":material/undo:")
-        controls.button("Dismiss", partial(setattr, here, "earlier", []), type="tertiary")
+        controls.button("Dismiss", _dismiss, type="tertiary")
+
+
+def _dismiss() -> None:
+    here = state.visit()
+    here.earlier, here.files.replaced = [], None
 
 
 def _described(query: Query) -> str:
     experiment = Link.from_query(query)[0].experiment
     described = f"{shown(experiment.source.dataset)} with {shown(experiment.solver.optimizer)}"
     if controls.applies("learning_rate", experiment):
-        return f"{described} at {shown(experiment.solver.learning_rate)}"
+        described += f" at {shown(experiment.solver.learning_rate)}"
+    others = [name for name in experiment.settings() if name in CONTROLS and name not in _NAMED]
+    if others:
+        described += f" ({listed([controls.setting_text(name, experiment) for name in others], most=3)})"
     return described

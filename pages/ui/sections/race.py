@@ -96,17 +96,27 @@ def show(experiment: Experiment, field: Field) -> None:
 
 def edit(experiment: Experiment, field: Field) -> None:
     here = state.visit()
+    offered = [name for name in controls.RACER if name != "seed" and here.may_change([name])]
+    if not offered:
+        return
+    st.subheader("The runs", anchor=False)
+    fixed = bool(here.view.controls)
     for place, solver in enumerate(field):
         own = experiment.replace(**vars(solver), l1=0)
         with st.container(border=True):
             with controls.row(f"racer-{place}"):
-                for name in "optimizer", "learning_rate", "iterations", *controls.SOLVER:
-                    if controls.applies(name, own) and name != "seed":
+                if "optimizer" not in offered:
+                    st.markdown(f"**{names(field)[place]}**")
+                for name in offered:
+                    if controls.applies(name, own):
                         controls.control(name, own, partial(_change, place), f"racer-{place}-")
                 remove = partial(here.look, race=field[:place] + field[place + 1 :])
-                controls.button("Remove", remove, key=f"remove-{place}", disabled=len(field) == 1)
+                if not fixed:
+                    controls.button("Remove", remove, key=f"remove-{place}", disabled=len(field) == 1)
             if not can_run(solver, experiment):
                 st.warning(f"{CANNOT_RUN}. It joins the race again when the penalty is 0.")
+    if fixed:
+        return
     entered = {solver.optimizer for solver in field}
     unused = [name for name in optimizers_for(experiment.model.l1) if name not in entered]
     newcomer = Solver(optimizer=(unused or ["gd"])[0], learning_rate=0.1, iterations=field[0].iterations)
@@ -115,10 +125,11 @@ def edit(experiment: Experiment, field: Field) -> None:
 
 
 def enter(solver: Solver) -> int | None:
-    """Put `solver` in place of the first run of its optimizer, or add it. Gives its place, unless the race is full."""
+    """Put `solver` in place of a run that differs only in its rate, or add it. Gives its place, if there is room."""
     here = state.visit()
     field = here.view.race
-    place = next((place for place, other in enumerate(field) if other.optimizer == solver.optimizer), len(field))
+    alike = [replace(other, learning_rate=solver.learning_rate) for other in field]
+    place = alike.index(solver) if solver in alike else len(field)
     if place == MOST_RACERS:
         return None
     here.look(race=(*field[:place], solver, *field[place + 1 :]))

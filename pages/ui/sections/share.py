@@ -1,5 +1,6 @@
 """A link and a QR code for what is on the screen."""
 
+import ipaddress
 import re
 from functools import partial
 from urllib.parse import urlencode, urlsplit
@@ -11,10 +12,9 @@ from pages.ui import controls
 from pages.ui.labels import CONTROLS
 from pages.ui.server import component
 from pages.ui.session import state
-from pages.ui.session.link import Query
 from pages.ui.session.pages import PAGES, url_path
 
-_HOST = re.compile(r"([\w-]+(\.[\w-]+)*|\[[\da-fA-F:]+\])(:\d{1,5})?")
+_NAME = re.compile(r"([\w-]+\.)*[^\W\d][\w-]*")  # its last part is no number
 
 
 def button(updates: int | None = None) -> None:
@@ -30,9 +30,12 @@ def server_address(typed: str) -> str | None:
     typed = typed.strip()
     try:
         parts = urlsplit(typed if "://" in typed else f"http://{typed}")
+        _ = parts.port  # raises if it is out of range
+        if not _NAME.fullmatch(parts.hostname or ""):
+            ipaddress.ip_address(parts.hostname or "")
     except ValueError:
         return None
-    if parts.scheme not in ("http", "https") or not _HOST.fullmatch(parts.netloc) or " " in parts.path:
+    if parts.scheme not in ("http", "https") or parts.username or " " in parts.path:
         return None
     base, _, last = parts.path.rstrip("/").rpartition("/")
     path = base if last in PAGES else parts.path.rstrip("/")
@@ -46,7 +49,10 @@ def _dialog(updates: int | None) -> None:
         server = _choose_server()
         query = here.address()
         if updates is not None:
-            query = _choose_start(query, updates)
+            query = query | {"step": _choose_start(updates)}
+        if here.page != "lessons":
+            query = query | {"controls": _choose_controls()}
+        query = {name: text for name, text in query.items() if text}
         if here.upload and here.page != "lessons":
             st.caption("The link holds your settings, but nothing from your file.")
     with right:
@@ -59,7 +65,7 @@ def _dialog(updates: int | None) -> None:
         except segno.DataOverflowError:
             code = ""
             st.caption("This link is too long for a QR code.")
-        component.place("share", key="share-link", data={"link": link, "code": code, "server": server})
+        component.place("share", key="share-link", data={"link": link, "code": code})
 
 
 def _choose_server() -> str | None:
@@ -73,14 +79,16 @@ def _choose_server() -> str | None:
         **state.bind("share-address", sharing.address, partial(setattr, sharing, "address")),
     )
     server = server_address(sharing.address) if sharing.address.strip() else home
-    if server and urlsplit(server).hostname in ("localhost", "127.0.0.1"):
+    if server and urlsplit(server).hostname in ("localhost", "127.0.0.1", "0.0.0.0", "::1", "::"):
         st.caption("Other devices cannot reach this address: type the Network URL that the server printed.")
     return server
 
 
-def _choose_start(query: Query, updates: int) -> Query:
+def _choose_start(updates: int) -> str:
     here = state.visit()
     sharing = here.sharing
+    if sharing.step_of != here.experiment:
+        sharing.step, sharing.step_of = None, here.experiment
     step = None if sharing.step is None else min(sharing.step, updates)
     st.number_input(
         "Open paused at update",
@@ -90,6 +98,12 @@ def _choose_start(query: Query, updates: int) -> Query:
         placeholder="Play from the start",
         **state.bind("share-step", step, partial(setattr, sharing, "step")),
     )
+    return "" if step is None else str(step)
+
+
+def _choose_controls() -> str:
+    here = state.visit()
+    sharing = here.sharing
     usable = [name for name in CONTROLS if controls.applies(name, here.experiment)]
     wanted = here.view.controls if sharing.controls is None else sharing.controls
     chosen = [name for name in wanted if name in usable]
@@ -102,5 +116,4 @@ def _choose_start(query: Query, updates: int) -> Query:
         wrap=True,
         **state.bind("share-controls", chosen, lambda names: setattr(sharing, "controls", tuple(names))),
     )
-    query = query | {"step": "" if step is None else str(step), "controls": ",".join(chosen)}
-    return {name: text for name, text in query.items() if text}
+    return ",".join(chosen)

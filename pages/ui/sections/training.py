@@ -155,9 +155,10 @@ def _inspect(update: int) -> None:
 
 
 def _note_playhead(update: int | None) -> None:
-    sharing = state.visit().sharing
-    if update is not None and update != sharing.playhead:
-        sharing.step = int(update)
+    here = state.visit()
+    sharing = here.sharing
+    if update is not None and (update, here.experiment) != (sharing.playhead, sharing.step_of):
+        sharing.step, sharing.step_of = int(update), here.experiment
     sharing.playhead = update
 
 

@@ -4,7 +4,9 @@ Everything made from an upload hangs on its Upload, which only its visitor's ses
 """
 
 import gc
+import hashlib
 import threading
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakValueDictionary
@@ -69,6 +71,11 @@ class Upload:
 
     def __post_init__(self) -> None:
         _alive[id(self)] = self  # its bytes count from now on, also while it waits for its turn
+
+    def identity(self) -> Hashable:
+        """Equal for the same table of the same file, however often it is added."""
+        table = self.table or self.read()
+        return hashlib.sha256(self.data).digest(), table.reading.get("sheet"), *table.frame.columns
 
     def read(self) -> Table:
         packed = self.data.startswith((b"PK", b"PAR1"))

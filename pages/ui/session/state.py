@@ -23,19 +23,20 @@ def enter(page: str) -> None:
     if "visit" not in st.session_state:
         new = Visit()
         new.land(page, st.query_params.to_dict())
+        new.handed = new.query()
         st.session_state["visit"] = tab.visits[new.token] = new
         internals.empty_on_departure()
     here = visit()
     tab.listen(here)
-    if here.heading_for != page:
-        follow()
+    follow(page)
+
+
+def follow(page: str) -> None:
+    """Leave `page` if the visitor has been sent to another."""
+    here = visit()
+    if here.heading_for not in ("", page):
+        st.switch_page(script(here.heading_for))
     here.turn_to(page)
-
-
-def follow() -> None:
-    """Leave this page if the visitor has been sent to another."""
-    if page := visit().heading_for:
-        st.switch_page(script(page))
 
 
 def abandon_if_stale(_: object = None) -> None:

@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 import msgspec
 import streamlit as st
 
-from pages.ui.server import component
+from pages.ui.server import component, internals
 from pages.ui.session.link import Query
 from pages.ui.session.pages import page_at, url_path
 from pages.ui.session.visit import MOST_EARLIER, Visit
@@ -23,6 +23,7 @@ visits: WeakValueDictionary[str, Visit] = WeakValueDictionary()
 class Memory(msgspec.Struct):
     token: str = ""
     own: Query = {}
+    untouched: bool = False
     earlier: list[Query] = []
     by_dataset: dict[str, Query] = {}
     lesson: str = ""
@@ -44,7 +45,13 @@ class Report(msgspec.Struct):
 
 
 def listen(visit: Visit) -> None:
-    heard = component.place("tab", key="tab-listener", on_report_change=lambda: None).get("report")
+    component.place("tab", key="tab-listener", on_report_change=lambda: None)
+    hear(visit)
+
+
+def hear(visit: Visit) -> None:
+    """A fragment must call this too: a report that leaves together with one of its controls reruns only it."""
+    heard = internals.session_value("tab-listener", {}).get("report")
     with suppress(msgspec.ValidationError):
         report = msgspec.convert(heard, Report)
         if report.to != visit.token or report.serial <= visit.heard:
@@ -61,6 +68,7 @@ def answer(visit: Visit) -> None:
     memory = Memory(
         visit.token,
         visit.query(),
+        visit.untouched,
         visit.earlier,
         visit.by_dataset,
         visit.lesson,
@@ -90,6 +98,8 @@ def resume(visit: Visit, memory: Memory) -> None:
     visit.guesses = memory.guesses | visit.guesses
     visit.sharing.address = memory.server
     visit.open(wanted)
-    visit.keep(memory.own)
+    visit.keep(memory.own, memory.untouched)
+    if visit.is_on_screen(memory.own):
+        visit.handed = visit.query() if memory.untouched else None
     if before and before.query() == visit.query():
         visit.look(what_if=before.view.what_if)

@@ -5,7 +5,7 @@ The experiment and the view are the only truth. Widgets, the link and the charts
 
 import secrets
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -38,6 +38,8 @@ class Refusal(NamedTuple):
 @dataclass
 class Files:
     upload: Upload | None = None
+    replaced: Upload | None = None  # the file before it, unread, for the way back
+    by_table: dict[Hashable, Query] = field(default_factory=dict)  # the settings of tables that are not in use
     refusal: Refusal | None = None
     to_score: Upload | None = None
     model: tuple[str, Predictor] | None = None  # a saved one, with its file's name
@@ -51,6 +53,7 @@ class Sharing:
     is_open: bool = False
     address: str = ""
     step: int | None = None
+    step_of: Experiment | None = None  # the run that `step` was chosen in
     controls: tuple[str, ...] | None = None
     playhead: int | None = None  # where the player was paused when the dialog was last opened
 
@@ -73,7 +76,7 @@ class Visit:
     lesson: str = ""
     lessons: dict[str, Query] = field(default_factory=dict)
     guesses: dict[str, str] = field(default_factory=dict)
-    handed: Experiment | None = None  # the last replacement, as it came
+    handed: Query | None = None  # the last link or replacement, as it came
 
     sharing: Sharing = field(default_factory=Sharing)
     notices: Notices = field(default_factory=Notices)
@@ -95,6 +98,10 @@ class Visit:
     @property
     def awaits_file(self) -> bool:
         return self.experiment.source.dataset == UPLOAD and not self.upload
+
+    @property
+    def untouched(self) -> bool:
+        return self.handed is not None and self.is_on_screen(self.handed)
 
     def may_change(self, names: Iterable[str]) -> bool:
         """A link that shows only some controls fixes all the other settings."""
@@ -127,6 +134,7 @@ class Visit:
     def land(self, page: str, query: Query) -> None:
         """Take up an address that the visitor brought: on arrival, or by Back or Forward."""
         self.heading_for, self.sharing.is_open = page, False
+        self.keys = {}  # Streamlit's own answer to Back can drop a change that a widget goes on showing
         if page == "lessons":
             self.lesson = query.get("lesson", self.lesson)
             self.lessons[self.lesson] = {name: text for name, text in query.items() if name != "lesson"}
@@ -134,9 +142,11 @@ class Visit:
             self.open(query)
 
     def open(self, query: Query) -> None:
+        if self.linked:
+            self.by_dataset[self.experiment.source.dataset] = self.query()
         self.show(self._resolved(query))
         self.last_good, self.linked = None, True
-        self.earlier = [kept for kept in self.earlier if not self._is_on_screen(kept)]
+        self.earlier = [kept for kept in self.earlier if not self.is_on_screen(kept)]
 
     def show(self, link: Link) -> None:
         self.experiment, self.view, self.reading = link.experiment, link.view, link.reading
@@ -147,7 +157,7 @@ class Visit:
     def change(self, **changes: Any) -> None:
         """Apply changes, and reset what they make meaningless."""
         old = self.experiment
-        changes = {name: value for name, value in changes.items() if value != old[name]}
+        changes = asked = {name: value for name, value in changes.items() if value != old[name]}
         if "dataset" in changes:
             self._switch_to(changes["dataset"])
             return
@@ -163,6 +173,8 @@ class Visit:
         except SettingError as error:
             self.notices.warn(f"That change was not made: {problem(error)}.")
             return
+        if old.preparation.added and not self.experiment.preparation.added and "added" not in asked:
+            self.notices.warn("Your added points belonged to the other plane. The browser's Back brings them back.")
         if changes.keys() & {"target", "positive"}:
             self.look(**views.defaults(views.FOR_ONE_TARGET))
         if changes.keys() - {"axes", "added"} or self.experiment.preparation.added != old.preparation.added:
@@ -171,28 +183,29 @@ class Visit:
     def start_over(self, experiment: Experiment, reading: Reading | None = None) -> None:
         """Replace the experiment with one that owes it nothing, and keep the way back."""
         self.by_dataset[self.experiment.source.dataset] = previous = self.query()
-        untouched = self.experiment == self.handed
+        untouched = self.untouched
         view = replace(self.view, step=UNSET, controls=(), **views.defaults(views.FOR_ONE_TABLE))
         self.show(Link(experiment, view, reading or Reading()))
-        self.handed, self.last_good, self.linked = experiment, None, True
-        if not untouched:
-            self.keep(previous)
+        self.handed, self.last_good, self.linked = self.query(), None, True
+        self.keep(previous, untouched)
 
-    def keep(self, query: Query) -> None:
-        """Offer the way back to an experiment that has been replaced."""
+    def keep(self, query: Query, untouched: bool) -> None:
+        """Offer the way back to an experiment that has been replaced. One that was only looked at crowds out none."""
+        if untouched and self.earlier:
+            return
         kept = Link.from_query(query)[0]
-        if (kept.experiment, kept.view.race) != (OPENING, View().race) and not self._is_on_screen(query):
+        if (kept.experiment, kept.view.race) != (OPENING, View().race) and not self.is_on_screen(query):
             others = [other for other in self.earlier if other != query]
             self.earlier = [query, *others][:MOST_EARLIER]
 
     def go_back_to(self, query: Query) -> None:
-        previous, untouched = self.query(), self.experiment == self.handed
+        previous, untouched = self.query(), self.untouched
         self.open(query)
         self.handed = None
         if not untouched:
-            self.keep(previous)
+            self.keep(previous, untouched)
 
-    def _is_on_screen(self, query: Query) -> bool:
+    def is_on_screen(self, query: Query) -> bool:
         other, own = Link.from_query(query)[0], Link.from_query(self.query())[0]
         return (other.experiment, other.view.race) == (own.experiment, own.view.race)
 

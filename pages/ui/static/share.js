@@ -12,7 +12,7 @@ export function mount({ parentElement, data }) {
     "figure, img, figcaption, textarea, button",
   );
   field.value = data.link;
-  caption.textContent = data.server;
+  caption.textContent = data.link;
   figure.hidden = !data.code;
   enlarge.hidden = !data.code || !document.fullscreenEnabled;
   if (data.code) image.src = data.code;

@@ -40,11 +40,21 @@ new MutationObserver(([{ target }]) => target.dataset.testConnectionState === "C
   { attributeFilter: ["data-test-connection-state"] },
 );
 
-// On a phone the pages are in a drawer, which would stay open over the chosen one.
-addEventListener("click", ({ target }) => {
-  if (target.closest("[data-testid=stSidebar] a"))
-    document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
-});
+addEventListener(
+  "click",
+  (event) => {
+    const link = event.target.closest("[data-testid=stSidebar] a, [data-testid=stHeader] a");
+    // Streamlit would run the same page again without its widgets' values, and so could drop the latest change.
+    if (link?.ariaCurrent === "page" && !event.ctrlKey && !event.metaKey) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+    // On a phone the pages are in a drawer, which would stay open over the chosen one.
+    if (link?.closest("[data-testid=stSidebar]"))
+      setTimeout(() => document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click());
+  },
+  true,
+);
 
 function greet(token) {
   const memory = JSON.parse(storage()[STORAGE] ?? "null");
