@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lrcore.errors import DataError, SettingError
-from lrcore.experiment import FIRST_ORDER, SEEDS, SETTINGS, Solver
+from lrcore.experiment import SEEDS, SETTINGS, Solver
 from lrcore.model import Floats, Ints
 from lrcore.model.objective import Objective, balanced_weights
 from lrcore.model.scores import outcome, probabilities, scores
@@ -115,9 +115,7 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
             names = getattr(self, "feature_names_in_", [f"column {j}" for j in range(X.shape[1])])
             cause = separation.describe(list(names), [str(label) for label in self.classes_])
             warnings.warn(f"Separation: {cause} No finite optimum exists; set l2 above 0.", SeparationWarning, 2)
-        elif (
-            trace.stop != Stop.CONVERGED and self.tol > 0 and self.optimizer not in FIRST_ORDER and not self.min_change
-        ):
+        elif trace.stop != Stop.CONVERGED and self.tol > 0 and not solver.first_order and not self.min_change:
             warnings.warn(f"Training stopped short of the optimum: {trace.stop}.", ConvergenceWarning, 2)
         return self
 

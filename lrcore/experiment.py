@@ -9,14 +9,13 @@ from typing import Any
 
 from lrcore import limits
 from lrcore.errors import PairingError, SettingError
+from lrcore.optim.table import OPTIMIZERS, Batch, FirstOrder, Rule, SecondOrder
 from lrcore.settings import Point, Setting, setting
 
 REAL = ("penguins", "iris", "iris_binary", "breast_cancer", "wine", "digits")
 SYNTHETIC = ("blobs", "moons", "circles", "xor", "spiral")
 UPLOAD = "upload"
-FIRST_ORDER = ("gd", "sgd", "minibatch", "momentum", "adam")
-OPTIMIZERS = (*FIRST_ORDER, "newton", "lbfgs", "auto")
-PROXIMAL = ("gd", "sgd", "minibatch", "auto")
+USUAL_BATCH = 32
 LINK_VERSION = "1"
 SEEDS = 2**32 - 1
 
@@ -66,7 +65,7 @@ class Model:
 class Solver:
     """How it is minimised."""
 
-    optimizer: str = setting("gd", choices=OPTIMIZERS)
+    optimizer: str = setting("gd", choices=tuple(OPTIMIZERS))
     learning_rate: float = setting(0.5, 1e-12, 1000)
     iterations: int = setting(200, 1, 100_000)
     batch_size: int = setting(0, 0, 1_000_000)  # 0: the optimizer's own
@@ -80,13 +79,39 @@ class Solver:
     tol: float = setting(1e-6, 0, 1)
     min_change: float = setting(0.0, 0, 1)
 
+    @property
+    def declared(self) -> FirstOrder | SecondOrder:
+        return OPTIMIZERS[self.optimizer]
+
+    @property
+    def first_order(self) -> bool:
+        return isinstance(self.declared, FirstOrder)
+
+    @property
+    def exact(self) -> bool:
+        """Does it compute the whole Hessian at every step?"""
+        return isinstance(self.declared, SecondOrder) and self.declared.exact
+
+    @property
+    def calm_rate(self) -> float | None:
+        """A rate that suits any data, if its rule has one."""
+        return self.declared.calm_rate if isinstance(self.declared, FirstOrder) else None
+
+    def rule(self) -> Rule:
+        declared = self.declared
+        assert isinstance(declared, FirstOrder)
+        if self.nesterov and declared.nesterov:
+            return declared.nesterov
+        return declared.rule
+
     def batch(self, rows: int) -> int:
         """How many rows one update learns from."""
-        if self.optimizer == "sgd":
-            return 1
-        if self.optimizer in ("minibatch", "momentum", "adam"):
-            return min(rows, self.batch_size or (32 if self.optimizer == "minibatch" else rows))
-        return rows
+        declared = self.declared
+        if isinstance(declared, SecondOrder):
+            return rows
+        if self.batch_size and "batch_size" in declared.settings:
+            return min(rows, self.batch_size)
+        return {Batch.ALL: rows, Batch.SOME: min(rows, USUAL_BATCH), Batch.ONE: 1}[declared.batch]
 
     def updates_per_pass(self, rows: int) -> int:
         return -(-rows // self.batch(rows))
@@ -99,12 +124,13 @@ _ALWAYS_IN_LINK = ("dataset", "optimizer", "learning_rate", "iterations")
 
 
 def optimizers_for(l1: float) -> tuple[str, ...]:
-    return PROXIMAL if l1 > 0 else OPTIMIZERS
+    return tuple(name for name, declared in OPTIMIZERS.items() if declared.takes_l1 or not l1 > 0)
 
 
 def check_pairing(optimizer: str, l1: float) -> None:
     if optimizer not in optimizers_for(l1):
-        raise PairingError(f"l1 needs proximal steps, which {optimizer} does not take: use {', '.join(PROXIMAL)}")
+        others = ", ".join(optimizers_for(l1))
+        raise PairingError(f"l1 needs proximal steps, which {optimizer} does not take: use {others}")
 
 
 @dataclass(frozen=True, init=False, repr=False)

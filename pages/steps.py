@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from lrcore.model.cost import work
 from lrcore.optim.replay import Update, replay
 from lrcore.words import listed
 from pages.ui import controls, player, shell
@@ -26,7 +27,7 @@ done = min(max(here.view.step, 0), updates - 1)
 
 
 def replayed() -> Update:
-    with compute.turn(run.objective.work * run.trace.iterations):
+    with compute.turn(work(run.objective) * run.trace.iterations):
         return replay(run.objective, experiment.solver, done, state.abandon_if_stale)
 
 

@@ -7,8 +7,9 @@ from lrcore.analysis.diagnosis import curved_data, diagnose
 from lrcore.analysis.findings import TrainingFinding
 from lrcore.analysis.history import history
 from lrcore.data.builtin import ABOUT
-from lrcore.experiment import FIRST_ORDER, OPTIMIZERS, PROXIMAL, REAL, SYNTHETIC
+from lrcore.experiment import OPTIMIZERS, PROXIMAL, REAL, SYNTHETIC
 from lrcore.optim.train import find_optimum
+from tests.problems import FIRST_ORDER
 
 DATASETS = [name for name in (*REAL, *SYNTHETIC) if name != "digits"]
 
@@ -28,7 +29,7 @@ def training_findings(experiment, table=None):
 
 def random_experiment(seed):
     pick = random.Random(seed).choice
-    dataset, optimizer = pick(DATASETS), pick(FIRST_ORDER + OPTIMIZERS)
+    dataset, optimizer = pick(DATASETS), pick([*FIRST_ORDER, *OPTIMIZERS])
     features = pick([(), ABOUT[dataset].showcase])
     wide = dataset in REAL and not features
     return Experiment(

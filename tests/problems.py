@@ -3,6 +3,11 @@
 import numpy as np
 from scipy.special import log_softmax
 
+from lrcore.experiment import Solver
+from lrcore.optim.table import OPTIMIZERS
+
+FIRST_ORDER = [name for name in OPTIMIZERS if Solver(optimizer=name).first_order]
+
 
 def overlapping(rows=300, columns=4, classes=2, seed=0):
     rng = np.random.default_rng(seed)

@@ -9,8 +9,9 @@ import numpy as np
 
 from lrcore.errors import DataError
 from lrcore.model import Floats, clock
+from lrcore.model.formulas import sigmoid_slope
 from lrcore.model.objective import Evaluation, Objective
-from lrcore.model.scores import outcome, scores, with_intercept
+from lrcore.model.scores import link, scores, with_intercept
 from lrcore.optim import curvature
 from lrcore.optim.second_order import lbfgs
 
@@ -22,8 +23,8 @@ class _Penalised(Objective):
             root = np.linalg.cholesky(self.hessian(weights))
         except np.linalg.LinAlgError:
             return Evaluation(np.inf, np.inf, gradient)
-        x, p = with_intercept(self.X), outcome(scores(self.X, weights)).probabilities[:, 0]
-        leverage = p * (1 - p) * ((x @ np.linalg.inv(root).T) ** 2).sum(axis=1) / self.rows
+        x, p = with_intercept(self.X), link(scores(self.X, weights))[:, 0]
+        leverage = sigmoid_slope(p) * ((x @ np.linalg.inv(root).T) ** 2).sum(axis=1) / self.rows
         gradient -= (leverage * (0.5 - p)) @ x / self.rows
         return Evaluation(loss - np.log(root.diagonal()).sum() / self.rows, float(abs(gradient).max()), gradient)
 

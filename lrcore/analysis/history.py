@@ -6,6 +6,7 @@ import numpy as np
 
 from lrcore.data.prepare import Rows
 from lrcore.model import Floats, Ints
+from lrcore.model.cost import work
 from lrcore.model.objective import Objective
 from lrcore.model.scores import outcome, scores
 from lrcore.run import Run
@@ -37,7 +38,7 @@ class History:
 
 def affordable_frames(frames: int, objective: Objective, most: int = 1000) -> Ints:
     """If some must go, the first ones stay, because that is where a curve changes most."""
-    count = min(frames, max(6, min(most, WORK // objective.work)))
+    count = min(frames, max(6, min(most, WORK // work(objective))))
     first = count // 3
     return np.append(np.arange(first), np.linspace(first, frames - 1, count - first).round()).astype(np.intp)
 
@@ -49,7 +50,7 @@ def curves(X: Floats, y: Ints, class_weight: Floats, weights: Floats, watched: I
     size = max(32, CELLS_AT_ONCE // (len(weights) * weights.shape[1]))
     for first in range(0, len(y), size):
         labels = y[first : first + size]
-        _, losses, guesses = outcome(scores(X[first : first + size], weights), labels[:, None])
+        losses, guesses = outcome(scores(X[first : first + size], weights), labels[:, None])
         loss += class_weight[labels] @ losses
         missed = guesses != labels[:, None]
         correct += len(labels) - np.count_nonzero(missed, axis=0)

@@ -6,7 +6,9 @@ import numpy as np
 
 from lrcore.analysis.history import objective_at
 from lrcore.model import Floats
+from lrcore.model.cost import work
 from lrcore.model.objective import Objective
+from lrcore.optim.sampling import sample
 
 GRID = 45
 WORK = 200_000  # for each grid point; a larger table is sampled
@@ -34,7 +36,7 @@ class Landscape:
 def landscape(objective: Objective, paths: list[Floats], goal: Floats) -> Landscape:
     """Both axes have the same scale, so a stretched valley looks stretched."""
     exact = objective.size == 2
-    sample = objective.sample(max(200, objective.rows * WORK * (10 if exact else 1) // objective.work))
+    part = sample(objective, max(200, objective.rows * WORK * (10 if exact else 1) // work(objective)))
     flat, end = [path.reshape(len(path), -1) for path in paths], goal.ravel()
     reach = max(1e-6, *(float(np.linalg.norm(path[0] - end)) for path in flat))
     offsets = np.concatenate(flat) - end
@@ -48,12 +50,12 @@ def landscape(objective: Objective, paths: list[Floats], goal: Floats) -> Landsc
     across, up = (middle + np.linspace(-half, half, GRID) for middle in (seen.min(axis=0) + seen.max(axis=0)) / 2)
 
     def loss_at(points: Floats) -> Floats:
-        return objective_at(sample, (origin + points @ basis).reshape(-1, *objective.shape))
+        return objective_at(part, (origin + points @ basis).reshape(-1, *objective.shape))
 
     loss = np.array([loss_at(np.column_stack([across, np.full(GRID, height)])) for height in up])
     held = float(((offsets @ basis.T) ** 2).sum() / max((offsets**2).sum(), 1e-300))
     projected = [(path - origin) @ basis.T for path in flat]
-    return Landscape(across, up, loss, projected, centre, exact, held, _stretch(sample, goal, basis), sample.rows)
+    return Landscape(across, up, loss, projected, centre, exact, held, _stretch(part, goal, basis), part.rows)
 
 
 def _plane(heading: Floats, offsets: Floats) -> Floats:

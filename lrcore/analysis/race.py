@@ -6,6 +6,7 @@ import numpy as np
 
 from lrcore.analysis.history import affordable_frames, objective_at
 from lrcore.model import Floats, Ints
+from lrcore.model.cost import work
 from lrcore.optim.loop import Watcher, minimise
 from lrcore.optim.trace import Stop, Trace
 from lrcore.optim.train import Optimum
@@ -31,7 +32,7 @@ def racer(
     objective, solver, trace = run.objective, run.experiment.solver, run.trace
     frames = affordable_frames(len(trace.updates), objective, most_frames)
     paths = [trace.weights[frames]]
-    if solver.updates_per_pass(objective.rows) > 1 and 0 < trace.iterations * objective.work < WORK:
+    if solver.updates_per_pass(objective.rows) > 1 and 0 < trace.iterations * work(objective) < WORK:
         for seed in range(solver.seed + 1, solver.seed + SEEDS):
             other = minimise(objective, replace(solver, seed=seed), time_limit and time_limit / SEEDS, watcher)
             places = other.updates.searchsorted(trace.updates[frames])

@@ -14,7 +14,9 @@ from lrcore.data.table import Table
 from lrcore.errors import DataError
 from lrcore.experiment import Experiment, Model, Solver
 from lrcore.model import Floats
+from lrcore.model.cost import work
 from lrcore.optim.loop import Watcher, minimise
+from lrcore.optim.sampling import sample
 from lrcore.optim.trace import Stop
 from lrcore.run import fit, objective_for
 
@@ -71,14 +73,15 @@ def regularisation_path(
 ) -> Path:
     """The optimum at each strength of `penalty`, "l2" or "l1", judged on folds of the training rows."""
     rows = Rows._make(values[:PATH_ROWS] for values in dataset.train)
-    count = 4 if objective_for(dataset, experiment.model).work < 400_000 else 1
+    count = 4 if work(objective_for(dataset, experiment.model)) < 400_000 else 1
     each = time_limit and time_limit / (len(STRENGTHS) * (count + 1))
     stops = set()
 
     def optima(data: Dataset) -> Floats:
         found: list[Floats] = []
         for strength in STRENGTHS:  # each starts from the one before
-            objective = objective_for(data, Model(**vars(experiment.model) | {penalty: strength})).sample(PATH_ROWS)
+            model = Model(**vars(experiment.model) | {penalty: strength})
+            objective = sample(objective_for(data, model), PATH_ROWS)
             solver = Solver(optimizer="auto", iterations=60, tol=1e-4)
             trace = minimise(objective, solver, each, watcher, found[-1] if found else None)
             found.append(trace.weights[-1])

@@ -9,14 +9,16 @@ The derivatives are those of the smooth part: L1 is handled by proximal steps.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse.linalg import LinearOperator, eigsh
 
-from lrcore.model import Floats, Ints, kernels, threads
-from lrcore.model.scores import outcome, scores, with_intercept
+from lrcore.model import Floats, Ints, formulas, loops, threads
+from lrcore.model.cost import work
+from lrcore.model.scores import link, scores, with_intercept
 
 CHUNK_CELLS = 250_000  # temporary arrays stay this small, whatever the number of rows
 
@@ -39,13 +41,6 @@ def balanced_weights(y: Ints, classes: int) -> Floats:
     return len(y) / (classes * np.maximum(np.bincount(y, minlength=classes), 1))
 
 
-def shifted(weights: Floats, offset: Floats) -> Floats:
-    """The weights that give the same scores once `offset` is subtracted from every row."""
-    moved = weights.copy()
-    moved[:, 0] += weights[:, 1:] @ offset
-    return moved
-
-
 @dataclass(eq=False)
 class Objective:
     X: Floats
@@ -61,7 +56,6 @@ class Objective:
         self.rows, self.classes = len(self.y), len(self.class_weight)
         self.shape = (1 if self.classes == 2 else self.classes, self.X.shape[1] + 1)
         self.size = self.shape[0] * self.shape[1]
-        self.work = self.rows * (self.size + 60 * self.shape[0])  # one pass; an exp costs about 60 multiplications
 
     @property
     def penalised(self) -> bool:
@@ -73,7 +67,7 @@ class Objective:
 
         def part(first: int, last: int) -> Floats:
             sums = np.zeros((2, self.X.shape[1]))
-            kernels.sum_columns(self.X, first, last, sums)
+            loops.sum_columns(self.X, first, last, sums)
             return sums
 
         offset, square = sum(threads.over_rows(part, self.rows, self.X.size)) / np.float64(self.rows)  # type: ignore[misc]
@@ -89,22 +83,19 @@ class Objective:
 
     def evaluate(self, weights: Floats) -> Evaluation:
         def part(first: int, last: int) -> tuple[float, Floats]:
-            gradient, scratch = np.zeros(self.shape), np.empty((kernels.BLOCK, self.shape[0]))
-            return kernels.sum_rows(
-                self.X, self.y, self.class_weight, first, last, weights, gradient, scratch
-            ), gradient
+            gradient, (Z, R) = np.zeros(self.shape), np.empty((2, loops.BLOCK, self.shape[0]))
+            return loops.sum_rows(self.X, self.y, self.class_weight, first, last, weights, gradient, Z, R), gradient
 
-        (loss, gradient), *others = threads.over_rows(part, self.rows, self.work)
+        (loss, gradient), *others = threads.over_rows(part, self.rows, work(self))
         for other_loss, other_gradient in others:
             loss += other_loss
             gradient += other_gradient
-        loss, slope = kernels.conclude(loss, self.rows, weights, gradient, self.l2, self.l1, self.units)
+        loss, slope = loops.conclude(loss, self.rows, weights, gradient, self.l2, self.l1, self.units)
         return Evaluation(loss, slope, gradient)
 
     def penalty(self, weights: Floats) -> Floats:
         """What the objective adds to the mean loss, for each of a stack of weights."""
-        w = weights[..., 1:]
-        return (0.5 * self.l2 * w * w + self.l1 * abs(w)).sum(axis=(-2, -1))
+        return formulas.penalty(weights[..., 1:], self.l2, self.l1).sum(axis=(-2, -1))
 
     def hessian(self, weights: Floats, entries: Ints | None = None) -> Floats:
         """Second derivatives between `entries` of the flattened weights (sorted; by default all of them)."""
@@ -119,7 +110,7 @@ class Objective:
         between = np.zeros((len(entries), len(entries)))
         for x, p, c in self._chunks(weights, len(entries)):
             for k in range(K):
-                root = x[:, columns[k]] * np.sqrt(c * p[:, k] * (1 - p[:, k]))[:, None]
+                root = x[:, columns[k]] * np.sqrt(c * formulas.sigmoid_slope(p[:, k]))[:, None]
                 within[k] += root.T @ root
             if K > 1:
                 p *= np.sqrt(c)[:, None]
@@ -133,7 +124,7 @@ class Objective:
         """One (d + 1) x (d + 1) curvature for all classes: K^2 times cheaper than the Hessian, and equal for K = 1."""
         total = np.zeros((self.shape[1], self.shape[1]))
         for x, p, c in self._chunks(weights, self.shape[1]):
-            x *= np.sqrt(c * np.einsum("ik,ik->i", p, 1 - p) / max(1, self.shape[0] - 1))[:, None]
+            x *= np.sqrt(c * np.einsum("ik->i", formulas.sigmoid_slope(p)) / max(1, self.shape[0] - 1))[:, None]
             total += x.T @ x
         return self._mean_with_penalty(total, np.arange(self.shape[1]) > 0)
 
@@ -148,48 +139,18 @@ class Objective:
             z = c * (self.X @ v[1:] + v[0])
             return np.append(z.sum(), z @ self.X)
 
-        v = np.random.default_rng(0).standard_normal(self.shape[1])
-        largest = 0.0
-        for _ in range(max(10, min(200, 200_000_000 // self.X.size))):  # the power method
-            v = times(v / np.linalg.norm(v))
-            before, largest = largest, float(np.linalg.norm(v))
-            if largest - before < 1e-6 * largest:
-                break
-        return largest / (4 if self.shape[0] == 1 else 2) + self.l2
-
-    def sample(self, rows: int) -> "Objective":
-        """The same objective on a fixed random choice of rows."""
-        if rows >= self.rows:
-            return self
-        # One row from each of `rows` equal stretches: sorted files are covered evenly, and memory is read in order.
-        place = np.arange(rows)
-        jitter = place * 40503 & 65535  # steps of the golden ratio, which no repeating pattern of labels follows
-        return self.on_rows(((place << 16) + jitter) * self.rows // (rows << 16))
-
-    def on_rows(self, rows: Ints) -> "Objective":
-        part = Objective(self.X.take(rows, axis=0), self.y[rows], self.class_weight, self.l2, self.l1)
-        part.moments, part.units = self.moments, self.units
-        return part
-
-    def centred(self) -> tuple["Objective", Floats]:
-        """The same problem with an offset taken off the columns, and that offset. Only the intercepts differ.
-
-        A Hessian squares a column's mean, so a timestamp's would drown its spread. Centring costs a copy of X, and
-        is done only where it matters; L1's coordinate steps are the more sensitive.
-        """
-        mean, variance = self.moments
-        if not (mean * mean > (4 if self.l1 > 0 else 1e4) * variance).any():
-            return self, np.zeros(len(mean))
-        centred = replace(self, X=self.X - mean)
-        centred.moments = np.zeros(len(mean)), variance
-        return centred, mean
+        width = self.shape[1]
+        start = np.random.default_rng(0).standard_normal(width)
+        matrix = LinearOperator((width, width), times, dtype=np.float64)
+        (largest,) = eigsh(matrix, 1, v0=start, ncv=min(width, 8), tol=1e-4, return_eigenvectors=False)
+        return float(largest) / (4 if self.shape[0] == 1 else 2) + self.l2
 
     def _chunks(self, weights: Floats, width: int) -> Iterator[tuple[Floats, Floats, Floats]]:
         """Rows with a leading 1, their probabilities and their class weights."""
         size = max(1000, CHUNK_CELLS // max(width, self.shape[1]))
         for first in range(0, self.rows, size):
             x, y = self.X[first : first + size], self.y[first : first + size]
-            yield with_intercept(x), outcome(scores(x, weights)).probabilities, self.class_weight[y]
+            yield with_intercept(x), link(scores(x, weights)), self.class_weight[y]
 
     def _mean_with_penalty(self, total: Floats, penalised: np.ndarray) -> Floats:
         total /= self.rows

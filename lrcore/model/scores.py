@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrcore.model import Floats, Ints, kernels
+from lrcore.model import Floats, Ints, loops
 
 
 class Outcome(NamedTuple):
-    probabilities: Floats  # (..., K); for two classes K = 1, the probability of class 1
     losses: Floats
     guesses: Ints
 
@@ -21,21 +20,32 @@ def scores(X: Floats, weights: Floats) -> Floats:
     return z.reshape(len(X), *weights.shape[:-1])
 
 
-def outcome(z: Floats, y: Ints | int = 0) -> Outcome:
-    """What scores, shaped (..., K), mean for rows whose true class is y."""
-    probabilities = np.array(z, dtype=np.float64, order="C")
-    labels = np.empty(z.shape[:-1], np.intp)
-    labels[...] = y
-    losses, guesses = np.empty(labels.shape), np.empty_like(labels)
-    kernels.link_rows(probabilities.reshape(-1, z.shape[-1]), labels.ravel(), losses.ravel(), guesses.ravel())
-    return Outcome(probabilities, losses, guesses)
+def link(z: Floats) -> Floats:
+    """Probabilities for scores shaped (..., K). For two classes K = 1, and it is that of class 1."""
+    rows = _as_rows(z)
+    p = np.empty_like(rows)
+    loops.link_rows(rows, p)
+    return p.reshape(z.shape)
 
 
 def probabilities(z: Floats) -> Floats:
     """A column for every class, also when there are two. 1 - p would round a small probability to 0."""
     if z.shape[-1] == 1:
-        return np.concatenate([outcome(-z).probabilities, outcome(z).probabilities], axis=-1)
-    return outcome(z).probabilities
+        return np.concatenate([link(-z), link(z)], axis=-1)
+    return link(z)
+
+
+def outcome(z: Floats, y: Ints | int = 0) -> Outcome:
+    """What scores, shaped (..., K), mean for rows whose true class is y."""
+    labels = np.empty(z.shape[:-1], np.intp)
+    labels[...] = y
+    losses, guesses = np.empty(labels.shape), np.empty_like(labels)
+    loops.judge_rows(_as_rows(z), labels.ravel(), losses.ravel(), guesses.ravel())
+    return Outcome(losses, guesses)
+
+
+def _as_rows(z: Floats) -> Floats:
+    return np.require(z, np.float64, ["C", "W"]).reshape(-1, z.shape[-1])
 
 
 def with_intercept(X: Floats) -> Floats:

@@ -9,47 +9,50 @@ from collections.abc import Iterator
 from itertools import islice
 
 from lrcore.model import Floats, threads
+from lrcore.model.cost import work
 from lrcore.model.objective import Objective
 from lrcore.optim import curvature
 from lrcore.optim.proximal import proximal_newton
-from lrcore.optim.second_order import MOST_DENSE, Iterate, Memory, begin, line_search, propose
+from lrcore.optim.sampling import sample
+from lrcore.optim.second_order import MOST_DENSE, Iterate, Memory, Move, Way, begin, line_search, propose
 
-OVERHEAD = 300_000  # one step's Python, in the units of Objective.work
+OVERHEAD = 300_000  # one step's Python, in the units of `work`
 
 
-def auto(objective: Objective, weights: Floats) -> Iterator[Iterate]:
-    method = proximal_newton if objective.l1 > 0 else _adaptive
+def adaptive(objective: Objective, weights: Floats) -> Iterator[Iterate]:
+    method = proximal_newton if objective.l1 > 0 else _with_hessians
     here = begin(objective, weights)
     rows = objective.rows // 8
-    if rows >= max(400, 8 * objective.size) and objective.work > 2 * OVERHEAD:
+    if rows >= max(400, 8 * objective.size) and work(objective) > 2 * OVERHEAD:
         yield here
-        for rough in islice(auto(objective.sample(rows), weights), 25):
+        for rough in islice(adaptive(sample(objective, rows), weights), 25):
             if rough.promise < 0.03 * objective.size / rows:  # finer than the sample's own error
                 break
         # A sample can be separated when the whole is not, and then its weights are worse than none.
         warm = begin(objective, rough.weights)
-        here = (warm if warm.at.loss < here.at.loss else here)._replace(passes=1 + rough.passes / 8)
+        best = warm if warm.at.loss < here.at.loss else here
+        here = best._replace(passes=1 + rough.passes / 8, move=Move(Way.SAMPLE, best.weights - here.weights))
     yield from method(objective, here)
 
 
-def _adaptive(objective: Objective, here: Iterate) -> Iterator[Iterate]:
+def _with_hessians(objective: Objective, here: Iterate) -> Iterator[Iterate]:
     width = objective.shape[1]
     rows = min(objective.rows, max(1000, 10 * objective.size, objective.rows // 12))
     # Without a penalty, only a matrix can see the nearly flat directions that correlated columns leave.
     if width <= 128 or (not objective.penalised and width <= MOST_DENSE):
-        inverse = curvature.shared(objective.sample(rows), here.weights)
+        inverse = curvature.shared(sample(objective, rows), here.weights)
         memory = Memory(
             curvature.shared(objective, here.weights) if inverse.singular and rows < objective.rows else inverse
         )
     else:
         memory = Memory(curvature.diagonal(objective))
 
-    spent, promised, step_price = 0.0, 0.0, objective.work / min(2, threads.parts(objective.work)) + OVERHEAD
+    spent, promised, step_price = 0.0, 0.0, work(objective) / min(2, threads.parts(work(objective))) + OVERHEAD
     while True:
         here, step = propose(here, memory)
         price = _hessian_price(objective, rows)
         if objective.size <= MOST_DENSE and spent >= price and _steps_saved(here, promised) * step_price > price:
-            inverse = curvature.exact(objective.sample(rows), here.weights)
+            inverse = curvature.exact(sample(objective, rows), here.weights)
             if inverse.singular and rows < objective.rows:  # perhaps a rare category that the sample missed
                 rows, inverse = objective.rows, curvature.exact(objective, here.weights)
             memory, spent = Memory(inverse), 0.0
@@ -59,7 +62,7 @@ def _adaptive(objective: Objective, here: Iterate) -> Iterator[Iterate]:
         after = line_search(objective, here, step, passes=0) if here.promise > 0 else None
         if not after:
             memory = Memory(curvature.diagonal(objective))
-            if not (after := line_search(objective, *propose(here, memory), passes=0)):
+            if not (after := line_search(objective, *propose(here, memory), 0, Way.DIAGONAL)):
                 return
         memory.learn(here, after)
         spent += (after.passes - here.passes) * step_price
@@ -68,12 +71,12 @@ def _adaptive(objective: Objective, here: Iterate) -> Iterator[Iterate]:
 
 def _steps_saved(here: Iterate, promised: float) -> float:
     """By a fresh Hessian, with which each step leaves about a hundredth of the gain that was promised."""
-    if here.length < 1 or not 0 < here.promise < 0.8 * promised:
+    if here.move.length < 1 or not 0 < here.promise < 0.8 * promised:
         return math.inf
     digits = max(0.0, math.log10(here.promise) + 11)
     return digits / math.log10(promised / here.promise) - digits / 2
 
 
 def _hessian_price(objective: Objective, rows: int) -> float:
-    """In the units of Objective.work. Matrix products run about six times as fast as the passes."""
+    """In the units of `work`. Matrix products run about six times as fast as the passes."""
     return OVERHEAD + rows * objective.size * (objective.size / 6 + 20) + objective.size**3 / 12

@@ -43,13 +43,19 @@ class Cholesky:
 
 def exact(objective: Objective, weights: Floats) -> Cholesky:
     """The inverse Hessian."""
-    H = objective.hessian(weights)
-    K, width = objective.shape
+    return Cholesky(pinned(objective.hessian(weights), objective.shape[0]))
+
+
+def pinned(H: Floats, K: int) -> Floats:
+    """Under softmax, adding one vector to every class changes no probability, so H is singular.
+
+    Curvature along that shift, added in place, keeps steps off it.
+    """
     if K > 1:
-        # Adding one vector to every class changes no probability. Curvature along that shift keeps steps off it.
+        width = len(H) // K
         blocks, j = H.reshape(K, width, K, width), np.arange(width)
         blocks[:, j, :, j] += (H.diagonal().reshape(K, width).mean(axis=0) / K)[:, None, None]
-    return Cholesky(H)
+    return H
 
 
 def shared(objective: Objective, weights: Floats) -> Cholesky:

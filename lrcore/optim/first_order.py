@@ -7,9 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from lrcore.experiment import Solver
-from lrcore.model import Floats, Ints, kernels, threads
+from lrcore.model import Floats, Ints, threads
+from lrcore.model.cost import work
+from lrcore.model.loops import BLOCK
 from lrcore.model.objective import Objective, read_only
-from lrcore.optim import schedules
+from lrcore.optim import loops, rules, schedules
+from lrcore.optim.table import PLAIN
 from lrcore.optim.trace import Stretch
 
 CELLS_AT_ONCE = 60_000  # shuffled rows are gathered in pieces that fit the processor's cache
@@ -32,24 +35,25 @@ class Batches(NamedTuple):
 
 
 class Descent:
-    """A run in progress: its weights, its rule's memory and its place in the shuffled rows."""
+    """A run in progress: its weights, its rule's state and its place in the shuffled rows."""
 
     def __init__(self, objective: Objective, solver: Solver, start: Floats) -> None:
         self.objective, self.solver = objective, solver
-        self.weights, self.memory = start.copy(), np.zeros((2, *objective.shape))
-        self._gradient, self._scores = np.empty(objective.shape), np.empty((kernels.BLOCK, objective.shape[0]))
+        self.weights, self.rule = start.copy(), solver.rule()
+        self.state = np.zeros((len(self.rule.state._fields), *objective.shape))
+        self.debt = np.zeros((len(rules.Debt._fields), *objective.shape))
+        self._gradient = np.empty(objective.shape)
+        self._scores, self._residuals = np.empty((2, BLOCK, objective.shape[0]))
         self.done = 0
         self.batch, self.per_pass = solver.batch(objective.rows), solver.updates_per_pass(objective.rows)
         self.total = solver.iterations * self.per_pass
-        kinds = {"adam": kernels.ADAM, "momentum": kernels.NESTEROV if solver.nesterov else kernels.MOMENTUM}
-        kind = kinds.get(solver.optimizer, kernels.PLAIN)
-        self.rule = kernels.Rule(kind, float(solver.momentum), objective.l2, objective.l1, self.per_pass > 1)
+        self.constants = loops.Constants(float(solver.momentum), objective.l2, objective.l1, self.per_pass > 1)
 
     def plan(self) -> Iterator[Batches]:
         """The run's batches, some whole passes at a time. Each pass visits the rows in a fresh order."""
         n, iterations = self.objective.rows, self.solver.iterations
-        work = self.objective.work * (1 if self.per_pass == 1 else 16)
-        at_once = max(1, min(iterations, ITERATIONS_AT_ONCE, WORK_AT_ONCE // work, 1_000_000 // self.objective.size))
+        cost = work(self.objective) * (1 if self.per_pass == 1 else 16)
+        at_once = max(1, min(iterations, ITERATIONS_AT_ONCE, WORK_AT_ONCE // cost, 1_000_000 // self.objective.size))
         edges = np.append(n * np.arange(at_once)[:, None] + np.arange(0, n, self.batch), at_once * n)
         shuffler = np.random.default_rng([self.solver.seed, 1])
         for first in range(0, iterations, at_once):
@@ -58,14 +62,14 @@ class Descent:
                 yield Batches(None, np.zeros(passes, np.intp), np.full(passes, n))
             else:
                 order = np.empty((passes, n), np.intp)
-                kernels.shuffle(order, shuffler.random(order.shape))
+                loops.shuffle(order, shuffler.random((passes, n)))
                 yield Batches(order.ravel(), edges[: passes * self.per_pass], edges[1 : passes * self.per_pass + 1])
 
     def advance(self, batches: Batches, marks: Ints | None = None) -> tuple[Floats, Floats]:
         """Make these updates. Returns the weights just before each update in `marks`, and a full batch's verdict."""
         marks = np.empty(0, np.intp) if marks is None else marks
         kept, verdicts = np.empty((len(marks), *self.objective.shape)), np.empty((len(marks), 2))
-        if batches.rows is not None and self.solver.optimizer == "sgd":
+        if batches.rows is not None and self.batch == 1 and self.rule == PLAIN:
             self._row_by_row(batches.rows[: len(batches.starts)], marks, kept)
         elif batches.rows is not None:
             piece = max(1, CELLS_AT_ONCE // (self.batch * self.objective.shape[1]))
@@ -74,7 +78,7 @@ class Descent:
                 self._batch_by_batch(
                     batches.part(first, first + piece), marks[mine] - first, kept[mine], verdicts[mine]
                 )
-        elif threads.parts(self.objective.work) == 1:
+        elif threads.parts(work(self.objective)) == 1:
             self._batch_by_batch(batches, marks, kept, verdicts)
         else:
             self._on_all_cores(len(batches.starts), marks, kept, verdicts)
@@ -113,35 +117,33 @@ class Descent:
         return Stretch(updates, [update / self.per_pass for update in updates], weights, verdicts)
 
     def _row_by_row(self, rows: Ints, marks: Ints, kept: Floats) -> None:
-        X, y, class_weight, rates = (
-            self.objective.X,
-            self.objective.y,
-            self.objective.class_weight,
-            self.rates(len(rows)),
-        )
-        kernels.descend_rows(
-            X, y, class_weight, rows, rates, self.rule, self.weights, self._scores, self.memory, marks, kept
-        )
+        objective = self.objective
+        loops.by_row(
+            objective.X, objective.y, objective.class_weight, rows, self.rates(len(rows)), self.constants,
+            self.weights, self._scores, self._residuals, self.debt, marks, kept,
+        )  # fmt: skip
         self.done += len(rows)
 
     def _batch_by_batch(self, batches: Batches, marks: Ints, kept: Floats, verdicts: Floats) -> None:
         objective, (rows, starts, stops) = self.objective, batches
-        X, y = (
-            (objective.X, objective.y)
-            if rows is None
-            else (read_only(objective.X.take(rows, axis=0)), objective.y[rows])
-        )
-        kernels.descend(
+        X, y = objective.X, objective.y
+        if rows is not None:
+            X, y = read_only(X.take(rows, axis=0)), y[rows]
+        loops.by_batch(self.rule)(
             X, y, objective.class_weight, objective.units,
-            starts, stops, self.rates(len(starts)), self.done, self.rule,
-            self.weights, self._gradient, self._scores, self.memory,
+            starts, stops, self.rates(len(starts)), self.done, self.constants,
+            self.weights, self._gradient, self._scores, self._residuals, self.state, self.debt,
             marks, kept, verdicts,
         )  # fmt: skip
         self.done += len(starts)
 
     def _on_all_cores(self, count: int, marks: Ints, kept: Floats, verdicts: Floats) -> None:
+        """The pass over the rows is nearly all of the work, so the rule can run in NumPy, on all weights at once."""
         for u, rate in enumerate(self.rates(count)):
             loss, slope, gradient = self.objective.evaluate(self.weights)
             kept[marks == u], verdicts[marks == u] = self.weights, (loss, slope)
+            direction, state = self.rule.apply(gradient, self.rule.state(*self.state), self.done, self.constants.beta)
+            self.weights, self.state = rules.step(self.weights, rate, direction), np.reshape(state, self.state.shape)
+            if self.constants.l1 > 0:
+                loops.shrink_weights(self.weights, self.debt, self.constants, rate)
             self.done += 1
-            kernels.update(self.weights, gradient, self.memory, self.rule, rate, self.done)

@@ -1,23 +1,17 @@
 """Which optimizer a Solver names, and where it starts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from lrcore import limits
-from lrcore.experiment import FIRST_ORDER, Solver
+from lrcore.experiment import Solver
 from lrcore.model import Floats
-from lrcore.model.objective import Objective, shifted
-from lrcore.optim.auto import auto
+from lrcore.model.objective import Objective
+from lrcore.optim.centring import centred, shifted
 from lrcore.optim.first_order import Descent
-from lrcore.optim.second_order import MOST_DENSE, Iterate, lbfgs, newton
+from lrcore.optim.second_order import Iterate, Move, Way
+from lrcore.optim.table import SecondOrder
 from lrcore.optim.trace import Stretch
-
-SECOND_ORDER: dict[str, Callable[[Objective, Floats], Iterator[Iterate]]] = {
-    "newton": newton,
-    "lbfgs": lbfgs,
-    "auto": auto,
-}
 
 
 def starting_weights(objective: Objective, solver: Solver) -> Floats:
@@ -27,7 +21,7 @@ def starting_weights(objective: Objective, solver: Solver) -> Floats:
 
 
 def stretches(objective: Objective, solver: Solver, start: Floats, frames: tuple[int, ...]) -> Iterator[Stretch]:
-    if solver.optimizer in FIRST_ORDER:
+    if solver.first_order:
         yield from Descent(objective, solver, start).stretches(frames)
         return
     for update, here in enumerate(second_order_iterates(objective, solver, start)):
@@ -36,10 +30,12 @@ def stretches(objective: Objective, solver: Solver, start: Floats, frames: tuple
 
 def second_order_iterates(objective: Objective, solver: Solver, start: Floats) -> Iterator[Iterate]:
     """They end when no step lowers the loss, unless `tol` = 0 asks for every iteration."""
-    if solver.optimizer == "newton":
-        limits.require(objective.size, MOST_DENSE, "weights for Newton's method", "Use L-BFGS or Auto.")
-    objective, offset = objective.centred()
-    for here in SECOND_ORDER[solver.optimizer](objective, shifted(start, offset)):
-        yield (last := here._replace(weights=shifted(here.weights, -offset)))
+    assert isinstance(solver.declared, SecondOrder)
+    objective, offset = centred(objective)
+    for here in solver.declared.method(objective, shifted(start, offset)):
+        if offset.any():
+            move = here.move._replace(direction=shifted(here.move.direction, -offset))
+            here = here._replace(weights=shifted(here.weights, -offset), move=move)
+        yield here
     while solver.tol == 0:
-        yield last
+        yield here._replace(move=Move(Way.NOWHERE, np.zeros(objective.shape)))

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lrcore.model import Floats, Ints, kernels
+from lrcore.model import Floats, Ints
+from lrcore.model.compiling import kernel
+from lrcore.model.formulas import shrink
 from lrcore.model.objective import Objective
 from lrcore.optim.curvature import Cholesky
+from lrcore.optim.sampling import sample
 from lrcore.optim.second_order import Iterate, line_search
 
 MOST_AT_ONCE = 1200  # weights in one step's Hessian
@@ -18,11 +21,11 @@ def proximal_newton(objective: Objective, here: Iterate) -> Iterator[Iterate]:
     share, promised, known = 1 / 8, 0.0, np.empty(0, np.intp)
     while True:
         entries = _working_set(objective, here, penalty)
-        slow = here.length < 1 or here.promise > (0.02 if here.promise > 1e-4 else 0.1) * promised
+        slow = here.move.length < 1 or here.promise > (0.02 if here.promise > 1e-4 else 0.1) * promised
         if slow or not np.isin(entries, known, kind="table").all():
             rows = min(objective.rows, max(1000, 30 * len(entries), int(share * objective.rows)))
-            H, known = objective.sample(rows).hessian(here.weights, entries), entries
-            if rows < objective.rows and (here.length < 1 or not H.diagonal().all()):  # the sample misleads
+            H, known = sample(objective, rows).hessian(here.weights, entries), entries
+            if rows < objective.rows and (here.move.length < 1 or not H.diagonal().all()):  # the sample misleads
                 H, share = objective.hessian(here.weights, entries), 1.0
             if here.promise < 1e-4:
                 share *= 2
@@ -76,9 +79,9 @@ def _minimise_model(H: Floats, gradient: Floats, start: Floats, l1: Floats) -> F
     w, slope = start.copy(), gradient.copy()
     for _ in range(30):
         before = w.copy()
-        kernels.coordinate_descent(H, slope, w, l1, 10)
+        _coordinate_descent(H, slope, w, l1, 10)
         last_sweep = w.copy()
-        kernels.coordinate_descent(H, slope, w, l1, 1)
+        _coordinate_descent(H, slope, w, l1, 1)
         if (w - last_sweep) ** 2 @ H.diagonal() <= 1e-9 * ((w - start) @ (slope - gradient)) or (w == before).all():
             break
         free = np.flatnonzero((w != 0) | (l1 == 0))
@@ -91,3 +94,16 @@ def _minimise_model(H: Floats, gradient: Floats, start: Floats, l1: Floats) -> F
         w[free] += step
         slope += step @ H[free]
     return w
+
+
+@kernel
+def _coordinate_descent(H: Floats, slope: Floats, w: Floats, l1: Floats, sweeps: int) -> None:
+    """Lower a quadratic plus sum(l1 * |w|), one weight at a time. H is its curvature and `slope` its gradient at w."""
+    for _ in range(sweeps):
+        for a in range(len(w)):
+            if H[a, a] > 0:
+                new = shrink(w[a] - slope[a] / H[a, a], l1[a] / H[a, a])
+                change, w[a] = new - w[a], new
+                if change != 0:
+                    for b in range(len(w)):
+                        slope[b] += change * H[a, b]

@@ -3,10 +3,12 @@
 import math
 from collections import deque
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
 
+from lrcore import limits
 from lrcore.model import Floats
 from lrcore.model.objective import Evaluation, Objective
 from lrcore.optim import curvature
@@ -15,11 +17,27 @@ from lrcore.optim.curvature import Inverse
 MOST_DENSE = 2048  # weights; past this a Hessian takes too long and too much memory
 
 
+class Way(Enum):
+    """Where a direction came from."""
+
+    HESSIAN = auto()
+    ESTIMATE = auto()  # of the Hessian, from earlier steps or from a sample
+    DIAGONAL = auto()  # each column's own curvature, after the better direction failed
+    SAMPLE = auto()  # straight to the optimum of a sample
+    NOWHERE = auto()  # no step lowers the loss
+
+
+class Move(NamedTuple):
+    way: Way
+    direction: Floats
+    length: float = 1.0  # the share of the direction that was taken
+
+
 class Iterate(NamedTuple):
     weights: Floats
     at: Evaluation
     passes: float  # over the data, so far; a Hessian counts as one
-    length: float = 1.0  # the share of the proposed step that led here
+    move: Move  # that led here
     promise: float = math.inf  # twice the fall in loss that the next step is expected to bring
 
     @property
@@ -29,10 +47,12 @@ class Iterate(NamedTuple):
 
 
 def begin(objective: Objective, weights: Floats) -> Iterate:
-    return Iterate(weights, objective.evaluate(weights), 0.0)
+    return Iterate(weights, objective.evaluate(weights), 0.0, Move(Way.NOWHERE, np.zeros(weights.shape)))
 
 
-def line_search(objective: Objective, here: Iterate, step: Floats, passes: float) -> Iterate | None:
+def line_search(
+    objective: Objective, here: Iterate, step: Floats, passes: float, way: Way = Way.ESTIMATE
+) -> Iterate | None:
     """Shorten the step until the loss falls by a share of what was promised (Armijo's rule)."""
     length, rounding = 1.0, 1e-15 * here.at.loss
     for tries in range(1, 31):
@@ -40,7 +60,7 @@ def line_search(objective: Objective, here: Iterate, step: Floats, passes: float
         at = objective.evaluate(weights)
         rise = at.loss - here.at.loss
         if rise <= -1e-4 * length * here.promise or (rise <= 8 * rounding and at.slope < here.at.slope):
-            return Iterate(weights, at, here.passes + passes + tries, length)
+            return Iterate(weights, at, here.passes + passes + tries, Move(way, step, length))
         if not length * here.promise > rounding:
             break
         parabola = length * here.promise / (2 * (rise + length * here.promise))
@@ -79,13 +99,14 @@ def propose(here: Iterate, inverse: Inverse) -> tuple[Iterate, Floats]:
 
 
 def newton(objective: Objective, weights: Floats) -> Iterator[Iterate]:
+    limits.require(objective.size, MOST_DENSE, "weights for Newton's method", "Use L-BFGS or Auto.")
     here: Iterate | None = begin(objective, weights)
     while here:
         here, step = propose(here, curvature.exact(objective, here.weights))
         yield here
         # Far from the data every probability is 0 or 1 and the Hessian is flat; the gradient still points downhill.
-        after = line_search(objective, here, step, passes=1) if here.promise > 0 else None
-        here = after or line_search(objective, *propose(here, curvature.diagonal(objective)), passes=1)
+        after = line_search(objective, here, step, 1, Way.HESSIAN) if here.promise > 0 else None
+        here = after or line_search(objective, *propose(here, curvature.diagonal(objective)), 1, Way.DIAGONAL)
 
 
 def lbfgs(objective: Objective, weights: Floats, guess: Inverse | None = None) -> Iterator[Iterate]:

@@ -12,12 +12,14 @@ import numpy as np
 
 from lrcore.experiment import Solver
 from lrcore.model import Floats, Ints, clock
-from lrcore.model.objective import Objective, shifted
+from lrcore.model.objective import Objective
 from lrcore.model.rank import independent_columns
 from lrcore.model.scores import outcome, scores, with_intercept
+from lrcore.optim.centring import centred, shifted
 from lrcore.optim.curvature import Cholesky
 from lrcore.optim.loop import minimise
-from lrcore.optim.second_order import MOST_DENSE, Iterate, line_search, propose
+from lrcore.optim.sampling import sample
+from lrcore.optim.second_order import MOST_DENSE, Iterate, begin, line_search, propose
 from lrcore.words import listed
 
 SECONDS = 5.0  # for the linear program
@@ -49,8 +51,8 @@ def find_separation(objective: Objective, hint: Floats | None = None) -> Separat
         return None
     X, y, classes = objective.X, objective.y, objective.classes
     hint = np.zeros(objective.shape) if hint is None else hint
-    sample = objective.sample(max(150, 6 * objective.shape[1]) * classes)
-    if _classes_overlap(sample.X, sample.y, classes, hint):
+    few = sample(objective, max(150, 6 * objective.shape[1]) * classes)
+    if _classes_overlap(few.X, few.y, classes, hint):
         return None
     if found := _single_columns(X, y, classes):
         return found
@@ -95,12 +97,11 @@ def _two_overlap(X: Floats, y: Ints, hint: Floats) -> bool:
     """
     if len(y) <= X.shape[1]:
         return False
-    objective, offset = Objective(X, y, np.ones(2)).centred()
+    objective, offset = centred(Objective(X, y, np.ones(2)))
     weights, sign = shifted(hint[None], offset), 2.0 * y - 1
-    if not (at := objective.evaluate(weights)).loss < 0.7:  # worse than no hint
-        weights = np.zeros(objective.shape)
-        at = objective.evaluate(weights)
-    here: Iterate | None = Iterate(weights, at, 0.0)
+    here: Iterate | None = begin(objective, weights)
+    if here and not here.at.loss < 0.7:  # worse than no hint
+        here = begin(objective, np.zeros(objective.shape))
     for _ in range(12):
         if not here or here.at.loss * len(y) < 0.69:  # no row is wrong
             break

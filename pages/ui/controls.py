@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from lrcore import Experiment
-from lrcore.experiment import FIRST_ORDER, SETTINGS, SYNTHETIC, UPLOAD, optimizers_for
+from lrcore.experiment import SETTINGS, SYNTHETIC, UPLOAD, optimizers_for
 from pages.ui.labels import CONTROLS, shown
 from pages.ui.session import compute, state
 from pages.ui.session.view import CHOICES
@@ -39,15 +39,15 @@ FOLDED = {
 def applies(name: str, experiment: Experiment) -> bool:
     """Does this setting have any effect, given the others?"""
     optimizer, dataset, inverse = experiment["optimizer"], experiment["dataset"], experiment["schedule"] == "inverse"
-    first_order = optimizer in FIRST_ORDER
+    first_order = experiment.solver.first_order
     return {
         **dict.fromkeys(("size", "noise", "balance", "data_seed"), dataset in SYNTHETIC),
-        **dict.fromkeys(("momentum", "nesterov"), optimizer == "momentum"),
+        **dict.fromkeys(("momentum", "nesterov"), "momentum" in experiment.solver.declared.settings),
         **dict.fromkeys(("t0", "t1"), first_order and inverse),
         "classes": dataset == "blobs",
         "learning_rate": first_order and not inverse,
         "schedule": first_order,
-        "batch_size": optimizer in ("minibatch", "momentum", "adam"),
+        "batch_size": "batch_size" in experiment.solver.declared.settings,
         "l1": optimizer in optimizers_for(l1=1),
     }.get(name, True)
 

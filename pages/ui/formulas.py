@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrcore.experiment import FIRST_ORDER
 from lrcore.model import Floats, kernels
 from lrcore.model.objective import Objective
 from lrcore.model.scores import outcome, scores
 from lrcore.optim.replay import Update
+from lrcore.optim.sampling import on_rows
 from lrcore.run import Run
 from lrcore.words import counted
 
@@ -61,7 +61,7 @@ class Walk:
 
     def check(self, most: int = 6) -> list[tuple[int, float, float]]:
         """For the first weights: the place, the batch's gradient, and (J(w + h) - J(w - h)) / 2h."""
-        batch, results = self.run.objective.on_rows(self.update.rows), []
+        batch, results = on_rows(self.run.objective, self.update.rows), []
         smooth = Objective(batch.X, batch.y, batch.class_weight, batch.l2)
         sizes = np.append(1.0, np.maximum(abs(batch.units).sum(axis=0), 1.0))
         for j in range(min(most, smooth.shape[1])):
@@ -149,7 +149,7 @@ class Walk:
         update, solver, k = self.update, self.run.experiment.solver, self._sub
         before, after, g, rate = update.before[self.k], update.after[self.k], update.gradient[self.k], num(update.rate)
         change = after - before
-        if solver.optimizer not in FIRST_ORDER:
+        if not solver.first_order:
             inverse = "H^{-1}" if solver.optimizer == "newton" else r"\tilde H^{-1}"
             title = "Direction, from " + (
                 "the Hessian H" if solver.optimizer == "newton" else "an estimate of the Hessian"

@@ -3,9 +3,9 @@ import pytest
 
 from lrcore import Experiment, run
 from lrcore.analysis.sweep import sweep_rates
-from lrcore.experiment import FIRST_ORDER
 from lrcore.optim.train import find_optimum
 from pages.ui.figures.tuning import sweep_chart
+from tests.problems import FIRST_ORDER
 
 
 @pytest.mark.filterwarnings("error")

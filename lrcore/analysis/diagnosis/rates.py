@@ -10,9 +10,8 @@ from lrcore.experiment import SETTINGS, Solver
 from lrcore.model import Floats
 from lrcore.model.objective import Objective
 
-HUGE = 1e60  # the power method takes a column to the fourth power, which overflows not far above this size
-ADAM_RATE = 0.1  # Adam's steps do not grow with the gradient, so its rate does not depend on the data
-NOISY_ADAM_RATE = 0.01
+HUGE = 1e100  # the search for an eigenvalue squares a column, which overflows not far above this size
+NOISY_SHARE = 0.1  # of a rate that suits any data, once the steps are noisy
 NOISE_PER_ROW = 0.1  # how far one row of a batch may move its own score
 
 
@@ -40,10 +39,10 @@ def safe_rate(objective: Objective) -> float:
 def calm_rate(solver: Solver, objective: Objective, bound: float) -> float:
     """A rate that makes good progress without overshooting. `bound` is the `safe_rate`."""
     noisy = is_noisy(solver, objective)
-    if solver.optimizer == "adam":
-        return NOISY_ADAM_RATE if noisy else ADAM_RATE
+    if solver.calm_rate:
+        return NOISY_SHARE * solver.calm_rate if noisy else solver.calm_rate
     rate = bound / 2
-    if solver.optimizer == "momentum":
+    if "momentum" in solver.declared.settings:
         rate *= math.sqrt(1 - solver.momentum)
     if noisy:  # noise grows with the rate and with the length of a row
         length = math.hypot(1, *column_sizes(objective))

@@ -11,7 +11,7 @@ from lrcore.analysis.diagnosis.symptoms import symptoms
 from lrcore.analysis.diagnosis.training import FAR_OFF, training_finding
 from lrcore.analysis.diagnosis.trials import Problem, Trials
 from lrcore.analysis.findings import BadlyScaled, Changes, NoiseFloor, RateTooHigh, StoppedEarly, TrainingFinding
-from lrcore.experiment import FIRST_ORDER, Experiment
+from lrcore.experiment import Experiment
 from lrcore.optim.trace import Stop
 from lrcore.optim.train import Optimum
 from lrcore.run import Run
@@ -70,7 +70,7 @@ class Remedies:
             return _with_auto(experiment, change | {"scaling": "zscore"})
         if self._training_fix:  # training already fails, and its fix was tried on another model
             return _with_auto(experiment, change)
-        if solver.optimizer not in FIRST_ORDER:
+        if not solver.first_order:
             return change
         crawls = new_terms and preparation.degree > 1  # powers are correlated, which leaves a narrow valley
         overshoots = first_rate(solver) * experiment.model.l2 > 1  # the penalty alone would step past 0
@@ -135,7 +135,7 @@ def _lengths(iterations: int) -> list[int]:
 def _paces(problem: Problem, finding: TrainingFinding) -> list[Changes]:
     """Changes of rate and schedule that answer the finding, the smallest first."""
     solver, objective = problem.experiment.solver, problem.objective
-    if solver.optimizer not in FIRST_ORDER:
+    if not solver.first_order:
         return [{}]
     rate, calm = first_rate(solver), calm_rate(solver, objective, safe_rate(objective))
     steady, decaying = calm, DECAY_HEADROOM * calm
@@ -161,7 +161,7 @@ def _paces(problem: Problem, finding: TrainingFinding) -> list[Changes]:
 
 def _safe_start(experiment: Experiment) -> Changes:
     """Random weights on unscaled columns round every probability to 0 or 1, which leaves no curvature to go by."""
-    if experiment.solver.optimizer not in FIRST_ORDER and experiment.preparation.scaling == "none":
+    if not experiment.solver.first_order and experiment.preparation.scaling == "none":
         return {"start": "zeros"}
     return {}
 

@@ -13,7 +13,6 @@ from lrcore.analysis.findings import (
     StoppedEarly,
     TrainingFinding,
 )
-from lrcore.experiment import FIRST_ORDER
 from lrcore.optim.trace import Stop
 from lrcore.optim.train import Optimum
 from lrcore.run import Run
@@ -29,7 +28,7 @@ def training_finding(run: Run, optimum: Optimum) -> TrainingFinding | None:
     if seen is None:
         return None
     trace, solver, shortfall = run.trace, run.experiment.solver, seen.shortfall
-    if solver.optimizer not in FIRST_ORDER:
+    if not solver.first_order:
         return StoppedEarly(shortfall=shortfall)
     if badly_scaled := _badly_scaled(run, shortfall):
         return badly_scaled

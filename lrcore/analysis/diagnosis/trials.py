@@ -8,7 +8,8 @@ from lrcore.analysis.diagnosis.rates import is_noisy
 from lrcore.data.prepare import Dataset
 from lrcore.data.terms import count_terms, unscaled_terms
 from lrcore.errors import DataError
-from lrcore.experiment import FIRST_ORDER, Experiment, Preparation, Solver
+from lrcore.experiment import Experiment, Preparation, Solver
+from lrcore.model.cost import work
 from lrcore.model.objective import Objective
 from lrcore.optim.auto import OVERHEAD
 from lrcore.optim.loop import minimise
@@ -16,7 +17,7 @@ from lrcore.optim.trace import Stop
 from lrcore.optim.train import Optimum
 from lrcore.run import Run, objective_for
 
-# Work is in the units of Objective.work.
+# Work is in the units of `work`.
 BUDGET = 170_000_000  # for all the trials of one diagnosis: a few tens of milliseconds
 RECORDING = 25_000  # what Python adds to an iteration of descent
 NOISY_PASSES = 4  # shuffling and small batches make a pass this much dearer
@@ -51,10 +52,10 @@ class Trials:
         if preparation.features != run.experiment.preparation.features:
             return None  # the run does not hold the other columns
         if preparation != run.experiment.preparation:
-            work = CELL_WORK * run.objective.rows * count_terms(dataset.terms.columns, preparation.degree)
-            if work + SHORTEST * _iteration_work(run.objective, SEARCH) > self.left:
+            cost = CELL_WORK * run.objective.rows * count_terms(dataset.terms.columns, preparation.degree)
+            if cost + SHORTEST * _iteration_work(run.objective, SEARCH) > self.left:
                 return None
-            self.left -= work
+            self.left -= cost
             try:
                 dataset = _prepared_again(dataset, preparation)
             except DataError:  # unscaled powers can be too large to compute with
@@ -73,24 +74,24 @@ class Trials:
         return self._run(experiment, problem.dataset, problem.objective, solver)
 
     def _run(self, experiment: Experiment, dataset: Dataset, objective: Objective, solver: Solver) -> Run | None:
-        work = _iteration_work(objective, solver)
-        affordable = self.left // work
+        cost = _iteration_work(objective, solver)
+        affordable = self.left // cost
         if affordable < min(SHORTEST, solver.iterations):
             return None
         trace = minimise(objective, replace(solver, iterations=min(solver.iterations, affordable)))
-        self.left -= work * trace.iterations
+        self.left -= cost * trace.iterations
         return Run(experiment, dataset, objective, trace)
 
 
 def _iteration_work(objective: Objective, solver: Solver) -> int:
     if is_noisy(solver, objective):
-        return RECORDING + NOISY_PASSES * objective.work
-    if solver.optimizer in FIRST_ORDER:
-        return RECORDING + objective.work
+        return RECORDING + NOISY_PASSES * work(objective)
+    if solver.first_order:
+        return RECORDING + work(objective)
     hessian = (objective.rows + objective.size) * objective.size**2 // MATRIX_SPEED
-    if solver.optimizer != "newton" and objective.l1 == 0:  # proximal steps take one every time, too
+    if not solver.exact and objective.l1 == 0:  # proximal steps take one every time, too
         hessian //= STEPS_PER_HESSIAN
-    return OVERHEAD + SEARCH_PASSES * objective.work + hessian
+    return OVERHEAD + SEARCH_PASSES * work(objective) + hessian
 
 
 def _prepared_again(dataset: Dataset, preparation: Preparation) -> Dataset:

@@ -10,7 +10,7 @@ import numpy as np
 
 from lrcore import run
 from lrcore.model import Floats
-from lrcore.model.scores import outcome, scores, with_intercept
+from lrcore.model.scores import link, outcome, scores, with_intercept
 from lrcore.optim.first_order import Descent
 from lrcore.optim.iterates import starting_weights
 from lrcore.run import Run, fit
@@ -88,7 +88,7 @@ def _true_class_only() -> Comparison:
     right = run(IRIS)
     X, y, path = right.objective.X, right.objective.y, [np.zeros(right.objective.shape)]
     for _ in range(IRIS.solver.iterations):
-        residual = np.eye(3)[y] * (outcome(scores(X, path[-1])).probabilities - 1)
+        residual = np.eye(3)[y] * (link(scores(X, path[-1])) - 1)
         path.append(path[-1] - IRIS.solver.learning_rate * residual.T @ with_intercept(X) / len(y))
     return Comparison(
         "size of the weights",
@@ -99,7 +99,7 @@ def _true_class_only() -> Comparison:
 
 def _constant_in_the_log() -> Comparison:
     right = run(BREAST_CANCER.replace(iterations=20))
-    p, y = outcome(scores(right.objective.X, right.trace.weights)).probabilities[..., 0], right.objective.y[:, None]
+    p, y = link(scores(right.objective.X, right.trace.weights))[..., 0], right.objective.y[:, None]
     return Comparison(
         "reported loss",
         "step",

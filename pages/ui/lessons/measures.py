@@ -4,7 +4,8 @@ import numpy as np
 
 from lrcore.analysis.metrics import Confusion, confusion
 from lrcore.model import Floats
-from lrcore.model.scores import outcome, scores, with_intercept
+from lrcore.model.formulas import sigmoid_slope
+from lrcore.model.scores import link, outcome, scores, with_intercept
 from pages.ui.lessons.lesson import Trial
 
 
@@ -25,7 +26,8 @@ def straight_line(trial: Trial) -> Floats:
 def both_losses(trial: Trial, weights: Floats) -> tuple[Floats, Floats]:
     """Log-loss and squared error, for a stack of weights."""
     train = trial.run.dataset.train
-    p, losses, _ = outcome(scores(train.X, weights), train.y[:, None])
+    z = scores(train.X, weights)
+    p, losses = link(z), outcome(z, train.y[:, None]).losses
     return losses.mean(axis=0), ((p[..., 0] - train.y[:, None]) ** 2).mean(axis=0)
 
 
@@ -34,9 +36,9 @@ def both_descents(trial: Trial, steps: int = 100) -> tuple[Floats, Floats]:
     objective, by_log, by_square = trial.run.objective, [by_hand(trial)], [by_hand(trial)]
     for _ in range(steps):
         by_log.append(by_log[-1] - objective.evaluate(by_log[-1]).gradient)
-        p = outcome(scores(objective.X, by_square[-1])).probabilities[:, 0]
+        p = link(scores(objective.X, by_square[-1]))[:, 0]
         by_square.append(
-            by_square[-1] - (2 * (p - objective.y) * p * (1 - p)) @ with_intercept(objective.X) / objective.rows
+            by_square[-1] - (2 * (p - objective.y) * sigmoid_slope(p)) @ with_intercept(objective.X) / objective.rows
         )
     return np.array(by_log), np.array(by_square)
 

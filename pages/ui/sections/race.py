@@ -10,7 +10,7 @@ import streamlit as st
 from lrcore import Experiment, limits
 from lrcore.analysis.landscape import Landscape, landscape
 from lrcore.analysis.race import Racer, racer
-from lrcore.experiment import FIRST_ORDER, Solver, optimizers_for
+from lrcore.experiment import Solver, optimizers_for
 from lrcore.optim.trace import Stop
 from lrcore.optim.train import Optimum
 from lrcore.run import Run, objective_for
@@ -35,7 +35,7 @@ def names(field: Field) -> list[str]:
 
 def _name(solver: Solver) -> str:
     optimizer = shown(solver.optimizer)
-    if solver.optimizer not in FIRST_ORDER:
+    if not solver.first_order:
         return optimizer
     if solver.schedule == "inverse":
         return f"{optimizer} {solver.t0:g}/(t+{solver.t1:g})"

@@ -12,6 +12,7 @@ from lrcore import Experiment, limits
 from lrcore.analysis.diagnosis import diagnose
 from lrcore.analysis.findings import Finding
 from lrcore.analysis.history import History, history
+from lrcore.model.cost import work
 from lrcore.optim.replay import with_frame
 from lrcore.optim.trace import Stop
 from lrcore.run import Run
@@ -34,7 +35,7 @@ def play(experiment: Experiment, own: bool = True) -> Run:
     optimum = None if run.trace.stop == Stop.RUNNING else compute.optimum(experiment)
 
     def scene() -> bytes:
-        with compute.turn(100 * run.objective.work):
+        with compute.turn(100 * work(run.objective)):
             if view.step is None or not optimum:
                 return to_json(scenes.training(run, _history(run), optimum, view))
             trace = with_frame(run.trace, run.objective, experiment.solver, view.step, state.abandon_if_stale)
@@ -97,7 +98,7 @@ def _history(run: Run) -> History:
     stage = Stage(run.dataset)
     most = stage.most_frames(run.objective.shape[0])
     if run.trace.stop == Stop.RUNNING:  # redrawn several times a second, so it gets few frames
-        return history(run, min(most, 50_000_000 // run.objective.work, 40), stage.drawn)
+        return history(run, min(most, 50_000_000 // work(run.objective), 40), stage.drawn)
     return compute.of_run(run, "history", lambda: history(run, most, stage.drawn))
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 from lrcore import Experiment, limits
 from lrcore.analysis.sweep import Sweep, sweep_rates
 from lrcore.analysis.validation import Path, regularisation_path
-from lrcore.experiment import FIRST_ORDER
+from lrcore.model.cost import work
 from lrcore.run import objective_for
 from lrcore.words import counted
 from pages.ui import controls, player
@@ -18,7 +18,7 @@ from pages.ui.session import compute, state
 
 
 def show_sweep(experiment: Experiment) -> None:
-    if experiment.solver.optimizer not in FIRST_ORDER:
+    if not experiment.solver.first_order:
         st.info(
             f"{shown(experiment.solver.optimizer)} has no learning rate. Choose a gradient-descent optimizer above."
         )
@@ -31,7 +31,7 @@ def show_sweep(experiment: Experiment) -> None:
     optimum, usable = compute.optimum(experiment), state.visit().may_change(_rate_changes(experiment, 1.0))
 
     def make() -> Sweep:
-        with compute.turn(objective.work * solver.iterations):
+        with compute.turn(work(objective) * solver.iterations):
             return sweep_rates(objective, solver, optimum.loss, state.abandon_if_stale)
 
     sweep = compute.cached(experiment, ("sweep", experiment.model, solver, compute.identity(optimum)), make)

@@ -15,7 +15,8 @@ from lrcore.analysis.findings import Finding
 from lrcore.data import builtin
 from lrcore.data.prepare import Dataset, prepare
 from lrcore.data.table import Table
-from lrcore.experiment import FIRST_ORDER, SETTINGS, UPLOAD, Preparation, Solver
+from lrcore.experiment import SETTINGS, UPLOAD, Preparation, Solver
+from lrcore.model.cost import work
 from lrcore.model.objective import Objective
 from lrcore.optim.trace import Stop, Trace
 from lrcore.optim.train import Optimum, find_optimum
@@ -30,7 +31,7 @@ from pages.ui.session.visit import Visit
 
 T = TypeVar("T")
 
-QUICK = 60_000_000  # in the units of Objective.work: about 25 ms
+QUICK = 60_000_000  # in the units of `work`: about 25 ms
 _datasets, _results = Cache(36 * 2**20), Cache(24 * 2**20)  # built-in data only
 _in_use: WeakSet[Dataset] = WeakSet()
 _preparing = threading.Lock()
@@ -88,7 +89,7 @@ def of_run(run: Run, key: Hashable, make: Callable[[], T]) -> T:
 def optimum(experiment: Experiment) -> Optimum:
     def find(so_far: Optimum | None) -> Optimum:
         objective = objective_for(dataset(experiment), experiment.model)
-        with turn(objective.work * 100):
+        with turn(work(objective) * 100):
             return find_optimum(objective, limits.SECONDS / 4, watcher=abandon_if_stale, so_far=so_far)
 
     return within_time(experiment, ("optimum", experiment.model), find, lambda found: found.settled)
@@ -135,13 +136,13 @@ def limited_run(experiment: Experiment, seconds: float) -> Run:
 
 
 @contextmanager
-def turn(work: float) -> Iterator[None]:
+def turn(cost: float) -> Iterator[None]:
     """Wait for a turn to compute; turns must not be nested.
 
     Thirty short jobs end sooner two at a time than all fighting for the interpreter. Heavy ones queue apart, which
     bounds their memory and keeps them from holding up the short ones.
     """
-    lane = _light if work < 5 * QUICK else _heavy
+    lane = _light if cost < 5 * QUICK else _heavy
     while not lane.acquire(timeout=0.5):
         abandon_if_stale()
     try:
@@ -154,7 +155,7 @@ def turn(work: float) -> Iterator[None]:
 def turn_with_a_copy(experiment: Experiment, passes: int) -> Iterator[None]:
     """A turn for work that prepares the table afresh, for which an upload must first find the memory."""
     objective = objective_for(dataset(experiment), experiment.model)
-    with turn(objective.work * passes):
+    with turn(work(objective) * passes):
         if _upload(experiment):
             admit(2 * objective.X.nbytes)
         yield
@@ -187,11 +188,13 @@ def _admit(cells: int) -> None:
 
 
 def _cost(objective: Objective, solver: Solver) -> float:
-    """A rough forecast, in the units of Objective.work."""
-    if solver.optimizer in FIRST_ORDER:
-        return solver.iterations * (objective.work * (3 if solver.updates_per_pass(objective.rows) > 1 else 1) + 20_000)
+    """A rough forecast, in the units of `work`."""
+    if solver.first_order:
+        return solver.iterations * (
+            work(objective) * (3 if solver.updates_per_pass(objective.rows) > 1 else 1) + 20_000
+        )
     steps = min(solver.iterations, 50) if solver.tol else solver.iterations
-    return steps * (objective.work * (objective.size / 10 + 1 if solver.optimizer == "newton" else 1) + 300_000)
+    return steps * (work(objective) * (objective.size / 10 + 1 if solver.exact else 1) + 300_000)
 
 
 def _mended(experiment: Experiment) -> Experiment:

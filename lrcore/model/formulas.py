@@ -1,0 +1,110 @@
+"""The formulas of logistic regression, for one row of data. Training runs exactly these.
+
+x   the row's features
+y   its class: 0 or 1, or under softmax 0, 1, 2 ...
+w   weights, with the intercept b first; under softmax each class has its own
+z   a score
+p   a probability
+"""
+
+from math import exp, log1p
+
+import numpy as np
+
+from lrcore.model import Floats, Real
+from lrcore.model.compiling import array_formula, formula
+
+
+@formula
+def score(w: Floats, x: Floats) -> float:
+    """z = b + w·x. Its slope along a weight is that weight's feature, and along b it is 1."""
+    z = w[0]
+    for j in range(len(x)):
+        z = z + w[j + 1] * x[j]
+    return z
+
+
+@formula
+def sigmoid(z: float) -> float:
+    """p = 1 / (1 + e^-z), the probability of class 1."""
+    small = exp(-abs(z))
+    top = 1.0 if z >= 0 else small  # for z < 0, top and bottom are multiplied by e^z, so that nothing overflows
+    return top / (1 + small)
+
+
+@formula
+def sigmoid_slope(p: Real) -> Real:
+    """dp/dz = p (1 - p). It also holds under softmax, along a class's own score."""
+    return p * (1 - p)
+
+
+@array_formula
+def softmax(z: Floats, out: Floats | None = None) -> Floats:
+    """p_k = e^z_k / sum of all e^z_j. Along another class's score, dp_k/dz_j = -p_k p_j."""
+    p = np.empty(len(z)) if out is None else out
+    top = z[likeliest(z)]  # taking it off every score changes no p, and nothing overflows
+    total = 0.0
+    for k in range(len(z)):
+        p[k] = exp(z[k] - top)
+        total += p[k]
+    for k in range(len(z)):
+        p[k] /= total
+    return p
+
+
+@formula
+def likeliest(z: Floats) -> int:
+    """The class with the highest score."""
+    best, top = 0, z[0]
+    for k in range(1, len(z)):
+        if z[k] > top:
+            best, top = k, z[k]
+    return best
+
+
+@formula
+def log_loss(z: float, y: int) -> float:
+    """-ln p if y is 1, and -ln(1 - p) if y is 0. It starts from the score, as p may have been rounded to 0 or 1."""
+    margin = z if y == 1 else -z
+    return max(-margin, 0.0) + log1p(exp(-abs(margin)))  # ln(1 + e^-margin)
+
+
+@formula
+def softmax_log_loss(z: Floats, y: int) -> float:
+    """-ln p_y = ln(sum of all e^z_j) - z_y, again from the scores."""
+    best = likeliest(z)
+    others = 0.0
+    for k in range(len(z)):
+        if k != best:
+            others += exp(z[k] - z[best])
+    return log1p(others) + (z[best] - z[y])
+
+
+@formula
+def residual(p: Real, y: int) -> Real:
+    """r = p - y, the slope of the log-loss along the score. Under softmax y is 1 for the true class, else 0."""
+    return p - y
+
+
+@formula
+def gradient(r: Real, x: Real) -> Real:
+    """The slope of the log-loss along the weight of feature x. The chain rule multiplies the two slopes."""
+    return r * x
+
+
+@formula
+def penalty(w: Real, l2: float, l1: float) -> Real:
+    """What one weight adds to the loss. The intercept adds nothing."""
+    return l2 / 2 * w * w + l1 * abs(w)
+
+
+@formula
+def penalty_slope(w: Real, l2: float) -> Real:
+    """L1 has a corner at 0, where it has no slope, so `shrink` applies it instead."""
+    return l2 * w
+
+
+@formula
+def shrink(w: float, amount: float) -> float:
+    """Move w towards 0 and stop there, which is how L1 makes weights exactly 0."""
+    return w - min(max(w, -amount), amount)

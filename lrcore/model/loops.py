@@ -1,0 +1,193 @@
+"""The formulas over many rows, arranged for speed. Read formulas.py first.
+
+X   (n, d)      one row an example
+y   (n,)        its class
+W   (K, d + 1)  weights; K = 1 for two classes, else a row a class
+Z   (n, K)      scores
+R   (n, K)      probabilities, and then residuals
+G   (K, d + 1)  the gradient
+"""
+
+import math
+
+from lrcore.model import Floats, Ints, formulas
+from lrcore.model.compiling import formula, kernel
+from lrcore.model.prefetch import prefetch
+
+BLOCK = 32  # rows taken together, so that they stay in the processor's cache from score to gradient
+LEAST_POOLED = 1e-9  # a block of such probabilities can be multiplied without underflow
+CACHE_LINE, MOST_PREFETCHED = 64, 1024  # bytes
+
+
+@formula
+def score_row(X: Floats, row: int, W: Floats, Z: Floats, i: int) -> None:
+    for k in range(W.shape[0]):
+        Z[i, k] = formulas.score(W[k], X[row])
+
+
+@formula
+def score_four(X: Floats, row: int, W: Floats, Z: Floats, i: int) -> None:
+    """`score_row` unrolled: four rows share one trip through the weights, which is twice as fast."""
+    for k in range(W.shape[0]):
+        z0 = z1 = z2 = z3 = W[k, 0]
+        for j in range(X.shape[1]):
+            w = W[k, j + 1]
+            z0, z1, z2, z3 = z0 + w * X[row, j], z1 + w * X[row + 1, j], z2 + w * X[row + 2, j], z3 + w * X[row + 3, j]
+        Z[i, k], Z[i + 1, k], Z[i + 2, k], Z[i + 3, k] = z0, z1, z2, z3
+
+
+@formula
+def add_row(X: Floats, row: int, R: Floats, i: int, G: Floats) -> None:
+    for k in range(G.shape[0]):
+        r = R[i, k]
+        G[k, 0] += formulas.gradient(r, 1.0)
+        for j in range(X.shape[1]):
+            G[k, j + 1] += formulas.gradient(r, X[row, j])
+
+
+@formula
+def add_four(X: Floats, row: int, R: Floats, i: int, G: Floats) -> None:
+    """`add_row` unrolled."""
+    for k in range(G.shape[0]):
+        r0, r1, r2, r3 = R[i, k], R[i + 1, k], R[i + 2, k], R[i + 3, k]
+        G[k, 0] += formulas.gradient(r0 + r1 + r2 + r3, 1.0)
+        for j in range(X.shape[1]):
+            first_two = formulas.gradient(r0, X[row, j]) + formulas.gradient(r1, X[row + 1, j])
+            last_two = formulas.gradient(r2, X[row + 2, j]) + formulas.gradient(r3, X[row + 3, j])
+            G[k, j + 1] += first_two + last_two
+
+
+@formula
+def find_residuals(Z: Floats, R: Floats, i: int, label: int, weight: float) -> tuple[float, float]:
+    """Fill row i of R. Returns the probability of the label, and that of the other classes together."""
+    if Z.shape[1] == 1:
+        p, not_p = formulas.sigmoid(Z[i, 0]), formulas.sigmoid(-Z[i, 0])  # the compiler shares their exp
+        R[i, 0] = weight * formulas.residual(p, label)
+        return (p, not_p) if label == 1 else (not_p, p)
+    formulas.softmax(Z[i], R[i])
+    right, wrong = R[i, label], 0.0
+    for k in range(Z.shape[1]):
+        wrong += 0.0 if k == label else R[i, k]
+        R[i, k] = weight * formulas.residual(R[i, k], int(k == label))
+    return right, wrong
+
+
+@formula
+def row_loss(Z: Floats, i: int, label: int) -> float:
+    if Z.shape[1] == 1:
+        return formulas.log_loss(Z[i, 0], label)
+    return formulas.softmax_log_loss(Z[i], label)
+
+
+@formula
+def pooled_loss(right: float, wrong: float) -> float:
+    """The log-loss of a label that has these odds."""
+    return formulas.log_loss(math.log(right / wrong), 1)
+
+
+@kernel
+def sum_rows(
+    X: Floats, y: Ints, class_weight: Floats, first: int, last: int, W: Floats, G: Floats, Z: Floats, R: Floats
+) -> float:
+    """Add the gradients of rows first .. last - 1 to G, and return the sum of their losses."""
+    loss = 0.0
+    while first < last:
+        count = min(BLOCK, last - first)
+        fours = count - count % 4
+        for i in range(fours // 4):
+            score_four(X, first + 4 * i, W, Z, 4 * i)
+        for i in range(fours, count):
+            score_row(X, first + i, W, Z, i)
+
+        # Logarithms are slow. The rows' losses add up to that of one row which is right only if they all are.
+        all_right, some_wrong = 1.0, 0.0
+        for i in range(count):
+            label = y[first + i]
+            weight = class_weight[label]
+            right, wrong = find_residuals(Z, R, i, label, weight)
+            if not right > LEAST_POOLED:
+                loss += weight * row_loss(Z, i, label)
+            elif weight != 1.0:
+                loss += weight * pooled_loss(right, wrong)
+            else:
+                some_wrong += all_right * wrong
+                all_right *= right
+        loss += pooled_loss(all_right, some_wrong)
+
+        for i in range(fours // 4):
+            add_four(X, first + 4 * i, R, 4 * i, G)
+        for i in range(fours, count):
+            add_row(X, first + i, R, i, G)
+        first += count
+    return loss
+
+
+@formula
+def average(G: Floats, rows: int, W: Floats, l2: float) -> None:
+    """From the sum over rows to the gradient of the mean loss with its penalty."""
+    share = 1.0 / rows
+    for k in range(W.shape[0]):
+        G[k, 0] *= share
+        for j in range(W.shape[1] - 1):
+            G[k, j + 1] = share * G[k, j + 1] + formulas.penalty_slope(W[k, j + 1], l2)
+
+
+@kernel
+def judge(loss: float, W: Floats, G: Floats, l2: float, l1: float, units: Floats) -> tuple[float, float]:
+    """The mean loss with its penalty, and its steepest slope, which is 0 only at the optimum.
+
+    The slope is measured as if each column were a z-score (`units` holds centres and spreads), so that a column in
+    millimetres and one in kilometres converge alike.
+    """
+    steepest = 0.0
+    for k in range(W.shape[0]):
+        steepest = max(steepest, abs(G[k, 0]))
+        for j in range(1, W.shape[1]):
+            w, g = W[k, j], G[k, j] - units[0, j - 1] * G[k, 0]
+            loss += formulas.penalty(w, l2, l1)
+            slope = abs(g + math.copysign(l1, w)) if w != 0 else abs(g) - l1
+            steepest = max(steepest, slope / units[1, j - 1])
+    return loss, steepest
+
+
+@kernel
+def conclude(loss: float, rows: int, W: Floats, G: Floats, l2: float, l1: float, units: Floats) -> tuple[float, float]:
+    """`average` and `judge`, for sums that several threads have gathered."""
+    average(G, rows, W, l2)
+    return judge(loss / rows, W, G, l2, l1, units)
+
+
+@kernel
+def link_rows(Z: Floats, P: Floats) -> None:
+    """Every row's probabilities."""
+    for i in range(len(Z)):
+        if Z.shape[1] == 1:
+            P[i, 0] = formulas.sigmoid(Z[i, 0])
+        else:
+            formulas.softmax(Z[i], P[i])
+
+
+@kernel
+def judge_rows(Z: Floats, y: Ints, losses: Floats, guesses: Ints) -> None:
+    """Every row's loss and likeliest class."""
+    for i in range(len(Z)):
+        losses[i] = row_loss(Z, i, y[i])
+        guesses[i] = int(Z[i, 0] > 0) if Z.shape[1] == 1 else formulas.likeliest(Z[i])
+
+
+@formula
+def order_row(X: Floats, y: Ints, row: int) -> None:
+    """Start to load a row that is needed soon. Shuffled rows lie far apart in memory."""
+    prefetch(y.ctypes.data + row * y.strides[0])
+    for offset in range(0, min(X.strides[0] + CACHE_LINE - X.itemsize, MOST_PREFETCHED), CACHE_LINE):
+        prefetch(X.ctypes.data + row * X.strides[0] + offset)
+
+
+@kernel
+def sum_columns(X: Floats, first: int, last: int, sums: Floats) -> None:
+    """Each column's sum and sum of squares, taken about its first value so that a large offset costs no digits."""
+    for i in range(first, last):
+        for j in range(X.shape[1]):
+            offset = X[i, j] - X[0, j]
+            sums[0, j] += offset
+            sums[1, j] += offset * offset
