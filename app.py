@@ -1,5 +1,5 @@
 """The logistic regression lab. Start it with `streamlit run app.py`."""
 
-from pages.ui import shell
+from pages.ui.sections import shell
 
 shell.navigate()

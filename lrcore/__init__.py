@@ -1,11 +1,11 @@
 """Logistic regression, written to be read: the library behind the logistic regression lab."""
 
 from lrcore.analysis.inference import summarize
-from lrcore.data.read import read_table
 from lrcore.errors import DataError, SettingError
 from lrcore.estimator import LogisticRegression, SeparationWarning
 from lrcore.experiment import Experiment
 from lrcore.export.model_file import load_model, model_to_json
+from lrcore.reading.read import read_table
 from lrcore.run import run
 
 __all__ = [

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from lrcore.data.encoding import MISSING, UNSEEN, Values, encode
-from lrcore.data.levels import Levels, key
 from lrcore.data.terms import Terms
 from lrcore.errors import DataError
+from lrcore.grammar import listed
 from lrcore.model import Floats, Ints
 from lrcore.model.scores import probabilities, scores
-from lrcore.words import listed
+from lrcore.reading.levels import Levels, key
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,6 @@ import numpy as np
 
 from lrcore.data import builtin
 from lrcore.data.prepare import Dataset, Rows, prepare
-from lrcore.data.table import Table
 from lrcore.experiment import Experiment, Model
 from lrcore.model import Floats
 from lrcore.model.objective import Objective, balanced_weights
@@ -16,6 +15,7 @@ from lrcore.optim.loop import Watcher
 from lrcore.optim.trace import Trace
 from lrcore.optim.train import train
 from lrcore.predictor import Predictor
+from lrcore.reading.table import Table
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from pages.ui import controls, shell
-from pages.ui.sections import opening, race, share, tuning
+from pages.ui.sections import opening, share, shell
+from pages.ui.sections.compare import race, tuning
 from pages.ui.session import state
+from pages.ui.widgets import controls
 
 shell.require_navigation()
 racing = state.visit().view.compare in ("race", "landscape")

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from lrcore import limits
-from pages.ui import controls, shell
-from pages.ui.labels import shown
-from pages.ui.sections import columns, opening, upload
+from lrcore.display.settings import shown
+from pages.ui.sections import columns, opening, shell, upload
 from pages.ui.session import compute, state
-from pages.ui.text import literal
+from pages.ui.widgets import controls
+from pages.ui.widgets.markdown import literal
 
 shell.require_navigation()
 experiment = opening.begin(())

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from lrcore.words import counted
-from pages.ui import controls, shell
-from pages.ui.sections import coefficients, downloads, opening, predict, quality, share, training
+from lrcore.display.stops import ending
+from lrcore.grammar import counted
+from pages.ui.sections import opening, share, shell, training
+from pages.ui.sections.evaluate import coefficients, downloads, predict, quality
 from pages.ui.session import compute
-from pages.ui.wording import ending
+from pages.ui.widgets import controls
 
 shell.require_navigation()
 experiment = opening.begin()

@@ -7,14 +7,14 @@ import streamlit as st
 
 from lrcore import DataError, Experiment, limits
 from lrcore.run import Run
-from pages.ui import controls, shell
 from pages.ui.lessons.catalogue import LESSONS
 from pages.ui.lessons.examples import EXAMPLES
 from pages.ui.lessons.exhibits import EXHIBITS
 from pages.ui.lessons.lesson import Knob, Trial
-from pages.ui.sections import opening, share
+from pages.ui.sections import opening, share, shell
 from pages.ui.server import internals
 from pages.ui.session import compute, state, tab
+from pages.ui.widgets import controls
 
 shell.require_navigation()
 here, slugs = state.visit(), list(LESSONS)

@@ -6,10 +6,10 @@ import streamlit as st
 
 from lrcore.data.builtin import ABOUT
 from lrcore.optim.trace import Stop
-from pages.ui import controls, shell
-from pages.ui.sections import opening, share, training
+from pages.ui.sections import opening, share, shell, training
 from pages.ui.session import state
-from pages.ui.text import literal
+from pages.ui.widgets import controls
+from pages.ui.widgets.markdown import literal
 
 shell.require_navigation()
 

@@ -3,18 +3,19 @@
 import numpy as np
 import pandas as pd
 import streamlit as st
+from pages.ui.formulas import Walk
 
+from lrcore.display.figures.style import to_json
+from lrcore.display.player import scenes
+from lrcore.grammar import listed
 from lrcore.model.cost import work
 from lrcore.optim.replay import Update, replay
-from lrcore.words import listed
-from pages.ui import controls, player, shell
-from pages.ui.figures.style import to_json
-from pages.ui.formulas import Walk
-from pages.ui.player import scenes
-from pages.ui.sections import derivation, opening, share, tiles
+from pages.ui.sections import opening, share, shell
+from pages.ui.sections.steps import derivation
 from pages.ui.session import compute, state
 from pages.ui.session.view import UNSET
-from pages.ui.text import literal
+from pages.ui.widgets import controls, player, tiles
+from pages.ui.widgets.markdown import literal
 
 shell.require_navigation()
 experiment, here = opening.begin(), state.visit()

@@ -21,7 +21,6 @@ from lrcore.analysis.findings import (
 from lrcore.analysis.firth import firth_weights
 from lrcore.analysis.metrics import Z_95
 from lrcore.data.encoding import encode, is_missing, learn_columns, read_features
-from lrcore.data.roles import guess_roles
 from lrcore.data.target import positive_last, present_classes, read_classes
 from lrcore.data.terms import Terms, unscaled_terms
 from lrcore.errors import DataError, SettingError
@@ -34,6 +33,7 @@ from lrcore.optim.second_order import MOST_DENSE
 from lrcore.optim.separation import find_separation
 from lrcore.optim.trace import Stop
 from lrcore.predictor import Predictor
+from lrcore.reading.roles import guess_roles
 
 _COLUMNS = pd.Index(["coef", "std_err", "z", "p_value", "ci_low", "ci_high", "odds_ratio"])
 

@@ -10,7 +10,6 @@ from sklearn.model_selection import StratifiedKFold
 
 from lrcore.analysis.history import curves
 from lrcore.data.prepare import Dataset, Rows, prepare
-from lrcore.data.table import Table
 from lrcore.errors import DataError
 from lrcore.experiment import Experiment, Model, Solver
 from lrcore.model import Floats
@@ -18,6 +17,7 @@ from lrcore.model.cost import work
 from lrcore.optim.loop import Watcher, minimise
 from lrcore.optim.sampling import sample
 from lrcore.optim.trace import Stop
+from lrcore.reading.table import Table
 from lrcore.run import fit, objective_for
 
 STRENGTHS = np.array([float(f"{value:.1g}") for value in np.logspace(1, -5, 13)])

@@ -1,1 +1,1 @@
-"""Tables: built in, generated or read from a file, and their preparation for training."""
+"""The built-in tables, and the preparation of any table for training."""

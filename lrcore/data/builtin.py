@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from lrcore.data import synthetic
-from lrcore.data.table import Table
 from lrcore.errors import DataError
 from lrcore.experiment import SYNTHETIC, UPLOAD, Source
+from lrcore.reading.table import Table
 
 
 class About(NamedTuple):

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lrcore.data.levels import Levels, as_levels, as_numbers, is_quantity, key
-from lrcore.data.roles import Role
 from lrcore.errors import DataError
+from lrcore.grammar import listed
 from lrcore.model import Floats, Ints
-from lrcore.words import listed
+from lrcore.reading.levels import Levels, as_levels, as_numbers, is_quantity, key
+from lrcore.reading.roles import Role
 
 Values = Floats | Levels
 MISSING, UNSEEN = -1, -2

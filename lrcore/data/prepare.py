@@ -9,14 +9,14 @@ import numpy as np
 from sklearn.model_selection import train_test_split
 
 from lrcore.data.encoding import UNSEEN, Column, Values, encode, is_missing, learn_columns, read_features
-from lrcore.data.levels import Levels
-from lrcore.data.table import Table
 from lrcore.data.target import positive_last, present_classes, read_classes
 from lrcore.data.terms import Terms, unscaled_terms
 from lrcore.errors import DataError
 from lrcore.experiment import Preparation
+from lrcore.grammar import class_name, counted, listed
 from lrcore.model import Floats, Ints
-from lrcore.words import class_name, counted, listed
+from lrcore.reading.levels import Levels
+from lrcore.reading.table import Table
 
 
 class Rows(NamedTuple):

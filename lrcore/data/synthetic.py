@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from lrcore.data.table import Table
 from lrcore.experiment import Source
 from lrcore.model import Floats, Ints
+from lrcore.reading.table import Table
 
 
 def generate(source: Source) -> Table:

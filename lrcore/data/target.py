@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from lrcore import limits
-from lrcore.data.levels import Levels, as_levels, is_number, key, label
 from lrcore.errors import DataError
+from lrcore.grammar import counted, listed
 from lrcore.model import Ints
-from lrcore.words import counted, listed
+from lrcore.reading.levels import Levels, as_levels, is_number, key, label
 
 POSITIVE = {"1", "yes", "y", "true", "t", "positive", "pos", "+", "是", "阳性", "有", "ja", "oui", "si", "sí"}
 NEGATIVE = {"0", "-1", "no", "n", "false", "negative", "neg", "-", "否", "阴性", "无", "nein", "non"}

@@ -8,12 +8,12 @@ import numpy as np
 
 from lrcore import limits
 from lrcore.data.encoding import Column
-from lrcore.data.read import file_bytes
 from lrcore.data.terms import unscaled_terms
 from lrcore.errors import DataError
 from lrcore.experiment import SETTINGS
 from lrcore.model import Floats
 from lrcore.predictor import Predictor
+from lrcore.reading.read import file_bytes
 
 FORMAT, VERSION = "lrcore-model", 1
 

@@ -6,9 +6,9 @@ Users' names and labels enter the source only through repr, so they stay text.
 from collections.abc import Mapping
 from pprint import pformat
 
-from lrcore.data.levels import key
 from lrcore.experiment import UPLOAD, Experiment
 from lrcore.predictor import Predictor
+from lrcore.reading.levels import key
 
 _FUNCTION = '''"""A logistic regression model from lrcore. It needs only Python's standard library."""
 

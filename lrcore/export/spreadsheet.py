@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from lrcore.data.layout import unique_names
+from lrcore.reading.layout import unique_names
 
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 

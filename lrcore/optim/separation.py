@@ -11,6 +11,7 @@ from itertools import combinations, islice
 import numpy as np
 
 from lrcore.experiment import Solver
+from lrcore.grammar import listed
 from lrcore.model import Floats, Ints, clock
 from lrcore.model.objective import Objective
 from lrcore.model.rank import independent_columns
@@ -20,7 +21,6 @@ from lrcore.optim.curvature import Cholesky
 from lrcore.optim.loop import minimise
 from lrcore.optim.sampling import sample
 from lrcore.optim.second_order import MOST_DENSE, Iterate, begin, line_search, propose
-from lrcore.words import listed
 
 SECONDS = 5.0  # for the linear program
 

@@ -15,8 +15,8 @@ from lrcore.analysis.race import racer
 from lrcore.analysis.sweep import sweep_rates
 from lrcore.analysis.validation import cross_validate, regularisation_path
 from lrcore.data.builtin import ABOUT, load
-from lrcore.data.table import Table
 from lrcore.optim.train import find_optimum
+from lrcore.reading.table import Table
 from tests.problems import loss
 
 BLOBS = Experiment(dataset="blobs", noise=0.3)

@@ -3,8 +3,8 @@ import pytest
 
 from lrcore import Experiment, run
 from lrcore.analysis.sweep import sweep_rates
+from lrcore.display.figures.tuning import sweep_chart
 from lrcore.optim.train import find_optimum
-from pages.ui.figures.tuning import sweep_chart
 from tests.problems import FIRST_ORDER
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from lrcore import Experiment, run
 from lrcore.data.builtin import ABOUT
+from lrcore.display.settings import CONTROLS, shown
 from lrcore.experiment import SETTINGS
-from pages.ui.labels import CONTROLS, shown
 from pages.ui.lessons.catalogue import LESSONS
 
 trained = cache(run)

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lrcore import Experiment, run
-from pages.ui.figures.style import PALETTE
+from lrcore.display.figures.style import PALETTE
 from tests.browser.harness import choose, server, settle, visit
 
 

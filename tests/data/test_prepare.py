@@ -7,8 +7,8 @@ from lrcore import DataError, Experiment, read_table, run
 from lrcore.analysis.leaks import giveaways
 from lrcore.data.builtin import ABOUT, load
 from lrcore.data.prepare import prepare
-from lrcore.data.table import Table
 from lrcore.experiment import REAL, SYNTHETIC
+from lrcore.reading.table import Table
 
 
 def prepared(frame, **settings):

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from lrcore import Experiment, limits, run
+from lrcore.display.settings import CONTROLS
 from lrcore.experiment import SETTINGS
 from lrcore.optim.train import find_optimum
-from pages.ui.labels import CONTROLS
 from pages.ui.sections.share import server_address
 from pages.ui.session.view import CHOICES
 from tests.pages.app import opened, scenes, visit, words

@@ -6,15 +6,17 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
+from lrcore.display.figures.style import GREY, INK, axis, colour, dots, figure, jitter, line
+from lrcore.display.figures.timelines import TEST
+from lrcore.display.figures.tuning import contour
 from lrcore.model.scores import probabilities, scores
-from pages.ui import player
-from pages.ui.figures.style import GREY, INK, axis, colour, dots, figure, jitter, line
-from pages.ui.figures.timelines import TEST
-from pages.ui.figures.tuning import contour
 from pages.ui.lessons import faulty, measures
 from pages.ui.lessons.lesson import Trial
-from pages.ui.sections import quality, race, tiles, training
+from pages.ui.sections import training
+from pages.ui.sections.compare import race
+from pages.ui.sections.evaluate import quality
 from pages.ui.session import compute
+from pages.ui.widgets import player, tiles
 
 
 def _training(trial: Trial) -> None:

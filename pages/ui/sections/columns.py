@@ -9,12 +9,12 @@ import streamlit as st
 from lrcore import Experiment
 from lrcore.analysis.leaks import giveaways
 from lrcore.data.prepare import Dataset
-from lrcore.data.table import Table
-from lrcore.words import counted, listed
-from pages.ui import controls
+from lrcore.grammar import counted, listed
+from lrcore.reading.table import Table
 from pages.ui.server import internals
 from pages.ui.session import compute, state
-from pages.ui.text import literal
+from pages.ui.widgets import controls
+from pages.ui.widgets.markdown import literal
 
 NUMBER, CATEGORY, LEFT_OUT, TARGET = "number", "category", "left out", "target"
 

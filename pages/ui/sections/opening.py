@@ -7,13 +7,13 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from lrcore import Experiment
-from lrcore.words import listed
-from pages.ui import controls
-from pages.ui.labels import CONTROLS, shown
+from lrcore.display.settings import CONTROLS, shown
+from lrcore.grammar import listed
 from pages.ui.sections import upload
 from pages.ui.session import compute, own_data, state, tab
 from pages.ui.session.link import Link, Query
-from pages.ui.text import literal
+from pages.ui.widgets import controls
+from pages.ui.widgets.markdown import literal
 
 _NAMED = ("dataset", "features", "optimizer", "learning_rate")
 

@@ -8,11 +8,11 @@ from urllib.parse import urlencode, urlsplit
 import segno
 import streamlit as st
 
-from pages.ui import controls
-from pages.ui.labels import CONTROLS
+from lrcore.display.settings import CONTROLS
 from pages.ui.server import component
 from pages.ui.session import state
 from pages.ui.session.pages import PAGES, url_path
+from pages.ui.widgets import controls
 
 _NAME = re.compile(r"([\w-]+\.)*[^\W\d][\w-]*")  # its last part is no number
 

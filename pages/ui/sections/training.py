@@ -12,18 +12,18 @@ from lrcore import Experiment, limits
 from lrcore.analysis.diagnosis import diagnose
 from lrcore.analysis.findings import Finding
 from lrcore.analysis.history import History, history
+from lrcore.display.figures.stage import Stage
+from lrcore.display.figures.style import to_json
+from lrcore.display.findings import fix_label, sentence
+from lrcore.display.player import scenes
 from lrcore.model.cost import work
 from lrcore.optim.replay import with_frame
 from lrcore.optim.trace import Stop
 from lrcore.run import Run
-from pages.ui import controls, player
-from pages.ui.figures.stage import Stage
-from pages.ui.figures.style import to_json
-from pages.ui.player import scenes
 from pages.ui.session import compute, state
 from pages.ui.session.view import UNSET
-from pages.ui.text import literal
-from pages.ui.wording import fix_label, sentence
+from pages.ui.widgets import controls, player
+from pages.ui.widgets.markdown import literal
 
 PATIENCE = 0.35  # seconds before a long run is shown as it stands
 

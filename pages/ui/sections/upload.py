@@ -7,11 +7,11 @@ from typing import Any
 import streamlit as st
 
 from lrcore import limits
-from pages.ui import controls
 from pages.ui.server import internals
 from pages.ui.server.uploads import OPTIONS, Reading, Upload
 from pages.ui.session import own_data, state
-from pages.ui.text import literal
+from pages.ui.widgets import controls
+from pages.ui.widgets.markdown import literal
 
 # Each option's label, and the titles of those values that do not go by their own name.
 _LABELS = {

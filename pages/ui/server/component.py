@@ -1,20 +1,28 @@
 """The Streamlit components. This imports nothing slow, so that the player can be sent ahead of lrcore."""
 
 from functools import cache
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-import plotly
 import streamlit as st
 from streamlit.components.v1 import declare_component
 
 from pages.ui.server import internals
 
 _UI = Path(__file__).parents[1]
+
+
+def _folder(package: str) -> Path:
+    """Found without importing it."""
+    return Path(str(cast(ModuleSpec, find_spec(package)).origin)).parent
+
+
 _FOLDERS = {
     "PAGE": _UI / "static",
-    "PLAYER": _UI / "player" / "static",
-    "PLOTLY": Path(plotly.__file__).with_name("package_data"),
+    "PLAYER": _folder("lrcore") / "display" / "player" / "static",
+    "PLOTLY": _folder("plotly") / "package_data",
 }
 
 

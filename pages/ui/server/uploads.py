@@ -15,9 +15,9 @@ import pyarrow as pa
 
 from lrcore import DataError, limits, read_table
 from lrcore.data.prepare import Dataset, prepare
-from lrcore.data.table import Table
-from lrcore.data.text import SEPARATORS
 from lrcore.experiment import Preparation
+from lrcore.reading.delimited import SEPARATORS
+from lrcore.reading.table import Table
 from lrcore.settings import setting
 from pages.ui.server.cache import Cache, size_of
 

@@ -14,12 +14,12 @@ from lrcore.analysis.diagnosis import curved_data
 from lrcore.analysis.findings import Finding
 from lrcore.data import builtin
 from lrcore.data.prepare import Dataset, prepare
-from lrcore.data.table import Table
 from lrcore.experiment import SETTINGS, UPLOAD, Preparation, Solver
 from lrcore.model.cost import work
 from lrcore.model.objective import Objective
 from lrcore.optim.trace import Stop, Trace
 from lrcore.optim.train import Optimum, find_optimum
+from lrcore.reading.table import Table
 from lrcore.run import Run, fit, objective_for
 from pages.ui.server.cache import Cache
 from pages.ui.server.jobs import Job

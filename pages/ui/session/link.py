@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 from lrcore import Experiment, SettingError
 from lrcore.data.builtin import ABOUT
-from lrcore.data.levels import as_levels
-from lrcore.data.roles import MOST_LEVELS
-from lrcore.data.table import Table
-from pages.ui.labels import CONTROLS
+from lrcore.display.settings import CONTROLS
+from lrcore.reading.levels import as_levels
+from lrcore.reading.roles import MOST_LEVELS
+from lrcore.reading.table import Table
 from pages.ui.server.uploads import Reading
 from pages.ui.session.view import View
 

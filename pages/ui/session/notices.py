@@ -4,8 +4,8 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from lrcore import SettingError
+from lrcore.display.settings import label_of
 from lrcore.errors import PairingError
-from pages.ui.labels import label_of
 
 MOST_PROBLEMS = 3
 

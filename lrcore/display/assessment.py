@@ -1,0 +1,85 @@
+"""A run judged on its test rows, for the page and the report."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from lrcore.analysis import metrics
+from lrcore.display import formats
+from lrcore.display.figures import evaluation
+from lrcore.display.figures.style import Figure
+from lrcore.model import Floats, Ints
+from lrcore.run import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """What does not depend on the threshold is worked out once."""
+
+    classes: tuple[str, ...]
+    y: Ints
+    p: Floats
+    log_loss: float
+    baseline: float
+    rankings: dict[int, metrics.Ranking]
+
+    @classmethod
+    def of(cls, run: Run) -> "Assessment":
+        classes, test = run.dataset.class_names, run.dataset.test
+        p, log_loss = run.probabilities(test), run.test_log_loss
+        rankings = {k: ranking for k in _judged(classes) if (ranking := metrics.ranking(test.y == k, p[:, k]))}
+        return cls(classes, test.y, p, log_loss, metrics.baseline(run.dataset), rankings)
+
+    def headlines(self, threshold: float) -> list[tuple[str, str, str]]:
+        """Label, value and note."""
+        confusion = metrics.confusion(self.y, self.p, threshold)
+        low, high = confusion.interval()
+        per_class, two = confusion.per_class(), len(self.classes) == 2
+        shares, whose = (
+            (per_class.iloc[1], "of the positive class") if two else (per_class.mean(skipna=False), "mean over classes")
+        )
+        return [
+            (
+                "Accuracy",
+                formats.percent(confusion.accuracy),
+                f"{confusion.correct:,} of {confusion.rows:,}; 95% interval {low:.1%} to {high:.1%}",
+            ),
+            ("Majority baseline", formats.percent(self.baseline), "always the commonest class"),
+            ("Precision", formats.percent(shares["precision"]), whose),
+            ("Recall", formats.percent(shares["recall"]), whose),
+            ("F1", formats.number(shares["f1"]), whose),
+            ("Log-loss", formats.loss(self.log_loss), "lower is better"),
+        ]
+
+    def per_class(self, threshold: float) -> pd.DataFrame:
+        shares = metrics.confusion(self.y, self.p, threshold).per_class()
+        ranked = [self.rankings.get(k) for k in _judged(self.classes)]
+        shares = shares.iloc[_judged(self.classes)]
+        return pd.DataFrame(
+            {
+                "Class": [self.classes[k] for k in shares.index],
+                "Test rows": [f"{rows:,}" for rows in shares["rows"]],
+                "Precision": list(map(formats.percent, shares["precision"])),
+                "Recall": list(map(formats.percent, shares["recall"])),
+                "F1": list(map(formats.number, shares["f1"])),
+                "ROC AUC": [formats.number(ranking.auc if ranking else np.nan) for ranking in ranked],
+                "Average precision": [
+                    formats.number(ranking.average_precision if ranking else np.nan) for ranking in ranked
+                ],
+            }
+        )
+
+    def figures(self, threshold: float) -> list[Figure]:
+        confusion = metrics.confusion(self.y, self.p, threshold)
+        bins = {k: metrics.calibration(self.y == k, self.p[:, k]) for k in _judged(self.classes)}
+        ranked = evaluation.ranking_charts(self.rankings, confusion, self.classes)
+        return [
+            evaluation.confusion_chart(confusion, self.classes),
+            *ranked,
+            evaluation.calibration_chart(bins, self.classes),
+        ]
+
+
+def _judged(classes: tuple[str, ...]) -> list[int]:
+    return [1] if len(classes) == 2 else list(range(len(classes)))

@@ -1,0 +1,93 @@
+"""A coefficient table put into words, for the page and the report."""
+
+import numpy as np
+import pandas as pd
+
+from lrcore.analysis.findings import SeparatedClasses
+from lrcore.analysis.inference import Summary
+from lrcore.display import formats
+from lrcore.display.findings import note
+from lrcore.grammar import class_name
+
+
+def fit_notes(summary: Summary) -> list[str]:
+    """What was left out of the fit."""
+    return [note(finding) for finding in summary.findings if not isinstance(finding, SeparatedClasses)]
+
+
+def fit_statistics(summary: Summary) -> list[tuple[str, str, str]]:
+    lines = [
+        ("Log-likelihood", f"{summary.log_likelihood:,.2f}", f"intercept alone: {summary.null_log_likelihood:,.2f}")
+    ]
+    if summary.method != "ordinary":
+        return lines
+    return [
+        *lines,
+        (
+            "Likelihood ratio",
+            f"{summary.lr_statistic:,.2f}",
+            f"{summary.lr_degrees} df, p {'= ' * (summary.lr_p_value >= 0.001)}{formats.p_value(summary.lr_p_value)}",
+        ),
+        ("AIC", f"{summary.aic:,.1f}", "lower is better"),
+        ("BIC", f"{summary.bic:,.1f}", "lower is better"),
+        ("McFadden's R²", f"{summary.mcfadden_r2:.3f}", "0 is the intercept alone"),
+    ]
+
+
+def coefficient_table(summary: Summary) -> pd.DataFrame:
+    terms = summary.terms.reset_index()
+    table = pd.DataFrame({name.capitalize(): terms[name].astype(str) for name in summary.terms.index.names})
+    table["Coefficient"] = [formats.number(value, 4) for value in terms["coef"]]
+    if summary.method != "l2":
+        table["Std. error"] = [formats.number(value, 4) for value in terms["std_err"]]
+        table["z"], table["p"] = [f"{z:.2f}" for z in terms["z"]], list(map(formats.p_value, terms["p_value"]))
+        table["95% interval"] = [
+            f"{formats.number(low)} to {formats.number(high)}"
+            for low, high in zip(terms["ci_low"], terms["ci_high"], strict=True)
+        ]
+    table["Odds ratio"] = [formats.number(value, 4) for value in terms["odds_ratio"]]
+    return table
+
+
+def class_terms(summary: Summary) -> dict[str, pd.DataFrame]:
+    """The terms of each class but the reference."""
+    if summary.positive is not None:
+        return {str(summary.positive): summary.terms}
+    return {str(label): terms.droplevel(0) for label, terms in summary.terms.groupby(level=0, sort=False)}
+
+
+def odds_of(summary: Summary, label: object) -> str:
+    against = f" against {summary.reference}" * (summary.positive is None)
+    return f"the odds of {class_name(summary.target, label)}{against}"
+
+
+def term_sentences(summary: Summary, label: str) -> list[str]:
+    if not summary.predictor:
+        return []
+    columns, terms, odds = summary.predictor.terms, class_terms(summary)[label], odds_of(summary, label)
+    sentences = [
+        f"With every number at 0 and every category at its reference, {odds} are "
+        f"{formats.number(terms['odds_ratio'].iloc[0])}."
+    ]
+    for name, term in terms.iloc[1:].iterrows():
+        place = columns.inputs.index(name if name in columns.inputs else "intercept")
+        column, unit = columns.owners[place], _round_step(columns.centre[place], columns.spread[place])
+        cause = (
+            f"{name}, compared with {column.levels[0]},"
+            if column.levels
+            else f"Each {formats.number(unit)} more of {name}"
+        )
+        ratio, low, high = (
+            formats.number(value)
+            for value in np.exp(np.clip(unit * term[["coef", "ci_low", "ci_high"]].to_numpy(float), -700, 700))
+        )
+        interval = f" ({low} to {high}{'; it may have no effect' * int(term['p_value'] >= 0.05)})" * (
+            summary.method != "l2"
+        )
+        sentences.append(f"{cause} multiplies {odds} by {ratio}{interval}.")
+    return sentences
+
+
+def _round_step(mean: float, spread: float) -> float:
+    """A power of ten near the column's spread; 1 for a column of 0s and 1s, whose variance is mean * (1 - mean)."""
+    return 1.0 if np.isclose(spread**2, mean * (1 - mean), atol=0) else 10.0 ** round(np.log10(spread) - 0.2)

@@ -1,0 +1,23 @@
+"""Numbers for reading."""
+
+import math
+
+
+def number(value: float, digits: int = 3) -> str:
+    if math.isnan(value):
+        return "undefined"
+    if 10**digits <= abs(value) < 1e7:
+        return f"{value:,.0f}".replace("-", "−")
+    return f"{value + 0.0:.{digits}g}".replace("-", "−").replace("inf", "∞")
+
+
+def percent(share: float) -> str:
+    return "undefined" if math.isnan(share) else f"{share:.1%}"
+
+
+def loss(value: float) -> str:
+    return f"{value:.4f}" if value < 100 else number(value)
+
+
+def p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else "undefined" if math.isnan(value) else f"{value:.3f}"

@@ -1,0 +1,177 @@
+"""Everything that the player shows for one run, or for a race, worked out in advance."""
+
+import base64
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lrcore.analysis.history import History
+from lrcore.analysis.metrics import baseline
+from lrcore.analysis.race import Racer
+from lrcore.data.prepare import Dataset
+from lrcore.display import formats
+from lrcore.display.figures import timelines
+from lrcore.display.figures.stage import MISTAKE_KEY, Stage
+from lrcore.display.figures.style import INK, colour, line
+from lrcore.display.figures.timelines import Clock
+from lrcore.display.stops import ending, headline
+from lrcore.grammar import counted
+from lrcore.optim.replay import Update
+from lrcore.optim.trace import Stop
+from lrcore.optim.train import Optimum
+from lrcore.run import Run
+
+Scene = dict[str, Any]
+RACE_FRAMES = 240
+
+
+class View(NamedTuple):
+    scores: bool = False  # the sigmoid view in place of the plane
+    own: bool = True  # the visitor's own run, not a lesson's
+    editable: bool = True  # points can be added and removed
+    turnable: bool = True  # the plane's axes can be chosen
+    step: int | None = None  # open paused at this update
+
+
+def training(run: Run, history: History, optimum: Optimum | None, view: View) -> Scene:
+    trace, stage = run.trace, Stage(run.dataset)
+    weights, updates = trace.weights[history.frames], trace.updates[history.frames]
+    per_pass = run.experiment.solver.updates_per_pass(run.objective.rows)
+    times, majority = updates / per_pass, baseline(run.dataset)
+    clock = Clock.over("passes" if per_pass > 1 else "iterations", times)
+    if view.scores and len(run.dataset.classes) == 2:
+        scene = stage.score_scene(weights, [MISTAKE_KEY])
+    else:
+        best = [stage.model(optimum.weights[None], dashed=True)] if optimum and optimum.exists else []
+        scene = stage.scene(
+            [stage.model(weights), *best], [MISTAKE_KEY, *[_key("optimum", INK, "dash")] * len(best)], weights
+        )
+    last = updates[-1]
+    labels = [
+        f"pass {formats.number(u / per_pass)}, update {u:,}" if per_pass > 1 else f"step {u:,} of {last:,}"
+        for u in updates.tolist()
+    ]
+    return {
+        "id": str(hash(run.experiment)),
+        "stage": scene
+        | {
+            "wrong": _mistakes(history),
+            "editable": view.editable and scene["kind"] != "score",
+            "added": [list(point) for point in run.experiment.preparation.added],
+        },
+        "menus": _menus(run.dataset, scene["kind"], view.turnable) if view.own else [],
+        "timeline": {"fractions": clock.fractions(times).astype(np.float32), "labels": labels, "updates": updates},
+        "start": len(updates) - 1
+        if trace.stop in (Stop.RUNNING, Stop.INTERRUPTED)
+        else None
+        if view.step is None
+        else int(abs(updates - view.step).argmin()),
+        "running": trace.stop == Stop.RUNNING,
+        "inspectable": view.own,
+        "tiles": _tiles(run, history, optimum, majority),
+        "charts": [
+            timelines.loss_chart(run, history, optimum, clock, times),
+            timelines.accuracy_chart(history, majority, clock, times),
+            timelines.weights_chart(run, history, clock, times),
+        ],
+    }
+
+
+def race(
+    dataset: Dataset, names: list[str], field: dict[int, Racer], optimum: Optimum, measure: str, against: str
+) -> Scene:
+    """`field` has each racer under its place among `names`. `against` is "passes", "updates" or "seconds"."""
+    racers = list(field.values())
+    times = [getattr(racer.trace, against)[racer.frames].astype(float) for racer in racers]
+    every = np.unique(np.concatenate(times))
+    clock, stage = Clock.over(against, every), Stage(dataset)
+    ticks = (
+        np.append(0, np.geomspace(clock.low, clock.high, RACE_FRAMES)[1:])
+        if clock.log
+        else np.linspace(0, clock.high, RACE_FRAMES)
+    )
+    models = [
+        stage.model(racer.trace.weights[racer.frames], colour(place))
+        | {"at": np.maximum(0, own.searchsorted(ticks * (1 + 1e-9), "right") - 1)}
+        for (place, racer), own in zip(field.items(), times, strict=True)
+    ]
+    best = [stage.model(optimum.weights[None], dashed=True)] if optimum.exists else []
+    entries = {
+        place: (names[place], own, getattr(racer, measure))
+        for (place, racer), own in zip(field.items(), times, strict=True)
+    }
+    title = "Training loss" if measure == "loss" else "Distance to the optimum"
+    title += ", with a band over seeds" * any(len(racer.loss) > 1 for racer in racers)
+    floor = optimum.loss if optimum.exists and measure == "loss" else None
+    return {
+        "id": str(hash((*names, *(racer.loss[0, -1] for racer in racers)))),
+        "stage": stage.scene(models + best, [_key("optimum", INK, "dash")] * len(best)),
+        "timeline": {
+            "fractions": clock.fractions(ticks).astype(np.float32),
+            "labels": [f"{formats.number(tick)} {against}" for tick in ticks],
+        },
+        "charts": [timelines.race_chart(title, clock, entries, floor, log=measure != "loss")],
+    }
+
+
+def one_update(dataset: Dataset, update: Update, row: int) -> Scene:
+    """The boundary before and after, with a training row singled out."""
+    stage = Stage(dataset, row)
+    before, after = update.before[None], update.after[None]
+    scene = stage.scene(
+        [stage.model(before), stage.model(after, "#d55e00", dashed=True)],
+        [_key("before", INK), _key("after", "#d55e00", "dash")],
+        before,
+    )
+    return {"stage": scene | {"picked": int(dataset.train.ids[row])}}
+
+
+def _mistakes(history: History) -> str:
+    """One bit for each frame and drawn row, from the full model."""
+    wrong = np.concatenate([history.train.wrong, history.test.wrong])
+    return base64.b64encode(np.packbits(wrong.T, bitorder="little").tobytes()).decode()
+
+
+def _key(name: str, tint: str, dash: str = "solid") -> dict[str, Any]:
+    return line([None], [None], name, tint, dash)
+
+
+def _tiles(run: Run, history: History, optimum: Optimum | None, majority: float) -> list[dict[str, Any]]:
+    """Each holds a text for every frame, or one for all."""
+    rows, correct = history.test.rows, history.test.correct.tolist()
+    shares = {count: f"{count / rows:.1%}" for count in set(correct)}
+    notes = {count: f"{count:,} of {rows:,} · majority {majority:.0%}" for count in shares}
+    stop, why = headline(run.trace.stop, optimum), ending(run, optimum)
+    return [
+        {
+            "label": "Test accuracy",
+            "value": [shares[count] for count in correct],
+            "note": [notes[count] for count in correct],
+        },
+        {
+            "label": "Training loss",
+            "value": [formats.loss(value) for value in history.objective.tolist()],
+            "note": [_best(optimum)],
+        },
+        {"label": f"After {counted(run.trace.iterations, 'iteration')}", "value": [stop], "note": [why]},
+    ]
+
+
+def _best(optimum: Optimum | None) -> str:
+    if not optimum:
+        return ""
+    if optimum.exists:
+        return f"optimum {formats.loss(optimum.loss)}"
+    return "no finite optimum" if optimum.ruled_out else "optimum not found in time"
+
+
+def _menus(dataset: Dataset, kind: str, turnable: bool) -> list[dict[str, Any]]:
+    menus: list[dict[str, Any]] = []
+    if len(dataset.classes) == 2:
+        menus.append(
+            {"name": "view", "label": "View", "options": ["Boundary", "Scores"], "value": int(kind == "score")}
+        )
+    if len(dataset.terms.inputs) > 2 and kind != "score" and turnable:
+        for name, label, j in zip(("across", "up"), ("Across", "Up"), dataset.axes, strict=True):
+            menus.append({"name": name, "label": label, "options": dataset.terms.inputs, "value": j})
+    return menus

@@ -1,0 +1,91 @@
+"""One HTML file that holds the whole evaluation, Plotly included, and opens offline."""
+
+from html import escape
+
+from plotly.offline import get_plotlyjs
+
+from lrcore import Experiment
+from lrcore.analysis.inference import Summary
+from lrcore.display import coefficients, markup
+from lrcore.display.assessment import Assessment
+from lrcore.display.figures.evaluation import forest_chart
+from lrcore.display.figures.style import Figure, to_json
+from lrcore.display.settings import CONTROLS, label_of, shown
+from lrcore.display.stops import STOPS
+from lrcore.experiment import SETTINGS
+from lrcore.grammar import counted
+from lrcore.run import Run
+
+_STYLE = """
+body { font: 16px/1.5 sans-serif; color: #1c2430; max-width: 64rem; margin: 2rem auto; padding: 0 1rem }
+table { border-collapse: collapse; display: block; overflow-x: auto; margin: 1rem 0 }
+td, th { padding: 0.2rem 0.8rem; border-bottom: 1px solid #d8dee6; text-align: left }
+.tiles, .charts { display: grid; gap: 0.6rem; grid-template-columns: repeat(auto-fit, minmax(9rem, 1fr)) }
+.charts { grid-template-columns: repeat(auto-fit, minmax(min(22rem, 100%), 1fr)); margin-top: 1rem }
+.tiles div { display: grid; align-content: start; padding: 0.5rem 0.8rem; background: #f1f4f8; font-size: 0.85rem }
+.tiles strong { font-size: 1.5rem }
+"""
+_DRAW = """
+for (const chart of document.querySelectorAll("[data-figure]")) {
+  const { data, layout } = JSON.parse(chart.dataset.figure);
+  layout.margin.t = 40;
+  Plotly.newPlot(chart, data, layout, { displayModeBar: false, showSendToCloud: false, responsive: true });
+}
+"""
+
+
+def report(
+    run: Run, threshold: float, summary: Summary | None, about_summary: str, table_notes: tuple[str, ...]
+) -> str:
+    dataset, judged = run.dataset, Assessment.of(run)
+    rows = f"Trained on {len(dataset.train.y):,} rows and judged on {len(dataset.test.y):,} others."
+    positive = f"{dataset.classes[1]} is predicted above a probability of {threshold:g}." * (len(dataset.classes) == 2)
+    stop = f"Training ended after {counted(run.trace.iterations, 'iteration')}: {STOPS[run.trace.stop][1]}."
+    title = escape(f"Logistic regression for {dataset.target}")
+    parts = [
+        '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" '
+        f'content="width=device-width"><title>{title}</title>',
+        f"<style>{_STYLE}</style><h1>{title}</h1>",
+        _list([rows, stop, positive, *table_notes, *dataset.notes, _settings(run.experiment)]),
+        "<h2>How good it is</h2>",
+        markup.tiles(judged.headlines(threshold)),
+        _charts(judged.figures(threshold)),
+        markup.table(judged.per_class(threshold)),
+        f"<h2>What it says</h2><p>{escape(about_summary)}</p>",
+    ]
+    if summary:
+        parts.append(_list([f"Separation: {f.evidence['cause']}" for f in summary.findings if f.code == "separation"]))
+    if summary and summary.predictor:
+        parts += [
+            markup.tiles(coefficients.fit_statistics(summary)),
+            markup.table(coefficients.coefficient_table(summary)),
+        ]
+        for label, terms in coefficients.class_terms(summary).items():
+            parts += [
+                f"<h3>{escape(label)}</h3>",
+                _charts([forest_chart(terms.iloc[1:])]),
+                _list(coefficients.term_sentences(summary, label)),
+            ]
+    return "\n".join([*parts, f"<script>{get_plotlyjs()}</script><script>{_DRAW}</script></html>"])
+
+
+def _settings(experiment: Experiment) -> str:
+    def value(name: str) -> str:
+        if name in CONTROLS and name != "features":
+            return shown(experiment[name])
+        return SETTINGS[name].to_text(experiment[name])
+
+    names = [name for name in experiment.to_query() if name in SETTINGS]
+    return "; ".join(f"{label_of(name)}: {value(name)}" for name in names) + "."
+
+
+def _list(lines: list[str]) -> str:
+    return "<ul>" + "".join(f"<li>{escape(line)}</li>" for line in lines if line) + "</ul>"
+
+
+def _charts(figures: list[Figure]) -> str:
+    return (
+        '<div class="charts">'
+        + "".join(f'<div data-figure="{escape(to_json(figure).decode())}"></div>' for figure in figures)
+        + "</div>"
+    )

@@ -1,0 +1,144 @@
+"""What does the model say? The table comes from its own fit, never from the playhead's weights."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from lrcore import Experiment, limits, summarize
+from lrcore.analysis.findings import SeparatedClasses
+from lrcore.analysis.inference import Summary
+from lrcore.display import coefficients
+from lrcore.display.figures import evaluation
+from lrcore.display.findings import separation_warning
+from lrcore.grammar import class_name
+from lrcore.model.scores import probabilities, scores
+from lrcore.predictor import Predictor
+from lrcore.reading.levels import as_numbers
+from pages.ui.session import compute, state
+from pages.ui.widgets import controls, player, tiles
+from pages.ui.widgets.markdown import literal
+
+PENALTY = 0.01
+METHODS = {
+    "ordinary": "An unpenalised maximum-likelihood fit",
+    "firth": "A fit by Firth's method, with Wald intervals",
+    "l2": f"A fit with an L2 penalty of {PENALTY} on z-scores, which shrinks the coefficients and leaves no p-values",
+    "none": "No estimate exists for an unpenalised fit",
+}
+
+
+def summary(experiment: Experiment) -> Summary:
+    """With the rows and the remedy that the visitor has chosen."""
+    view = state.visit().view
+    training_only = view.fit_rows == "training"
+    plain = _fitted(experiment, training_only, remedy=False)
+    return _fitted(experiment, training_only, remedy=True) if plain.method == "none" and view.remedy else plain
+
+
+def description(fit: Summary, experiment: Experiment) -> str:
+    rows = (
+        "training rows"
+        if state.visit().view.fit_rows == "training"
+        else "complete rows of the table, test rows included"
+    )
+    against = (
+        f"It models {coefficients.odds_of(fit, fit.positive)}."
+        if fit.positive is not None
+        else f"Each class is compared with {fit.reference}."
+    )
+    linear = " Polynomial terms are not included." * (experiment.preparation.degree > 1)
+    return " ".join(
+        [f"{METHODS[fit.method]}, on all {fit.n_rows:,} {rows}. {against}{linear}", *coefficients.fit_notes(fit)]
+    )
+
+
+def show(experiment: Experiment) -> None:
+    fit = summary(experiment)
+    with controls.line("rows"):
+        st.markdown(literal(description(fit, experiment)))
+        controls.choice("Rows", "fit_rows", {"all": "All rows", "training": "Training rows"})
+    if separation := next((finding for finding in fit.findings if isinstance(finding, SeparatedClasses)), None):
+        headline, evidence = separation_warning(separation)
+        st.info(f"**{headline}:** {literal(evidence)}")
+        controls.toggle(
+            "Use Firth's method, which gives finite estimates"
+            if fit.positive is not None
+            else "Use a small penalty, which gives finite estimates",
+            "remedy",
+        )
+    if not fit.predictor:
+        _show_overlap(experiment, separation.columns if separation else [])
+        return
+
+    tiles.show(coefficients.fit_statistics(fit))
+    st.dataframe(
+        coefficients.coefficient_table(fit), hide_index=True, height="content" if len(fit.terms) <= 40 else 700
+    )
+    by_class = coefficients.class_terms(fit)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        labels = list(by_class)
+        label = labels[controls.pick("Class", "fit_class", labels) if len(labels) > 1 else 0]
+        player.chart(evaluation.forest_chart(by_class[label].iloc[1:]), "forest")
+    with right:
+        _show_curve(fit.predictor, compute.table(experiment).frame)
+    st.subheader("In plain words, with the other features held fixed", anchor=False)
+    st.markdown("\n".join(f"- {literal(sentence)}" for sentence in coefficients.term_sentences(fit, label)[:200]))
+
+
+def _fitted(experiment: Experiment, training_only: bool, remedy: bool) -> Summary:
+    dataset, preparation = compute.dataset(experiment), experiment.preparation
+    two = len(dataset.classes) == 2
+
+    def make() -> Summary:
+        frame, (_, usual) = compute.table(experiment).frame, controls.feature_columns(experiment)
+        frame = frame.iloc[dataset.train.ids[dataset.train.ids >= 0]] if training_only else frame
+        with compute.turn_with_a_copy(experiment, 100):
+            return summarize(
+                frame,
+                dataset.target,
+                preparation.features or usual,
+                preparation.categorical,
+                dataset.classes[1] if two else None,
+                firth=remedy and two,
+                l2=PENALTY * (remedy and not two),
+                numeric=preparation.numeric,
+                time_limit=limits.SECONDS / 2,
+            )
+
+    return compute.cached(experiment, ("summary", training_only, remedy), make)
+
+
+def _show_curve(model: Predictor, frame: pd.DataFrame) -> None:
+    columns = model.terms.columns
+    chosen = columns[controls.pick("Along", "along", [column.name for column in columns])]
+    numbers = as_numbers(frame[chosen.name]) if not chosen.levels else np.zeros(1)
+    values = list(chosen.levels[:30]) or np.linspace(np.nanmin(numbers), np.nanmax(numbers), 80)
+    raw, first = np.tile(model.terms.centre, (len(values), 1)), model.terms.owners.index(chosen)
+    raw[:, first : first + len(chosen.names)] = (
+        np.eye(len(values), len(chosen.levels))[:, 1:] if chosen.levels else np.reshape(values, (-1, 1))
+    )
+    p = probabilities(scores(model.terms.apply(raw), model.weights))
+    player.chart(
+        evaluation.probability_chart(
+            chosen.name, values, p, tuple(class_name(model.target, label) for label in model.classes)
+        ),
+        "along-chart",
+    )
+    st.caption("The other features are held at their means.")
+
+
+def _show_overlap(experiment: Experiment, named: list[str]) -> None:
+    """The column that separates, or for two classes the score that several make together."""
+    dataset = compute.dataset(experiment)
+    X, y = dataset.train.X[:800], dataset.train.y[:800]
+    shown = [name for name in named if name in dataset.terms.inputs]
+    if len(shown) > 1 and len(dataset.classes) == 2:
+        weights = compute.optimum(experiment.replace(l1=0, l2=0)).weights
+        name, values = "a weighted sum of the features (compressed)", np.arcsinh(scores(X, weights)[:, 0])
+    elif shown:
+        name = shown[controls.pick("Look at", "along", shown) if len(shown) > 1 else 0]
+        values = dataset.terms.raw(X)[:, dataset.terms.inputs.index(name)]
+    else:
+        return
+    player.chart(evaluation.overlap_chart(name, values, y, dataset.classes), "overlap-chart")

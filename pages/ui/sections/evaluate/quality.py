@@ -1,0 +1,155 @@
+"""How good is the current run?"""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from lrcore import limits
+from lrcore.analysis.metrics import cheapest_threshold
+from lrcore.analysis.validation import cross_validate
+from lrcore.display import formats
+from lrcore.display.assessment import Assessment
+from lrcore.display.figures.evaluation import image_strip
+from lrcore.display.stops import STOPS
+from lrcore.export.spreadsheet import beside
+from lrcore.optim.trace import Stop
+from lrcore.predictor import decide
+from lrcore.run import Run
+from pages.ui.session import compute, state
+from pages.ui.session.view import CHOICES
+from pages.ui.widgets import controls, player, tiles
+from pages.ui.widgets.markdown import literal
+
+
+def assessment(run: Run) -> Assessment:
+    return compute.of_run(run, "assessment", lambda: Assessment.of(run))
+
+
+def threshold(run: Run) -> float:
+    return state.visit().view.threshold if len(run.dataset.classes) == 2 else 0.5
+
+
+def show(run: Run) -> None:
+    judged, chosen = assessment(run), threshold(run)
+    tiles.show(judged.headlines(chosen))
+    if len(judged.classes) == 2:
+        _choose_threshold(run)
+    with st.container(horizontal=True, key="charts"):
+        for place, figure in enumerate(judged.figures(chosen)):
+            player.chart(figure, f"quality-{place}")
+    tiles.table(judged.per_class(chosen))
+    _mistakes(run, judged, chosen)
+    _cross_validation(run)
+
+
+def _choose_threshold(run: Run) -> None:
+    here = state.visit()
+    with controls.row("threshold"):
+        controls.slider(
+            f"Predict {literal(run.dataset.class_names[1])} above",
+            CHOICES["threshold"].low,
+            CHOICES["threshold"].high,
+            here.view.threshold,
+            0.01,
+            help="The threshold. Moving it retrains nothing.",
+            **controls.viewed("threshold"),
+        )
+        alarm = _cost("Cost of a false alarm", "alarm_cost", "A negative row called positive.")
+        miss = _cost("Cost of a miss", "miss_cost", "A positive row called negative.")
+        train = run.dataset.train
+        best = compute.of_run(
+            run,
+            ("threshold", alarm, miss),
+            lambda: cheapest_threshold(train.y, run.probabilities(train)[:, 1], alarm, miss),
+        )
+        controls.button(
+            f"Use the cheapest, {best:.2f}", lambda: here.look(threshold=best), help="Chosen on the training rows."
+        )
+
+
+def _cost(label: str, name: str, help_line: str) -> float:
+    value, declared = getattr(state.visit().view, name), CHOICES[name]
+    st.number_input(label, declared.low, declared.high, value, 1.0, "%g", help=help_line, **controls.viewed(name))
+    return value
+
+
+def _mistakes(run: Run, judged: Assessment, chosen: float) -> None:
+    st.subheader("The most confident mistakes", anchor=False)
+    guesses = decide(judged.p, chosen)
+    wrong = np.flatnonzero(guesses != judged.y)
+    wrong = wrong[np.argsort(-judged.p[wrong, guesses[wrong]], kind="stable")[:10]]
+    frame, names = compute.table(run.experiment).frame, np.array(run.dataset.classes, dtype=object)
+    rows = frame.iloc[run.dataset.test.ids[wrong]]
+    if not len(wrong):
+        st.caption("There is no mistake on the test rows.")
+    elif run.experiment.source.dataset == "digits" and run.dataset.target == "digit":
+        pixels, terms = list(frame.columns[:64]), run.dataset.terms
+        weights = (
+            pd.DataFrame(run.weights[:, 1:], columns=terms.names).reindex(columns=pixels, fill_value=0.0).to_numpy()
+        )
+        left, right = st.columns(2)
+        with left:
+            captions = [
+                f"{names[true]} as {names[guess]}" for true, guess in zip(judged.y[wrong], guesses[wrong], strict=True)
+            ]
+            player.chart(
+                image_strip("Misread digits", rows[pixels].to_numpy().reshape(-1, 8, 8), captions, signed=False),
+                "misread",
+            )
+        with right:
+            player.chart(
+                image_strip(
+                    "Each class's weights: orange for, blue against",
+                    weights.reshape(-1, 8, 8),
+                    list(judged.classes),
+                    signed=True,
+                ),
+                "templates",
+            )
+    else:
+        verdicts = pd.DataFrame(
+            {
+                "Row": rows.index + 1,
+                "True": names[judged.y[wrong]],
+                "Predicted": names[guesses[wrong]],
+                "With probability": judged.p[wrong, guesses[wrong]].round(4),
+            },
+            rows.index,
+        )
+        st.dataframe(
+            beside(verdicts, rows[[column.name for column in run.dataset.terms.columns]]),
+            hide_index=True,
+            placeholder="",
+        )
+
+
+def _cross_validation(run: Run) -> None:
+    st.subheader("Cross-validation", anchor=False)
+    label = "Repeat this experiment on five stratified folds"
+    if not controls.toggle(label, "folds", help="Preparation is learned again in each fold."):
+        return
+
+    def make(_: pd.DataFrame | None) -> pd.DataFrame:
+        with compute.turn_with_a_copy(run.experiment, 5 * run.trace.iterations):
+            return cross_validate(
+                compute.table(run.experiment), run.experiment, run.dataset, 5, limits.SECONDS, state.abandon_if_stale
+            )
+
+    folds = compute.within_time(
+        run.experiment,
+        ("folds", run.experiment.model, run.experiment.solver),
+        make,
+        lambda folds: Stop.TIME_LIMIT not in set(folds["stop"]),
+    )
+    st.markdown(
+        f"Accuracy **{folds['accuracy'].mean():.1%}** at a threshold of 0.5, with a deviation of "
+        f"{folds['accuracy'].std():.1%} between folds; log-loss **{formats.loss(folds['log_loss'].mean())}**."
+    )
+    shown = {
+        "Fold": folds.index,
+        "Rows": folds["rows"],
+        "Accuracy": folds["accuracy"].map(formats.percent),
+        "Log-loss": folds["log_loss"].map(formats.loss),
+        "Stop": [STOPS[stop][0] for stop in folds["stop"]],
+    }
+    tiles.table(pd.DataFrame(shown))

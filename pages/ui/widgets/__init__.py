@@ -1,0 +1,1 @@
+"""The small pieces that sections are built from."""

@@ -1,0 +1,238 @@
+"""The widgets that edit an Experiment. Their bounds come from its own declarations."""
+
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from functools import partial
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from lrcore import Experiment
+from lrcore.display.settings import CONTROLS, shown
+from lrcore.experiment import SETTINGS, SYNTHETIC, UPLOAD, optimizers_for
+from pages.ui.session import compute, state
+from pages.ui.session.view import CHOICES
+
+T = TypeVar("T")
+
+MAIN = ("dataset", "features", "optimizer", "learning_rate", "iterations")
+SOLVER = ("batch_size", "momentum", "nesterov", "schedule", "t0", "t1", "start", "seed")
+RACER = ("optimizer", "learning_rate", "iterations", *SOLVER)
+FOLDED = {
+    "Model": ("degree", "l2", "l1", "class_weight"),
+    "Data": (
+        "scaling",
+        "size",
+        "noise",
+        "balance",
+        "classes",
+        "data_seed",
+        "test_share",
+        "split_seed",
+        "stratify",
+        "impute",
+    ),
+    "Training": (*SOLVER, "tol", "min_change"),
+}
+
+
+def applies(name: str, experiment: Experiment) -> bool:
+    """Does this setting have any effect, given the others?"""
+    optimizer, dataset, inverse = experiment["optimizer"], experiment["dataset"], experiment["schedule"] == "inverse"
+    first_order = experiment.solver.first_order
+    return {
+        **dict.fromkeys(("size", "noise", "balance", "data_seed"), dataset in SYNTHETIC),
+        **dict.fromkeys(("momentum", "nesterov"), "momentum" in experiment.solver.declared.settings),
+        **dict.fromkeys(("t0", "t1"), first_order and inverse),
+        "classes": dataset == "blobs",
+        "learning_rate": first_order and not inverse,
+        "schedule": first_order,
+        "batch_size": "batch_size" in experiment.solver.declared.settings,
+        "l1": optimizer in optimizers_for(l1=1),
+    }.get(name, True)
+
+
+def control(name: str, experiment: Experiment, apply: Callable[..., None] | None = None, prefix: str = "") -> None:
+    """`apply` is given the new value by name. By default it changes the visitor's own experiment."""
+    declared, (label, help_line, stops), value = SETTINGS[name], CONTROLS[name], experiment[name]
+    change = apply or state.visit().change
+    bound = state.bind(prefix + name, list(value) if name == "features" else value, lambda new: change(**{name: new}))
+    common: dict[str, Any] = bound | {"help": help_line, "disabled": not applies(name, experiment)}
+    kind = type(declared.default)
+    if name == "features":
+        columns, usual = feature_columns(experiment)
+        st.multiselect(label, columns, list(value), placeholder=f"All {len(usual)}", wrap=True, **common)
+    elif declared.choices:
+        choices = _choices(name, experiment)
+        st.selectbox(label, choices, choices.index(value), format_func=shown, filter_mode=None, **common)
+    elif stops:
+        options = sorted({kind(stop) for stop in stops if declared.low <= stop <= declared.high} | {value})
+        st.select_slider(
+            label,
+            options,
+            value,
+            format_func=lambda stop: "usual" if name == "batch_size" and not stop else shown(stop),
+            **common,
+        )
+    elif kind is bool:
+        st.checkbox(label, value, **common)
+    elif name.endswith("seed"):
+        st.number_input(label, int(declared.low), int(declared.high), value, **common)
+    elif kind is int:
+        st.slider(label, int(declared.low), int(declared.high), value, **common)
+    else:
+        slider(label, declared.low, declared.high, value, 0.01, **common)
+
+
+def slider(label: str, low: float, high: float, value: float, step: float, **more: Any) -> None:
+    """A value from a link may lie between the steps. They are then made finer, or the slider would round it."""
+    exact = Decimal(repr(float(value)))
+    if exact % Decimal(repr(step)):
+        step = 10.0 ** max(-12, int(exact.as_tuple().exponent))
+    st.slider(label, float(low), float(high), float(value), step, format="%g", **more)
+
+
+def viewed(name: str, value: Any = None) -> dict[str, Any]:
+    """`state.bind` for a field of the View. `value` stands in for one that cannot be shown."""
+    here = state.visit()
+    return state.bind(name, getattr(here.view, name) if value is None else value, lambda new: here.look(**{name: new}))
+
+
+def choice(label: str, name: str, titles: dict[str, str]) -> str:
+    """Buttons side by side for a field of the View."""
+    value = getattr(state.visit().view, name)
+    value = value if value in titles else CHOICES[name].default
+    st.segmented_control(
+        label,
+        list(titles),
+        default=value,
+        format_func=titles.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **viewed(name, value),
+    )
+    return value
+
+
+def pick(label: str, name: str, titles: Sequence[str]) -> int:
+    """A list for a field of the View that holds a place. Users' text is shown as it is."""
+    here = state.visit()
+    place = getattr(here.view, name)
+    place = place if place < len(titles) else 0
+    select(label, name, titles, titles[place], lambda title: here.look(**{name: titles.index(title)}))
+    return place
+
+
+def select(
+    label: str, name: str, options: Sequence[T], value: T | None, apply: Callable[[T], None], **more: Any
+) -> None:
+    index = None if value is None else options.index(value)
+    st.selectbox(label, options, index, **state.bind(name, value, apply), **more)
+
+
+def toggle(label: str, name: str, **more: Any) -> bool:
+    """A switch for a field of the View."""
+    value = getattr(state.visit().view, name)
+    st.toggle(label, value, **viewed(name), **more)
+    return value
+
+
+def button(label: str, action: Callable[[], object], **more: Any) -> None:
+    st.button(label, on_click=state.while_on_this_page(action), **more)
+
+
+def feature_columns(experiment: Experiment) -> tuple[list[str], list[str]]:
+    """The columns that can be features, and those that are by default."""
+    table = compute.table(experiment)
+    columns = [name for name in table.frame if name != (experiment.preparation.target or table.target)]
+    return columns, [name for name in columns if not table.roles[name].left_out]
+
+
+def row(key: str) -> Any:
+    """Controls side by side, which wrap on a narrow screen."""
+    return st.container(horizontal=True, vertical_alignment="center", key=f"row-{key}")
+
+
+def line(key: str) -> Any:
+    """Text that takes what room is left, with buttons beside it."""
+    return st.container(horizontal=True, vertical_alignment="center", key=f"wide-{key}")
+
+
+def bar(names: Sequence[str], racing: bool) -> None:
+    """The controls in plain view, the switch that unfolds the rest, and a chip for each of those that is in use.
+
+    A race has the optimizer's controls in each of its runs instead.
+    """
+    here = state.visit()
+    only = here.view.controls
+    with st.container():  # one element whether folded or not, so that the charts below are not rebuilt
+        with row("main"):
+            for name in only or names:
+                if not (racing and name in RACER):
+                    control(name, here.experiment)
+            if only:
+                button("All controls", partial(here.look, controls=()), type="tertiary")
+            else:
+                toggle("More", "more", help="Every other setting.")
+        groups = {title: group for title, group in FOLDED.items() if not (racing and title == "Training")}
+        folded = [name for group in groups.values() for name in group]
+        if only:
+            _fixed([name for name in (*names, *folded) if name not in (*only, "features")])
+        else:
+            chips(folded)
+        if here.view.more and not only:
+            with st.container(key="folded"):
+                _folded(here.experiment, groups, names)
+
+
+def chips(names: Iterable[str]) -> None:
+    """Those of these settings that are off their default."""
+    here = state.visit()
+    with st.container(horizontal=True, gap="xsmall", key="chips"):
+        for name in names:
+            if name in here.experiment.settings():
+                clear = partial(here.change, **{name: SETTINGS[name].default})
+                text = setting_text(name, here.experiment)
+                button(text, clear, key=f"chip-{name}", icon=":material/close:", icon_position="right")
+
+
+def setting_text(name: str, experiment: Experiment) -> str:
+    return f"{CONTROLS[name].label}: {shown(experiment[name])}"
+
+
+def _fixed(names: Iterable[str]) -> None:
+    experiment = state.visit().experiment
+    telling = [name for name in dict.fromkeys(names) if name in MAIN or name in experiment.settings()]
+    if texts := [setting_text(name, experiment) for name in telling if applies(name, experiment)]:
+        st.caption(f"Fixed by this link. {'; '.join(texts)}.")
+
+
+def _folded(experiment: Experiment, groups: dict[str, tuple[str, ...]], beside: Sequence[str]) -> None:
+    here = state.visit()
+    for title, names in groups.items():
+        st.subheader(title, anchor=False)
+        for name in names:
+            if (applies(name, experiment) or name == "l1") and name not in beside:
+                control(name, experiment)
+            if name == "l1" and not applies(name, experiment):
+                st.caption(f"Your experiment's optimizer, {shown(experiment.solver.optimizer)}, cannot take it.")
+    if "Training" in groups and applies("learning_rate", experiment):
+        rate, declared = experiment.solver.learning_rate, SETTINGS["learning_rate"]
+        st.number_input(
+            "Exact learning rate",
+            float(declared.low),
+            float(declared.high),
+            rate,
+            format="%g",
+            help="For a rate between the slider's stops.",
+            **state.bind("exact_rate", rate, lambda new: here.change(learning_rate=new)),
+        )
+    defaults = {name: SETTINGS[name].default for names in groups.values() for name in names}
+    button("Reset these settings", partial(here.change, **defaults))
+
+
+def _choices(name: str, experiment: Experiment) -> tuple[str, ...]:
+    if name == "optimizer":
+        return optimizers_for(experiment.model.l1)
+    has_file = state.visit().files.upload or experiment.source.dataset == UPLOAD
+    return tuple(choice for choice in SETTINGS[name].choices if choice != UPLOAD or has_file)
