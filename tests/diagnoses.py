@@ -7,7 +7,7 @@ from lrcore.analysis.diagnosis import curved_data, diagnose
 from lrcore.analysis.findings import TrainingFinding
 from lrcore.analysis.history import history
 from lrcore.data.builtin import ABOUT
-from lrcore.experiment import OPTIMIZERS, PROXIMAL, REAL, SYNTHETIC
+from lrcore.experiment import OPTIMIZERS, REAL, SYNTHETIC, optimizers_for
 from lrcore.optim.train import find_optimum
 from tests.problems import FIRST_ORDER
 
@@ -46,7 +46,7 @@ def random_experiment(seed):
         start=pick(["zeros", "zeros", "random"]),
         min_change=pick([0, 0, 0, 0, 1e-3]),
         l2=pick([0, 0, 0, 0.01, 1]),
-        l1=pick([0, 0, 0, 0.01]) if optimizer in PROXIMAL else 0,
+        l1=pick([0, 0, 0, 0.01]) if optimizer in optimizers_for(l1=1) else 0,
         class_weight=pick(["none", "none", "balanced"]),
         balance=pick([0.5, 0.5, 0.1]),
     )
