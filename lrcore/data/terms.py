@@ -60,7 +60,7 @@ class Terms:
     def fill(self, matrix: Floats, learn: str = "") -> Floats:
         """`apply` in place, on a matrix that starts with the encoded columns. `learn` first fits that scaling to it."""
         inputs = len(self.inputs)
-        self._scale(matrix, slice(0, inputs), learn)
+        self.scale(matrix, slice(0, inputs), learn)
         for first in range(0, len(matrix) if self.products else 0, 4096):
             block = matrix[first : first + 4096]
             columns: dict[tuple[int, ...], Floats] = {(j,): np.ascontiguousarray(block[:, j]) for j in range(inputs)}
@@ -68,7 +68,7 @@ class Terms:
                 block[:, term] = values = columns[product[:-1]] * columns[product[-1:]]
                 if len(product) < self.degree:
                     columns[product] = values
-        self._scale(matrix, slice(inputs, None), learn)
+        self.scale(matrix, slice(inputs, None), learn)
         return matrix
 
     def raw(self, X: Floats) -> Floats:
@@ -76,7 +76,7 @@ class Terms:
         inputs = len(self.inputs)
         return X[..., :inputs] * self.spread[:inputs] + self.centre[:inputs]
 
-    def _scale(self, matrix: Floats, terms: slice, learn: str) -> None:
+    def scale(self, matrix: Floats, terms: slice, learn: str) -> None:
         part = matrix[:, terms]
         if not part.shape[1]:
             return

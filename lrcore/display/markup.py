@@ -22,3 +22,9 @@ def table(frame: pd.DataFrame) -> str:
     )
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     return f'<div class="table"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+
+
+def sums(lines: list[tuple[str, str]]) -> str:
+    """Each is what it is about, and its arithmetic."""
+    rows = (f"<dt>{html.escape(about)}</dt><dd>{html.escape(working)}</dd>" for about, working in lines)
+    return f'<dl class="sums">{"".join(rows)}</dl>'

@@ -17,7 +17,7 @@ from lrcore.model.compiling import array_formula, formula
 
 @formula
 def score(w: Floats, x: Floats) -> float:
-    """z = b + w·x. Its slope along a weight is that weight's feature, and along b it is 1."""
+    """z = b + w·x. Its slope along a weight is that weight's feature."""
     z = w[0]
     for j in range(len(x)):
         z = z + w[j + 1] * x[j]
@@ -28,7 +28,8 @@ def score(w: Floats, x: Floats) -> float:
 def sigmoid(z: float) -> float:
     """p = 1 / (1 + e^-z), the probability of class 1."""
     small = exp(-abs(z))
-    top = 1.0 if z >= 0 else small  # for z < 0, top and bottom are multiplied by e^z, so that nothing overflows
+    # For z < 0, top and bottom are multiplied by e^z, so that nothing overflows.
+    top = 1.0 if z >= 0 else small
     return top / (1 + small)
 
 
@@ -40,9 +41,13 @@ def sigmoid_slope(p: Real) -> Real:
 
 @array_formula
 def softmax(z: Floats, out: Floats | None = None) -> Floats:
-    """p_k = e^z_k / sum of all e^z_j. Along another class's score, dp_k/dz_j = -p_k p_j."""
+    """p_k = e^z_k / the sum of all e^z_j.
+
+    Along another class's score its slope is dp_k/dz_j = -p_k p_j.
+    """
     p = np.empty(len(z)) if out is None else out
-    top = z[likeliest(z)]  # taking it off every score changes no p, and nothing overflows
+    # Taking the top score off them all changes no p, and then nothing overflows.
+    top = z[likeliest(z)]
     total = 0.0
     for k in range(len(z)):
         p[k] = exp(z[k] - top)
@@ -64,7 +69,10 @@ def likeliest(z: Floats) -> int:
 
 @formula
 def log_loss(z: float, y: int) -> float:
-    """-ln p if y is 1, and -ln(1 - p) if y is 0. It starts from the score, as p may have been rounded to 0 or 1."""
+    """-ln p if y is 1, and -ln(1 - p) if y is 0.
+
+    It starts from the score, because p may have been rounded to 0 or 1.
+    """
     margin = z if y == 1 else -z
     return max(-margin, 0.0) + log1p(exp(-abs(margin)))  # ln(1 + e^-margin)
 
@@ -82,13 +90,16 @@ def softmax_log_loss(z: Floats, y: int) -> float:
 
 @formula
 def residual(p: Real, y: int) -> Real:
-    """r = p - y, the slope of the log-loss along the score. Under softmax y is 1 for the true class, else 0."""
+    """r = p - y, the slope of the log-loss along the score.
+
+    Under softmax, y is 1 for the true class and 0 for the others.
+    """
     return p - y
 
 
 @formula
 def gradient(r: Real, x: Real) -> Real:
-    """The slope of the log-loss along the weight of feature x. The chain rule multiplies the two slopes."""
+    """The slope of the log-loss along the weight of x, by the chain rule."""
     return r * x
 
 
@@ -100,11 +111,11 @@ def penalty(w: Real, l2: float, l1: float) -> Real:
 
 @formula
 def penalty_slope(w: Real, l2: float) -> Real:
-    """L1 has a corner at 0, where it has no slope, so `shrink` applies it instead."""
+    """Of L2 alone. L1 has a corner at 0, so `shrink` applies it instead."""
     return l2 * w
 
 
 @formula
 def shrink(w: float, amount: float) -> float:
-    """Move w towards 0 and stop there, which is how L1 makes weights exactly 0."""
+    """Move w towards 0 and stop there. That is how L1 makes weights exactly 0."""
     return w - min(max(w, -amount), amount)

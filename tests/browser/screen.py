@@ -9,7 +9,9 @@ import pytest
 from lrcore import Experiment, run
 from lrcore.data.builtin import ABOUT
 from lrcore.display.settings import CONTROLS, shown
+from lrcore.display.steps.arithmetic import figures
 from lrcore.experiment import SETTINGS
+from lrcore.optim.replay import replay
 from pages.ui.lessons.catalogue import LESSONS
 
 trained = cache(run)
@@ -99,8 +101,12 @@ def _compare(page, experiment):
 
 def _steps(page, experiment):
     if updates := trained(experiment).trace.updates[-1]:
-        number = min(int(query(page).get("step", 0)) + 1, updates)
+        link = query(page)
+        number = min(int(link.get("update", int(link.get("step", 2)) + 1)), updates)
         assert displayed(page)[f"Update, of {updates:,}"] == str(number)
+        after = replay(trained(experiment).objective, experiment.solver, number - 1).after
+        shown_weight = page.locator(".sums").last.locator("dd").first.inner_text().rpartition(" ")[2]
+        assert shown_weight in map(figures, after[:, 0])
 
 
 def _data(page, experiment):

@@ -36,6 +36,7 @@ def test_every_lesson_opens_from_its_link_on_a_cold_server(open_page, width):
     [
         "dataset=wine&optimizer=adam&l2=0.01&step=5&schedule=cosine&degree=2",
         "dataset=breast_cancer&optimizer=sgd&scaling=none&l1=0.01&step=700&schedule=inverse",
+        "dataset=iris&optimizer=newton&l2=0.1&class_weight=balanced",
         "dataset=iris&optimizer=auto&l1=0.01&scaling=range&step=3",
     ],
 )
@@ -44,8 +45,8 @@ def test_no_formula_of_a_step_is_clipped(open_page, address, width, query):
     for title in "sigmoid's gradient", "softmax's gradient":
         page.get_by_text(title).click()
         settle(page)
-    expect(page.get_by_text("def softmax")).to_be_visible()
-    assert page.locator(".katex").count() > 40 and page.evaluate(CLIPPED) == [] and not page.evaluate(SIDEWAYS)
+    expect(page.get_by_text("The Jacobian")).to_be_visible()
+    assert page.locator(".katex").count() > 30 and page.evaluate(CLIPPED) == [] and not page.evaluate(SIDEWAYS)
 
 
 def test_a_worked_example_is_one_click_away(open_page, address):

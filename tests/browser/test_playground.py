@@ -89,11 +89,30 @@ def test_the_playhead_by_keyboard_and_on_to_the_steps(open_page, address):
         page.keyboard.press(key)
     expect(page.locator(".lr-readout")).to_contain_text("update 2")
     page.get_by_role("button", name="Explain this step").click()
-    expect(page.get_by_role("spinbutton", name="Update")).to_have_value("3")
+    expect(page.get_by_role("spinbutton", name="Update")).to_have_value("2")
     expect(page.get_by_text("the row that was drawn")).to_be_visible()
     settle(page)
     page.locator(".lr-marks").click(position={"x": 200, "y": 150})
     expect(page.get_by_text("not in this update's batch")).to_be_visible()
+
+
+def test_a_chosen_row_stays_under_batch_descent_and_the_chart_stays_in_view(open_page, address):
+    page = open_page(f"{address}/steps?dataset=wine&optimizer=adam")
+    page.locator(".lr-marks").click(position={"x": 250, "y": 200})
+    page.wait_for_url(re.compile("row="))
+    settle(page)
+    row = page.get_by_text(re.compile(r"^Row \d+$")).inner_text()
+    page.get_by_role("spinbutton", name="Update").press("ArrowUp")
+    page.wait_for_url(re.compile("update=4"))
+    expect(page.get_by_text("so here")).to_contain_text("t=3")
+    expect(page.get_by_text(row, exact=True)).to_be_visible()
+
+    last = page.locator(".st-key-line-step")
+    last.get_by_role("button", name="Show all").click()
+    expect(last.locator("dd")).to_have_count(14)
+    last.get_by_text("Source").click()
+    expect(last.get_by_text("return w - rate * direction")).to_be_in_viewport()
+    expect(page.locator(".lr-stage")).to_be_in_viewport(ratio=1)
 
 
 def test_points_are_added_and_removed_by_touch(open_page, address):

@@ -1,4 +1,7 @@
+import inspect
+import re
 from functools import cache
+from textwrap import indent
 
 import numpy as np
 import pytest
@@ -90,3 +93,15 @@ def test_the_challenge_fails_at_the_start_and_has_an_answer(slug):
 def test_the_presets_are_the_worked_examples():
     losses = [run(example).trace.losses[-1] for example in (BREAST_CANCER, IRIS, TWO_IRISES)]
     assert losses == pytest.approx([0.0399097083, 0.0442916365, 0.11438992], abs=1e-8)
+
+
+@pytest.mark.parametrize("bug", faulty.BUGS.values(), ids=list(faulty.BUGS))
+def test_the_code_on_the_page_is_what_runs_and_its_right_line_mends_it(bug):
+    def built(code):
+        names = vars(faulty).copy()
+        exec(f"def program({', '.join(inspect.signature(bug.program).parameters)}):\n{indent(code, '    ')}", names)
+        return bug.compare(names["program"])
+
+    assert (built(bug.code).wrong == bug.compare(bug.program).wrong).all()
+    mended = built(re.sub(f"{bug.mended.split()[0]} = .*", bug.mended, bug.code))
+    assert mended.wrong == pytest.approx(mended.right, rel=1e-8)

@@ -1,22 +1,55 @@
 """Four mistakes that tutorials really make, each run beside the right version.
 
-This maths is wrong on purpose. It lives here, where lrcore cannot reach it.
+This maths is wrong on purpose. It lives here, where lrcore cannot reach it. The page shows each program's own source.
 """
 
+import inspect
+import textwrap
+from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import log, mean
+from scipy.special import expit as sigmoid
+from scipy.special import softmax
 
 from lrcore import run
-from lrcore.model import Floats
-from lrcore.model.scores import link, outcome, scores, with_intercept
+from lrcore.model import Floats, Ints
+from lrcore.model.scores import outcome, scores, with_intercept
 from lrcore.optim.first_order import Descent
 from lrcore.optim.iterates import starting_weights
-from lrcore.run import Run, fit
+from lrcore.run import fit
 from pages.ui.lessons.examples import BREAST_CANCER, IRIS, TWO_IRISES
 
 SEEDS = 20
+Program = Callable[..., Any]
+
+
+def program_a(X: Floats, y: Ints, w: Floats, shuffled: Ints, rates: Floats) -> Floats:
+    for i, rate in zip(shuffled, rates, strict=True):
+        gradient = 2 * X[i] * (X[i] @ w - y[i])
+        w = w - rate * gradient
+    return w
+
+
+def program_b(X: Floats, onehot: Floats, W: Floats, rate: float) -> Floats:
+    p = softmax(X @ W.T, axis=1)
+    residual = onehot * (p - 1)
+    return W - rate * residual.T @ X / len(X)
+
+
+def program_c(X: Floats, y: Ints, w: Floats) -> float:
+    z = X @ w
+    p = sigmoid(z)
+    losses = -y * log(p + 1e-5) - (1 - y) * log(1 - p + 1e-5)
+    return mean(losses)
+
+
+def program_d(X: Floats, y: Ints, w: Floats) -> Floats:
+    p = sigmoid(X @ w)
+    gradient = X.T @ (p - y)
+    return w - 0.1 * gradient
 
 
 class Comparison(NamedTuple):
@@ -26,93 +59,70 @@ class Comparison(NamedTuple):
     wrong: Floats
 
 
+def _accuracy_by_seed(program: Program) -> Comparison:
+    """With the same start, the same order of rows and the same rates as each right run."""
+    recipe = TWO_IRISES.replace(optimizer="sgd", schedule="inverse", start="random", iterations=5)
+    dataset, right, wrong = run(recipe).dataset, [], []
+    for seed in range(SEEDS):
+        result = fit(recipe.replace(seed=seed), dataset)
+        objective, solver = result.objective, result.experiment.solver
+        descent = Descent(objective, solver, starting_weights(objective, solver))
+        rows = np.concatenate([batches.rows for batches in descent.plan() if batches.rows is not None])
+        w = program(with_intercept(objective.X), objective.y, descent.weights[0], rows, descent.rates(len(rows)))
+        right.append(result.test_accuracy)
+        wrong.append(mean(outcome(scores(dataset.test.X, w[None])).guesses == dataset.test.y))
+    return Comparison("test accuracy", "seed", np.array(right), np.array(wrong))
+
+
+def _size_of_the_weights(program: Program) -> Comparison:
+    right = run(IRIS)
+    X, onehot, path = with_intercept(right.objective.X), np.eye(3)[right.objective.y], [right.trace.weights[0]]
+    for _ in range(IRIS.solver.iterations):
+        path.append(program(X, onehot, path[-1], IRIS.solver.learning_rate))
+    sizes = np.linalg.norm(np.array([right.trace.weights, np.array(path)]), axis=(2, 3))
+    return Comparison("size of the weights", "step", *sizes)
+
+
+def _reported_loss(program: Program) -> Comparison:
+    right = run(BREAST_CANCER.replace(iterations=20))
+    X, y = with_intercept(right.objective.X), right.objective.y
+    wrong = [program(X, y, weights[0]) for weights in right.trace.weights]
+    return Comparison("reported loss", "step", right.trace.losses, np.array(wrong))
+
+
+def _training_loss(program: Program) -> Comparison:
+    right = run(BREAST_CANCER.replace(learning_rate=0.1, iterations=20))
+    X, y, w, wrong = with_intercept(right.objective.X), right.objective.y, right.trace.weights[0, 0], []
+    for _ in right.trace.losses:
+        wrong.append(right.objective.evaluate(w[None]).loss)
+        w = program(X, y, w)
+    return Comparison("training loss", "step", right.trace.losses, np.array(wrong))
+
+
 class Bug(NamedTuple):
-    code: str
-    mended: str
+    program: Program
+    compare: Callable[[Program], Comparison]
+    mended: str  # the right version of its faulty line
     name: str
+
+    @property
+    def code(self) -> str:
+        """The program without its first line, whose annotations would only distract."""
+        return textwrap.dedent(inspect.getsource(self.program).partition("\n")[2])
 
 
 BUGS = {
     "A": Bug(
-        "for x, y in shuffled(rows):\n    gradient = 2 * x * (x @ w - y)\n    w -= rate * gradient",
-        "gradient = x * (sigmoid(x @ w) - y)",
-        "The gradient is least squares'",
+        program_a, _accuracy_by_seed, "gradient = X[i] * (sigmoid(X[i] @ w) - y[i])", "The gradient is least squares'"
     ),
-    "B": Bug(
-        "p = softmax(X @ W.T)\nresidual = onehot * (p - 1)\nW -= rate * residual.T @ X / n",
-        "residual = p - onehot",
-        "Only the true class is updated",
-    ),
+    "B": Bug(program_b, _size_of_the_weights, "residual = p - onehot", "Only the true class is updated"),
     "C": Bug(
-        "p = sigmoid(X @ w)\nloss = -mean(y * log(p + 1e-5)\n    + (1 - y) * log(1 - p + 1e-5))",
-        "loss = mean(logaddexp(0, z) - y * z)",
-        "A constant inside the log caps the loss",
+        program_c, _reported_loss, "losses = np.logaddexp(0, z) - y * z", "A constant inside the log caps the loss"
     ),
-    "D": Bug(
-        "p = sigmoid(X @ w)\ngradient = X.T @ (p - y)\nw -= 0.1 * gradient",
-        "gradient = X.T @ (p - y) / n",
-        "The gradient is summed, not averaged",
-    ),
+    "D": Bug(program_d, _training_loss, "gradient = X.T @ (p - y) / len(y)", "The gradient is summed, not averaged"),
 }
 
 
 @cache
 def comparison(bug: str) -> Comparison:
-    return {"A": _least_squares_gradient, "B": _true_class_only, "C": _constant_in_the_log, "D": _summed_gradient}[
-        bug
-    ]()
-
-
-def _least_squares_gradient() -> Comparison:
-    recipe = TWO_IRISES.replace(optimizer="sgd", schedule="inverse", start="random", iterations=5)
-    dataset = run(recipe).dataset
-    runs = [fit(recipe.replace(seed=seed), dataset) for seed in range(SEEDS)]
-    wrong = [
-        (outcome(scores(dataset.test.X, _least_squares(result))).guesses == dataset.test.y).mean() for result in runs
-    ]
-    return Comparison("test accuracy", "seed", np.array([result.test_accuracy for result in runs]), np.array(wrong))
-
-
-def _least_squares(right: Run) -> Floats:
-    """The same start, the same order of rows and the same rates as the right run."""
-    objective, solver = right.objective, right.experiment.solver
-    descent = Descent(objective, solver, starting_weights(objective, solver))
-    x, w = with_intercept(objective.X), descent.weights[0].copy()
-    rows = np.concatenate([batches.rows for batches in descent.plan() if batches.rows is not None])
-    for row, rate in zip(rows, descent.rates(len(rows)), strict=True):
-        w -= rate * 2 * x[row] * (x[row] @ w - objective.y[row])
-    return w[None]
-
-
-def _true_class_only() -> Comparison:
-    right = run(IRIS)
-    X, y, path = right.objective.X, right.objective.y, [np.zeros(right.objective.shape)]
-    for _ in range(IRIS.solver.iterations):
-        residual = np.eye(3)[y] * (link(scores(X, path[-1])) - 1)
-        path.append(path[-1] - IRIS.solver.learning_rate * residual.T @ with_intercept(X) / len(y))
-    return Comparison(
-        "size of the weights",
-        "step",
-        *(np.linalg.norm(weights, axis=(1, 2)) for weights in (right.trace.weights, np.array(path))),
-    )
-
-
-def _constant_in_the_log() -> Comparison:
-    right = run(BREAST_CANCER.replace(iterations=20))
-    p, y = link(scores(right.objective.X, right.trace.weights))[..., 0], right.objective.y[:, None]
-    return Comparison(
-        "reported loss",
-        "step",
-        right.trace.losses,
-        -np.mean(y * np.log(p + 1e-5) + (1 - y) * np.log(1 - p + 1e-5), axis=0),
-    )
-
-
-def _summed_gradient() -> Comparison:
-    right = run(BREAST_CANCER.replace(learning_rate=0.1, iterations=20))
-    objective, weights, losses = right.objective, np.zeros(right.objective.shape), []
-    for _ in right.trace.losses:
-        loss, _, gradient = objective.evaluate(weights)
-        losses.append(loss)
-        weights = weights - 0.1 * gradient * objective.rows
-    return Comparison("training loss", "step", right.trace.losses, np.array(losses))
+    return BUGS[bug].compare(BUGS[bug].program)

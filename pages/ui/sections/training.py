@@ -151,7 +151,7 @@ def _stop(_: object) -> None:
 
 
 def _inspect(update: int) -> None:
-    state.visit().look(step=int(update), row=0)
+    state.visit().look(step=int(update), update=max(1, int(update)), row=0)
     state.visit().go_to("steps")
 
 

@@ -47,7 +47,8 @@ def _configure() -> None:
 def _compile_the_rest() -> None:
     """The first screen compiles what it needs; the kernels behind later clicks follow while it is being read."""
     from lrcore import Experiment, run
+    from lrcore.optim.table import OPTIMIZERS
 
     time.sleep(1.5)
-    for optimizer in "sgd", "auto":
-        run(Experiment(optimizer=optimizer, iterations=2, l1=0.01))
+    for name, declared in OPTIMIZERS.items():
+        run(Experiment(optimizer=name, iterations=2, l1=0.01 if declared.takes_l1 else 0))

@@ -52,6 +52,8 @@ class View:
     landscape: str = setting("contours", choices=("contours", "3d"))
     penalty: str = setting("l2", choices=("l2", "l1"))
     # Step by step
+    update: int = setting(0, 1, 10**12)  # from 1
+    opened: str = setting("")  # the line whose numbers are all shown
     row: int = setting(
         0, -limits.POINTS, 10**9
     )  # from 1 in the table, from -1 for added points; 0 is the batch's first

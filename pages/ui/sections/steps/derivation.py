@@ -1,10 +1,6 @@
-"""From likelihood to gradient, beside the source that computes it."""
-
-import inspect
+"""From likelihood to gradient."""
 
 import streamlit as st
-
-from lrcore.model import kernels
 
 _SIGMOID = r"""
 **Likelihood.** The model gives a row's label the probability $p^{y} (1 - p)^{1 - y}$, where $p = \sigma(z)$. Rows are
@@ -36,17 +32,7 @@ to 1. So $\dfrac{\partial \ell}{\partial w_k} = (p_k - y_k) \, x$, for the wrong
 
 
 def show() -> None:
-    for title, words, functions in (
-        (
-            "Where the sigmoid's gradient comes from",
-            _SIGMOID,
-            (kernels.score_row, kernels.sigmoid, kernels.residual, kernels.accumulate_row),
-        ),
-        ("Where softmax's gradient comes from", _SOFTMAX, (kernels.softmax, kernels.link, kernels.residual)),
-        ("The code of the update rules", "", (kernels.average, kernels.update, kernels.shrink)),
-    ):
-        fold = st.expander(title, key=title, on_change="rerun")
+    for name, words in ("the sigmoid", _SIGMOID), ("softmax", _SOFTMAX):
+        fold = st.expander(f"Where {name}'s gradient comes from", key=name, on_change="rerun")
         if fold.open:
-            fold.container(key=f"prose-{functions[0].__name__}").markdown(words)
-            fold.caption("The code that trains, from lrcore/model/kernels.py:")
-            fold.code("\n\n".join(inspect.getsource(function.py_func) for function in functions), wrap_lines=True)
+            fold.markdown(words)

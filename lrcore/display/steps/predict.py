@@ -1,0 +1,131 @@
+"""From a row's features to its probabilities."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lrcore.data.terms import Terms
+from lrcore.display.steps.arithmetic import Number, Term, equation, exp, figures
+from lrcore.display.steps.lines import SHORT, Line, Walk
+from lrcore.model import formulas
+from lrcore.model.row import NOISE, without_noise
+
+SURE = 1e-3  # a probability this close to 1 is written as 1 - p
+LARGE_SCORE = 200  # a calculator cannot raise e to much more
+
+
+def lines(walk: Walk) -> Iterator[Line]:
+    yield _scaled(walk)
+    if walk.run.dataset.terms.products:
+        yield _products(walk)
+    yield _score(walk)
+    yield _softmax(walk) if walk.softmax else _sigmoid(walk)
+
+
+def _scaled(walk: Walk) -> Line:
+    terms, x, scaling = walk.run.dataset.terms, walk.row.x, walk.run.experiment.preparation.scaling
+    count = len(terms.inputs)
+    raw, shown = without_noise(terms.raw(x), NOISE * abs(terms.centre[:count])), walk.first("x", count)
+    if scaling == "none":
+        sums = [(terms.inputs[j], figures(x[j], 7)) for j in shown]
+        meaning = "Scaling is off, so the model sees the row's values as they are."
+        return Line("x", "The features", "x", meaning, (Terms.apply,), sums, shortened=count > SHORT)
+    spread = r"\text{deviation}" if scaling == "zscore" else r"\max - \min"
+    return Line(
+        "x",
+        "Scale the features",
+        rf"x = \dfrac{{\text{{value}} - \text{{mean}}}}{{{spread}}}",
+        "Each value is measured against the training rows, so that one learning rate suits every weight.",
+        (Terms.scale,),
+        [(terms.inputs[j], equation(_rescaled(Number(raw[j]), terms, j), x[j])) for j in shown],
+        shortened=count > SHORT,
+    )
+
+
+def _products(walk: Walk) -> Line:
+    terms, x, sums = walk.run.dataset.terms, walk.row.x, []
+    for place in walk.first("products", len(terms.products)):
+        j = len(terms.inputs) + place
+        first, *others = terms.products[place]
+        product: Term = Number(x[first])
+        for factor in others:
+            product *= x[factor]
+        if walk.run.experiment.preparation.scaling != "none":
+            product = _rescaled(product, terms, j)
+        sums.append((terms.names[j], equation(product, x[j])))
+    return Line(
+        "products",
+        "Polynomial terms",
+        r"x_1^2,\ x_1 x_2,\ \ldots",
+        "Products of the features join them, treated in the same way, so that the boundary can curve.",
+        (Terms.fill,),
+        sums,
+        shortened=len(terms.products) > SHORT,
+    )
+
+
+def _rescaled(value: Term, terms: Terms, j: int) -> Term:
+    centre = without_noise(terms.centre[j], NOISE * terms.spread[j])
+    return (value - float(centre)) / terms.spread[j]
+
+
+def _score(walk: Walk) -> Line:
+    x, weights = np.append(1.0, walk.row.x), walk.update.before
+
+    def working(w: np.ndarray) -> Term:
+        return walk.added_up("z", w * x, lambda j: Number(w[j]) * x[j] if j else Number(w[0]))
+
+    sums = [(class_name(walk, k, "z"), equation(working(weights[k]), walk.row.z[k])) for k in classes(walk, "z")]
+    if walk.softmax:
+        meaning = "Each class weighs the features in its own way. The highest score is the prediction."
+    else:
+        meaning = "The intercept, plus each feature times its weight. Above 0 the model leans to class 1."
+    formula, shortened = rf"z{walk.sub} = b{walk.sub} + w{walk.sub} \cdot x", max(weights.shape) > SHORT
+    return Line("z", "Score", formula, meaning, (formulas.score,), sums, shortened=shortened)
+
+
+def _sigmoid(walk: Walk) -> Line:
+    (z,), (p,), (not_p,) = walk.row.z, walk.row.p, walk.row.not_p
+    name = walk.run.dataset.class_names[1]
+    meaning = "The sigmoid squeezes the score into a probability for class 1."
+    sums = [(f"p({name})", equation(1 / (1 + exp(-z)), p))]
+    if not_p < SURE:
+        meaning += " Here it is so near 1 that $1 - p = 1 / (1 + e^z)$ is shown instead."
+        sums = [(f"1 − p({name})", equation(1 / (1 + exp(z)), not_p))]
+    return Line("p", "Probability", r"p = \dfrac{1}{1 + e^{-z}}", meaning, (formulas.sigmoid,), sums)
+
+
+def _softmax(walk: Walk) -> Line:
+    row, sums = walk.row, []
+    meaning = "Softmax makes every score positive, and shares a probability of 1 out in proportion."
+    powers, values = exponentials(walk)
+    if abs(row.z).max() > LARGE_SCORE:
+        meaning += " The highest score is first taken off them all, which changes no share."
+    everything = walk.added_up("p", values, powers.__getitem__)
+    for k in classes(walk, "p"):
+        if row.not_p[k] < SURE:
+            others = walk.added_up("p", np.delete(values, k), (powers[:k] + powers[k + 1 :]).__getitem__)
+            sums.append((f"1 − {class_name(walk, k, 'p')}", equation(others / everything, row.not_p[k])))
+        else:
+            sums.append((class_name(walk, k, "p"), equation(powers[k] / everything, row.p[k])))
+    formula = r"p_k = \dfrac{e^{z_k}}{\sum_j e^{z_j}}"
+    return Line("p", "Probabilities", formula, meaning, (formulas.softmax,), sums, shortened=len(values) > SHORT)
+
+
+def exponentials(walk: Walk) -> tuple[list[Term], np.ndarray]:
+    """e to the power of each score, as working and as values."""
+    z = walk.row.z
+    if abs(z).max() > LARGE_SCORE:
+        return [exp(Number(score) - z.max()) for score in z], np.exp(z - z.max())
+    return [exp(score) for score in z], np.exp(z)
+
+
+def classes(walk: Walk, line: str) -> list[int]:
+    """Those that a line shows, always with the followed one and the row's own."""
+    if not walk.softmax:
+        return [0]
+    return sorted({*walk.first(line, len(walk.row.z)), walk.k, walk.row.label})
+
+
+def class_name(walk: Walk, k: int, symbol: str) -> str:
+    return f"{symbol}({walk.run.dataset.class_names[k]})" if walk.softmax else {"z": "score", "r": "residual"}[symbol]
