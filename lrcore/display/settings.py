@@ -93,6 +93,8 @@ CHOICES = {
     "sgd": "SGD",
     "minibatch": "Mini-batch",
     "momentum": "Momentum",
+    "adagrad": "AdaGrad",
+    "rmsprop": "RMSProp",
     "adam": "Adam",
     "newton": "Newton",
     "lbfgs": "L-BFGS",

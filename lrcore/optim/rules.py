@@ -13,6 +13,7 @@ from lrcore.model.compiling import formula
 from lrcore.model.formulas import shrink
 
 BETA1, BETA2 = 0.9, 0.999  # how much of its two averages Adam keeps
+DECAY = 0.9  # how much of its average RMSProp keeps
 EPSILON = 1e-8  # keeps a division away from 0
 
 
@@ -63,6 +64,22 @@ def momentum(g: Real, old: Velocity, t: float, beta: float) -> tuple[Real, Veloc
 def nesterov(g: Real, old: Velocity, t: float, beta: float) -> tuple[Real, Velocity]:
     v, new = momentum(g, old, t, beta)
     return g + beta * v, new
+
+
+class Squares(NamedTuple):
+    s: Real
+
+
+@formula
+def adagrad(g: Real, old: Squares, t: float, beta: float) -> tuple[Real, Squares]:
+    s = old.s + g**2
+    return g / (sqrt(s) + EPSILON), Squares(s)
+
+
+@formula
+def rmsprop(g: Real, old: Squares, t: float, beta: float) -> tuple[Real, Squares]:
+    s = DECAY * old.s + (1 - DECAY) * g**2
+    return g / (sqrt(s) + EPSILON), Squares(s)
 
 
 class Averages(NamedTuple):

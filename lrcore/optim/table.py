@@ -62,6 +62,8 @@ OPTIMIZERS: dict[str, FirstOrder | SecondOrder] = {
         extras=("batch_size", "momentum", "nesterov"),
         nesterov=Rule(rules.nesterov, rules.Velocity),
     ),
+    "adagrad": FirstOrder(Rule(rules.adagrad, rules.Squares), extras=("batch_size",), calm_rate=1.0),
+    "rmsprop": FirstOrder(Rule(rules.rmsprop, rules.Squares), extras=("batch_size",), calm_rate=0.05),
     "adam": FirstOrder(Rule(rules.adam, rules.Averages), extras=("batch_size",), calm_rate=0.1),
     "newton": SecondOrder(newton, exact=True),
     "lbfgs": SecondOrder(lbfgs),

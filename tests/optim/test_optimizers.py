@@ -42,6 +42,8 @@ def test_second_order_methods_reach_scikit_learns_loss(optimizer, name, prepare)
         {"optimizer": "gd", "learning_rate": 1},
         {"optimizer": "momentum"},
         {"optimizer": "momentum", "nesterov": True},
+        {"optimizer": "adagrad", "learning_rate": 1},
+        {"optimizer": "rmsprop", "schedule": "cosine"},
         {"optimizer": "adam"},
         {"optimizer": "adam", "batch_size": 50, "schedule": "cosine", "learning_rate": 0.02},
         {"optimizer": "minibatch", "schedule": "cosine"},
@@ -117,7 +119,7 @@ def test_a_faint_l1_under_softmax_converges_quickly(classes, l2):
     assert loss_of(model, X * 1000, y) == pytest.approx(best_loss(X, y, 0), abs=1e-8)
 
 
-@pytest.mark.parametrize("rule", ["sgd", "minibatch", "momentum", "nesterov", "adam"])
+@pytest.mark.parametrize("rule", ["sgd", "minibatch", "momentum", "nesterov", "adagrad", "rmsprop", "adam"])
 def test_update_rules_follow_their_recurrences(rule):
     X, y = overlapping(70)
     solver = Solver(
@@ -134,9 +136,11 @@ def test_update_rules_follow_their_recurrences(rule):
         assert len({tuple(one) for one in order.reshape(-1, 70)}) == 3
         for rows in (order[a:b] for a, b in zip(starts, stops, strict=True)):
             g, t = (expit(x[rows] @ w) - y[rows]) @ x[rows] / len(rows) + 0.1 * w * (np.arange(5) > 0), t + 1
-            v, s = 0.9 * v + (0.1 * g if rule == "adam" else g), 0.999 * s + 0.001 * g * g
+            v = 0.9 * v + (0.1 * g if rule == "adam" else g)
+            s = {"adagrad": s + g * g, "rmsprop": 0.9 * s + 0.1 * g * g}.get(rule, 0.999 * s + 0.001 * g * g)
+            scaled = dict.fromkeys(("adagrad", "rmsprop"), g / (np.sqrt(s) + 1e-8))
             adam = v / (1 - 0.9**t) / (np.sqrt(s / (1 - 0.999**t)) + 1e-8)
-            w = w - 0.1 * {"momentum": v, "nesterov": g + 0.9 * v, "adam": adam}.get(rule, g)
+            w = w - 0.1 * {"momentum": v, "nesterov": g + 0.9 * v, "adam": adam, **scaled}.get(rule, g)
     assert np.allclose(minimise(objective, solver).weights[-1], w, atol=1e-12)
 
 

@@ -22,6 +22,11 @@ _VELOCITY = Words(
     r"v \leftarrow \beta v + g",
     "Most of the last direction carries on, so steps gather speed along a valley and cancel across it.",
 )
+_BY_USUAL_SIZE = Words(
+    "Direction",
+    r"d = \dfrac{g}{\sqrt{s} + \epsilon}",
+    r"A weight whose gradients have been large takes smaller steps. A tiny $\epsilon$ keeps the division away from 0.",
+)
 
 WORDS: dict[Callable[..., Any], RuleWords] = {
     rules.plain: RuleWords("g", {}),
@@ -31,6 +36,24 @@ WORDS: dict[Callable[..., Any], RuleWords] = {
         {
             "v": _VELOCITY,
             "direction": Words("Look ahead", r"d = g + \beta v", "The step already allows for the next velocity."),
+        },
+    ),
+    rules.adagrad: RuleWords(
+        "d",
+        {
+            "s": Words("Sum of squares", r"s \leftarrow s + g^2", "It only grows, so the steps shrink by themselves."),
+            "direction": _BY_USUAL_SIZE,
+        },
+    ),
+    rules.rmsprop: RuleWords(
+        "d",
+        {
+            "s": Words(
+                "Mean square",
+                r"s \leftarrow \rho s + (1 - \rho) \, g^2",
+                "A running average of the squared gradient. It forgets, so the steps do not die away.",
+            ),
+            "direction": _BY_USUAL_SIZE,
         },
     ),
     rules.adam: RuleWords(
