@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
-from pages.ui.uploads import Upload
+from pages.ui.server.uploads import Upload
 from sklearn import linear_model
 
 from benchmarks.common import heading, mixed_table, problem, report, report_ratio, seconds

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from numba import njit
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
+
+from lrcore.model import Floats
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
+_OPTIONS = {"fastmath": {"reassoc", "contract", "arcp"}, "error_model": "numpy"}
 _SOURCES = "model/compiling", "model/formulas", "model/loops", "model/prefetch", "optim/rules"
 _TEXT = b"".join((Path(__file__).parents[1] / f"{name}.py").read_bytes() for name in _SOURCES)
 _DIGEST = hashlib.sha256(_TEXT).hexdigest()[:8]
@@ -35,3 +37,17 @@ def kernel(function: Function) -> Function:
     # Numba's cache watches only the kernel's own file. The name under which it is cached must tell of the others.
     function.__qualname__ += f"_{_DIGEST}"
     return njit(cache=True, nogil=True, _nrt=False, **_OPTIONS)(function)
+
+
+def entries(S: Floats, k: int, j: int, count: int) -> tuple[float, ...]:
+    """S[:count, k, j] as a tuple."""
+    return tuple(S[:count, k, j])
+
+
+@overload(entries, prefer_literal=True, jit_options={"forceinline": True})
+def _entries(S, k, j, count):  # type: ignore[no-untyped-def]
+    """A compiled tuple's length must be known, so it is built one entry at a time while compiling."""
+    last = count.literal_value - 1
+    if last < 0:
+        return lambda S, k, j, count: ()
+    return lambda S, k, j, count: entries(S, k, j, last) + (S[last, k, j],)  # noqa: RUF005

@@ -1,22 +1,32 @@
 """The formulas over many rows, arranged for speed. Read formulas.py first.
 
-X   (n, d)      one row an example
-y   (n,)        its class
-W   (K, d + 1)  weights; K = 1 for two classes, else a row a class
-Z   (n, K)      scores
-R   (n, K)      probabilities, and then residuals
-G   (K, d + 1)  the gradient
+X   (n, d)        one row an example
+y   (n,)          its class
+W   (K, d + 1)    weights; K = 1 for two classes, else a row a class
+Z   (n, K)        scores
+R   (n, K)        residuals
+G   (K, d + 1)    the gradient
+P   (classes, 3)  each class's losses, pooled
 """
 
 import math
+
+import numpy as np
 
 from lrcore.model import Floats, Ints, formulas
 from lrcore.model.compiling import formula, kernel
 from lrcore.model.prefetch import prefetch
 
 BLOCK = 32  # rows taken together, so that they stay in the processor's cache from score to gradient
-LEAST_POOLED = 1e-9  # a block of such probabilities can be multiplied without underflow
+LEAST_POOLED = 1e-100  # two such probabilities can be multiplied without underflow
+ALL_RIGHT, SOME_WRONG, LOSS = range(3)  # the columns of P
 CACHE_LINE, MOST_PREFETCHED = 64, 1024  # bytes
+
+
+def scratch(classes: int) -> tuple[Floats, Floats, Floats]:
+    """Z and R for one block, and P."""
+    K = 1 if classes == 2 else classes
+    return np.empty((BLOCK, K)), np.empty((BLOCK, K)), np.empty((classes, 3))
 
 
 @formula
@@ -80,17 +90,41 @@ def row_loss(Z: Floats, i: int, label: int) -> float:
 
 
 @formula
-def pooled_loss(right: float, wrong: float) -> float:
-    """The log-loss of a label that has these odds."""
-    return formulas.log_loss(math.log(right / wrong), 1)
+def pool(P: Floats, label: int, right: float, wrong: float) -> None:
+    """Logarithms are slow. The losses of many rows add up to that of one row, which is right only if they all are."""
+    P[label, SOME_WRONG] += P[label, ALL_RIGHT] * wrong
+    P[label, ALL_RIGHT] *= right
+    if P[label, ALL_RIGHT] < LEAST_POOLED:
+        drain(P, label)
+
+
+@formula
+def drain(P: Floats, label: int) -> None:
+    P[label, LOSS] += formulas.log_loss(math.log(P[label, ALL_RIGHT] / P[label, SOME_WRONG]), 1)
+    P[label, ALL_RIGHT], P[label, SOME_WRONG] = 1.0, 0.0
+
+
+@kernel
+def total_loss(P: Floats, class_weight: Floats) -> float:
+    loss = 0.0
+    for label in range(len(P)):
+        drain(P, label)
+        loss += class_weight[label] * P[label, LOSS]
+    return loss
 
 
 @kernel
 def sum_rows(
-    X: Floats, y: Ints, class_weight: Floats, first: int, last: int, W: Floats, G: Floats, Z: Floats, R: Floats
-) -> float:
-    """Add the gradients of rows first .. last - 1 to G, and return the sum of their losses."""
-    loss = 0.0
+    X: Floats, y: Ints, class_weight: Floats, first: int, last: int,
+    W: Floats, G: Floats, Z: Floats, R: Floats, P: Floats,
+) -> None:  # fmt: skip
+    """Sum the gradients of rows first .. last - 1 in G, and their losses in P."""
+    for k in range(G.shape[0]):
+        for j in range(G.shape[1]):
+            G[k, j] = 0.0
+    for label in range(len(P)):
+        P[label, ALL_RIGHT], P[label, SOME_WRONG], P[label, LOSS] = 1.0, 0.0, 0.0
+
     while first < last:
         count = min(BLOCK, last - first)
         fours = count - count % 4
@@ -99,27 +133,19 @@ def sum_rows(
         for i in range(fours, count):
             score_row(X, first + i, W, Z, i)
 
-        # Logarithms are slow. The rows' losses add up to that of one row which is right only if they all are.
-        all_right, some_wrong = 1.0, 0.0
         for i in range(count):
             label = y[first + i]
-            weight = class_weight[label]
-            right, wrong = find_residuals(Z, R, i, label, weight)
-            if not right > LEAST_POOLED:
-                loss += weight * row_loss(Z, i, label)
-            elif weight != 1.0:
-                loss += weight * pooled_loss(right, wrong)
+            right, wrong = find_residuals(Z, R, i, label, class_weight[label])
+            if right > LEAST_POOLED:
+                pool(P, label, right, wrong)
             else:
-                some_wrong += all_right * wrong
-                all_right *= right
-        loss += pooled_loss(all_right, some_wrong)
+                P[label, LOSS] += row_loss(Z, i, label)
 
         for i in range(fours // 4):
             add_four(X, first + 4 * i, R, 4 * i, G)
         for i in range(fours, count):
             add_row(X, first + i, R, i, G)
         first += count
-    return loss
 
 
 @formula

@@ -83,8 +83,9 @@ class Objective:
 
     def evaluate(self, weights: Floats) -> Evaluation:
         def part(first: int, last: int) -> tuple[float, Floats]:
-            gradient, (Z, R) = np.zeros(self.shape), np.empty((2, loops.BLOCK, self.shape[0]))
-            return loops.sum_rows(self.X, self.y, self.class_weight, first, last, weights, gradient, Z, R), gradient
+            gradient, (Z, R, P) = np.empty(self.shape), loops.scratch(self.classes)
+            loops.sum_rows(self.X, self.y, self.class_weight, first, last, weights, gradient, Z, R, P)
+            return loops.total_loss(P, self.class_weight), gradient
 
         (loss, gradient), *others = threads.over_rows(part, self.rows, work(self))
         for other_loss, other_gradient in others:

@@ -9,7 +9,7 @@ import numpy as np
 from lrcore.experiment import Solver
 from lrcore.model import Floats, Ints, threads
 from lrcore.model.cost import work
-from lrcore.model.loops import BLOCK
+from lrcore.model.loops import scratch
 from lrcore.model.objective import Objective, read_only
 from lrcore.optim import loops, rules, schedules
 from lrcore.optim.table import PLAIN
@@ -41,9 +41,9 @@ class Descent:
         self.objective, self.solver = objective, solver
         self.weights, self.rule = start.copy(), solver.rule()
         self.state = np.zeros((len(self.rule.state._fields), *objective.shape))
-        self.debt = np.zeros((len(rules.Debt._fields), *objective.shape))
+        self.debt = rules.Debt(np.zeros(1), np.zeros(objective.shape))
         self._gradient = np.empty(objective.shape)
-        self._scores, self._residuals = np.empty((2, BLOCK, objective.shape[0]))
+        self._scores, self._residuals, self._losses = scratch(objective.classes)
         self.done = 0
         self.batch, self.per_pass = solver.batch(objective.rows), solver.updates_per_pass(objective.rows)
         self.total = solver.iterations * self.per_pass
@@ -132,7 +132,7 @@ class Descent:
         loops.by_batch(self.rule)(
             X, y, objective.class_weight, objective.units,
             starts, stops, self.rates(len(starts)), self.done, self.constants,
-            self.weights, self._gradient, self._scores, self._residuals, self.state, self.debt,
+            self.weights, self._gradient, self._scores, self._residuals, self._losses, self.state, self.debt,
             marks, kept, verdicts,
         )  # fmt: skip
         self.done += len(starts)
@@ -145,5 +145,5 @@ class Descent:
             direction, state = self.rule.apply(gradient, self.rule.state(*self.state), self.done, self.constants.beta)
             self.weights, self.state = rules.step(self.weights, rate, direction), np.reshape(state, self.state.shape)
             if self.constants.l1 > 0:
-                loops.shrink_weights(self.weights, self.debt, self.constants, rate)
+                loops.shrink_alone(self.weights, self.debt, self.constants, rate)
             self.done += 1

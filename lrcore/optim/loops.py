@@ -1,17 +1,14 @@
-"""Many updates in one compiled call. The arrays are named as in model/loops.py, and
+"""Many updates in one compiled call.
 
-S   (fields, K, d + 1)  the rule's state for each weight
-L   (2, K, d + 1)       for each weight, the L1 penalty that is owed so far, and what has been taken off it
+The arrays are named as in model/loops.py. S, shaped (fields, K, d + 1), holds the rule's state for each weight.
 """
 
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from numba.np.unsafe.ndarray import to_fixed_tuple
-
 from lrcore.model import Floats, Ints, formulas, loops
-from lrcore.model.compiling import formula, kernel
+from lrcore.model.compiling import entries, formula, kernel
 from lrcore.optim import rules
 from lrcore.optim.table import Rule
 
@@ -34,7 +31,7 @@ def by_batch(rule: Rule) -> Callable[..., None]:
     def descend(
         X: Floats, y: Ints, class_weight: Floats, units: Floats,
         starts: Ints, stops: Ints, rates: Floats, done: int, constants: Constants,
-        W: Floats, G: Floats, Z: Floats, R: Floats, S: Floats, L: Floats,
+        W: Floats, G: Floats, Z: Floats, R: Floats, P: Floats, S: Floats, debt: rules.Debt,
         marks: Ints, kept: Floats, verdicts: Floats,
     ) -> None:  # fmt: skip
         """Update u learns from rows starts[u] .. stops[u] - 1.
@@ -44,25 +41,23 @@ def by_batch(rule: Rule) -> Callable[..., None]:
         mark = 0
         for u in range(len(starts)):
             rows, rate, t = stops[u] - starts[u], rates[u], float(done + u)
-            for k in range(G.shape[0]):
-                for j in range(G.shape[1]):
-                    G[k, j] = 0.0
-            loss = loops.sum_rows(X, y, class_weight, starts[u], stops[u], W, G, Z, R)
+            loops.sum_rows(X, y, class_weight, starts[u], stops[u], W, G, Z, R, P)
             loops.average(G, rows, W, constants.l2)
             if mark < len(marks) and marks[mark] == u:
-                verdicts[mark, 0], verdicts[mark, 1] = loops.judge(loss / rows, W, G, constants.l2, constants.l1, units)
+                loss = loops.total_loss(P, class_weight) / rows
+                verdicts[mark, 0], verdicts[mark, 1] = loops.judge(loss, W, G, constants.l2, constants.l1, units)
                 keep(W, kept, mark)
                 mark += 1
 
             for k in range(W.shape[0]):
                 for j in range(W.shape[1]):
-                    direction, new = apply(G[k, j], State(*to_fixed_tuple(S[:, k, j], fields)), t, constants.beta)
+                    direction, new = apply(G[k, j], State(*entries(S, k, j, fields)), t, constants.beta)
                     W[k, j] = rules.step(W[k, j], rate, direction)
                     if fields > 0:
                         for field in range(fields):
                             S[field, k, j] = new[field]
             if constants.l1 > 0:
-                shrink_weights(W, L, constants, rate)
+                shrink_weights(W, debt, constants, rate)
 
     descend.__qualname__ = f"descend_by_{apply.__name__}"  # each rule has a place of its own in Numba's cache
     return kernel(descend)
@@ -71,7 +66,7 @@ def by_batch(rule: Rule) -> Callable[..., None]:
 @kernel
 def by_row(
     X: Floats, y: Ints, class_weight: Floats, rows: Ints, rates: Floats, constants: Constants,
-    W: Floats, Z: Floats, R: Floats, L: Floats, marks: Ints, kept: Floats,
+    W: Floats, Z: Floats, R: Floats, debt: rules.Debt, marks: Ints, kept: Floats,
 ) -> None:  # fmt: skip
     """SGD: plain steps on each of `rows` in turn, with no gradient stored. `marks` and `kept` are as above."""
     mark = 0
@@ -92,18 +87,23 @@ def by_row(
                 g = formulas.gradient(r, X[row, j]) + formulas.penalty_slope(w, constants.l2)
                 W[k, j + 1] = rules.step(w, rate, g)
         if constants.l1 > 0:
-            shrink_weights(W, L, constants, rate)
+            shrink_weights(W, debt, constants, rate)
 
 
-@kernel
-def shrink_weights(W: Floats, L: Floats, constants: Constants, rate: float) -> None:
-    """Apply the L1 penalty after a step."""
+@formula
+def shrink_weights(W: Floats, debt: rules.Debt, constants: Constants, rate: float) -> None:
+    """Apply the L1 penalty after a step. All weights owe the same, so `debt.owed` has one entry."""
+    owed = debt.owed[0]
     for k in range(W.shape[0]):
         for j in range(W.shape[1] - 1):
-            old = rules.Debt(L[0, k, j + 1], L[1, k, j + 1])
+            old = rules.Debt(owed, debt.taken[k, j + 1])
             W[k, j + 1], new = rules.proximal(W[k, j + 1], old, rate, constants.l1)
-            if constants.noisy:
-                L[0, k, j + 1], L[1, k, j + 1] = new
+            debt.taken[k, j + 1] = new.taken if constants.noisy else 0.0
+    if constants.noisy:
+        debt.owed[0] = new.owed
+
+
+shrink_alone = kernel(shrink_weights)
 
 
 @formula

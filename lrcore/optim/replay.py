@@ -80,7 +80,8 @@ def replay(objective: Objective, solver: Solver, done: int, pulse: Pulse = lambd
 
 def _first_order(objective: Objective, solver: Solver, done: int, pulse: Pulse) -> Update:
     descent, batch = _paused(objective, solver, done, pulse)
-    before, state, debt = descent.weights.copy(), descent.state.copy(), rules.Debt(*descent.debt.copy())
+    before, state = descent.weights.copy(), descent.state.copy()
+    debt = rules.Debt(float(descent.debt.owed[0]), descent.debt.taken.copy())
     rate, (apply, State) = float(descent.rates(1)[0]), descent.rule
     descent.advance(batch)
 
@@ -93,7 +94,7 @@ def _first_order(objective: Objective, solver: Solver, done: int, pulse: Pulse) 
 
     direction, new = apply(gradient, old, done, solver.momentum)
     stepped = rules.step(before, rate, direction)
-    owed = rules.proximal(0.0, rules.Debt(debt.owed.max(), 0.0), rate, objective.l1)[1].owed
+    owed = rules.proximal(0.0, rules.Debt(debt.owed, 0.0), rate, objective.l1)[1].owed
     return Update(done, before, rows, total, gradient, RuleStep(rate, old, new, direction, stepped, debt, owed), after)
 
 

@@ -18,7 +18,7 @@ from tests.browser.harness import drop_connection, entries, settle
 START = "/?dataset=wine&optimizer=sgd&learning_rate=0.05&iterations=50"
 PAGES = ["Playground", "Playground", "Compare", "Step by step", "Data", "Evaluate", "Lessons"]
 MAIN = "[data-testid=stMain]"
-BUTTONS = "Set |Scale |Use the |Back to |Add a run|Remove$|Reset|Next|Open in the Playground|Explain this step|Train on it|Show all"
+BUTTONS = "Set |Scale |Use the |Back to |Add a run|Remove$|Reset|Next|Open in|Explain this step|Train on it|Show all"
 
 
 def one_of(rng, found):

@@ -74,7 +74,7 @@ def _step(walk: Walk, step: RuleStep) -> Line:
 
 
 def _shrinking(walk: Walk, step: RuleStep) -> Iterator[Line]:
-    update, k, earlier = walk.update, walk.k, step.debt.owed.max()
+    update, k, earlier = walk.update, walk.k, step.debt.owed
     owed: Term = Number(step.rate) * walk.run.objective.l1
     formula, meaning, unshrunk = r"a = \eta \, \lambda_1", "The L1 penalty takes this much off every weight.", "w"
     if earlier:
