@@ -15,8 +15,10 @@ from streamlit.web.cli import main
 
 def watch(note):
     while True:
-        if uploads := sys.modules.get("pages.ui.server.uploads"):
-            note.write_text(str(len(getattr(uploads, "_alive", ()))))
+        # The module is there before it has finished loading. Without the budget, no count is ever written.
+        if budget := getattr(sys.modules.get("pages.ui.server.scheduler"), "upload_bytes", None):
+            note.with_suffix(".new").write_text(str(len(budget.holders())))
+            note.with_suffix(".new").replace(note)
         time.sleep(0.1)
 
 threading.Thread(target=watch, args=[pathlib.Path(sys.argv.pop(1))], daemon=True).start()
@@ -33,7 +35,7 @@ def test_the_first_visitors_upload_is_freed_on_a_quiet_server(browser, tmp_path)
         expect(page.get_by_text("60 rows read")).to_be_visible()
         for title in "Playground", "Compare", "Step by step", "Evaluate":
             visit(page, title)
-        assert note.read_text() != "0"
+        assert int(note.read_text()) > 0
         page.close()
 
         deadline = time.monotonic() + 40

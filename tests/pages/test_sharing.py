@@ -11,7 +11,7 @@ import pytest
 
 from lrcore import DataError, Experiment, limits, read_table, run
 from lrcore.experiment import Solver
-from pages.ui.server import uploads
+from pages.ui.server import scheduler, uploads
 from pages.ui.server.cache import Cache
 from pages.ui.server.jobs import Job
 from pages.ui.session import link as links
@@ -54,7 +54,7 @@ def test_the_cache_is_bounded_in_bytes_and_makes_a_value_once():
 
 
 def test_uploads_share_a_memory_budget_that_frees_itself(monkeypatch):
-    monkeypatch.setattr(limits, "UPLOADS_MB", 4)
+    monkeypatch.setattr(scheduler.upload_bytes, "limit", 4 * 2**20)
     data, held = b"a,b\n" + b"1.5,2.5\n" * 40_000, []
     with pytest.raises(DataError, match="no room"):
         for _ in range(10):

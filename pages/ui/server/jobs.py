@@ -1,19 +1,16 @@
 """Training that takes long enough to be watched. It runs beside the page, so a rerun need not wait for it."""
 
 import math
-import os
-import threading
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 
 from lrcore import Experiment, limits
 from lrcore.data.prepare import Dataset
 from lrcore.optim.trace import Recorder, Stop, Trace
 from lrcore.run import fit
+from pages.ui.server import scheduler
 
 ABANDONED = 5.0  # seconds without a look from its visitor
-_workers = ThreadPoolExecutor(32, thread_name_prefix="job")
-_cores = threading.Semaphore(max(1, (os.cpu_count() or 1) - 1))  # one stays free for everybody's pages
 
 
 class Job:
@@ -23,21 +20,18 @@ class Job:
         self.stopped = False  # by its visitor, who keeps what there is
         self.gave_up = False  # because nobody was looking
         self.seen = self._published = time.monotonic()
-        self.result: Future[Trace] = _workers.submit(self._train, dataset)
+        self.result: Future[Trace] = scheduler.start_job(lambda: self._train(dataset))
 
     def cancel(self) -> None:
         self.seen = -math.inf
         self.result.cancel()
 
     def _train(self, dataset: Dataset) -> Trace:
-        with _cores:
-            return fit(self.experiment, dataset, limits.SECONDS, self._watch).trace
+        return fit(self.experiment, dataset, limits.SECONDS, self._watch).trace
 
     def _watch(self, recorder: Recorder) -> bool:
         if time.monotonic() - self._published > 0.2:
             self.so_far, self._published = recorder.trace(Stop.RUNNING), time.monotonic()
-        _cores.release()  # jobs take turns, so that a short one never waits for the whole of a long one
-        time.sleep(0.0002)
-        _cores.acquire()
+        scheduler.long_jobs.give_way()
         self.gave_up = not self.stopped and time.monotonic() - self.seen > ABANDONED
         return self.stopped or self.gave_up

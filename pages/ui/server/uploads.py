@@ -1,29 +1,25 @@
-"""A visitor's file, and the memory that all visitors' files share.
+"""A visitor's file, and how it is read.
 
 Everything made from an upload hangs on its Upload, which only its visitor's sessions hold.
 """
 
-import gc
 import hashlib
-import threading
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
-from weakref import WeakValueDictionary
 
 import pyarrow as pa
 
-from lrcore import DataError, limits, read_table
+from lrcore import DataError, read_table
 from lrcore.data.prepare import Dataset, prepare
 from lrcore.experiment import Preparation
 from lrcore.reading.delimited import SEPARATORS
 from lrcore.reading.table import Table
 from lrcore.settings import setting
+from pages.ui.server import scheduler
 from pages.ui.server.cache import Cache, size_of
 
-_alive: WeakValueDictionary[int, "Upload"] = WeakValueDictionary()
-_one_at_a_time = threading.RLock()  # reading and preparing briefly take several times the memory that stays
-
+BYTES_PER_CELL = 9  # while a table is being prepared
 
 # For each option of `read_table`, its values by their names in a link.
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -65,12 +61,13 @@ class Upload:
 
     @property
     def size(self) -> float:
-        return (
-            len(self.data) + self._table_size + self.cache.used + (size_of(self._prepared[1]) if self._prepared else 0)
-        )
+        size = len(self.data) + self._table_size + self.cache.used
+        if prepared := self._prepared:
+            size += size_of(prepared[1])
+        return size
 
     def __post_init__(self) -> None:
-        _alive[id(self)] = self  # its bytes count from now on, also while it waits for its turn
+        scheduler.upload_bytes.count_in(self)  # its bytes count from now on, also while it waits for its turn
 
     def identity(self) -> Hashable:
         """Equal for the same table of the same file, however often it is added."""
@@ -78,10 +75,9 @@ class Upload:
         return hashlib.sha256(self.data).digest(), table.reading.get("sheet"), *table.frame.columns
 
     def read(self) -> Table:
-        packed = self.data.startswith((b"PK", b"PAR1"))
-        with _one_at_a_time:
+        with scheduler.loading_uploads.turn():
             try:
-                admit(min(len(self.data) * (25 if packed else 6), 0.7 * limits.UPLOADS_MB * 2**20))
+                scheduler.upload_bytes.admit(_needed_to_read(self.data))
             except DataError:
                 self.data = b""
                 raise
@@ -94,21 +90,20 @@ class Upload:
         """Only the latest is kept: one may be as large as the limits allow."""
         if (prepared := self._prepared) and prepared[0] == preparation:
             return prepared[1]
-        with _one_at_a_time:
+        table = self.table or self.read()
+        with scheduler.loading_uploads.turn():
             self._prepared = prepared = None
-            dataset = prepare(self.table or self.read(), preparation, admit=lambda cells: admit(9 * cells))
+            dataset = prepare(table, preparation, admit=_admit_cells)
             self._prepared = preparation, dataset
         return dataset
 
 
-def admit(size: float) -> None:
-    def fits() -> bool:
-        uploads = filter(None, (reference() for reference in _alive.valuerefs()))  # a snapshot: others may be adding
-        return sum(upload.size for upload in uploads) + size <= limits.UPLOADS_MB * 2**20
+def _needed_to_read(data: bytes) -> float:
+    """A forecast of the peak, in bytes. It is capped, so that an idle server tries any file that it has accepted."""
+    is_compressed = data.startswith((b"PK", b"PAR1"))
+    growth = 25 if is_compressed else 6
+    return min(growth * len(data), 0.7 * scheduler.upload_bytes.limit)
 
-    if not fits():
-        gc.collect()  # departed visitors' uploads may be waiting for it
-        if not fits():
-            raise DataError(
-                "The server has no room for this much data just now. Try again in a few minutes, or use a smaller file."
-            )
+
+def _admit_cells(cells: int) -> None:
+    scheduler.upload_bytes.admit(BYTES_PER_CELL * cells)

@@ -1,13 +1,10 @@
 """The pipeline's stages, each cached on the parts of the Experiment that it reads."""
 
-import gc
-import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
-from weakref import WeakSet
 
 from lrcore import DataError, Experiment, limits
 from lrcore.analysis.diagnosis import curved_data
@@ -21,9 +18,10 @@ from lrcore.optim.trace import Stop, Trace
 from lrcore.optim.train import Optimum, find_optimum
 from lrcore.reading.table import Table
 from lrcore.run import Run, fit, objective_for
+from pages.ui.server import scheduler
 from pages.ui.server.cache import Cache
 from pages.ui.server.jobs import Job
-from pages.ui.server.uploads import Upload, admit
+from pages.ui.server.uploads import Upload
 from pages.ui.session import state
 from pages.ui.session.link import Link
 from pages.ui.session.state import abandon_if_stale
@@ -32,10 +30,8 @@ from pages.ui.session.visit import Visit
 T = TypeVar("T")
 
 QUICK = 60_000_000  # in the units of `work`: about 25 ms
+ALWAYS_ADMITTED = limits.BUILT_IN_CELLS / 20  # cells; a busy server still serves small experiments
 _datasets, _results = Cache(36 * 2**20), Cache(24 * 2**20)  # built-in data only
-_in_use: WeakSet[Dataset] = WeakSet()
-_preparing = threading.Lock()
-_light, _heavy = threading.Semaphore(2), threading.Semaphore(2)
 
 
 def table(experiment: Experiment) -> Table:
@@ -49,9 +45,9 @@ def dataset(experiment: Experiment) -> Dataset:
         return upload.dataset(experiment.preparation)
 
     def make() -> Dataset:
-        with _preparing:
+        with scheduler.loading_built_in.turn():
             made = prepare(source, experiment.preparation, admit=_admit)
-            _in_use.add(made)
+            scheduler.built_in_cells.count_in(made)  # runs in progress keep it alive beyond the cache
         return made
 
     source = table(experiment)
@@ -135,20 +131,9 @@ def limited_run(experiment: Experiment, seconds: float) -> Run:
     return Run(experiment, data, objective, trace)
 
 
-@contextmanager
-def turn(cost: float) -> Iterator[None]:
-    """Wait for a turn to compute; turns must not be nested.
-
-    Thirty short jobs end sooner two at a time than all fighting for the interpreter. Heavy ones queue apart, which
-    bounds their memory and keeps them from holding up the short ones.
-    """
-    lane = _light if cost < 5 * QUICK else _heavy
-    while not lane.acquire(timeout=0.5):
-        abandon_if_stale()
-    try:
-        yield
-    finally:
-        lane.release()
+def turn(cost: float) -> AbstractContextManager[None]:
+    """Wait for a turn to compute, unless a newer rerun replaces this one first. Turns must not be nested."""
+    return scheduler.lane_for(cost).turn(abandon_if_stale)
 
 
 @contextmanager
@@ -157,7 +142,7 @@ def turn_with_a_copy(experiment: Experiment, passes: int) -> Iterator[None]:
     objective = objective_for(dataset(experiment), experiment.model)
     with turn(work(objective) * passes):
         if _upload(experiment):
-            admit(2 * objective.X.nbytes)
+            scheduler.upload_bytes.admit(2 * objective.X.nbytes)
         yield
 
 
@@ -179,12 +164,9 @@ def settle() -> None:
 
 
 def _admit(cells: int) -> None:
-    """Runs in progress keep their datasets alive beyond the cache, so those are counted too."""
     limits.require(cells, limits.BUILT_IN_CELLS, "cells for built-in data", "Choose fewer features or a lower degree.")
-    if cells > limits.BUILT_IN_CELLS / 20:
-        gc.collect()
-        if cells + sum(data.train.X.size + data.test.X.size for data in _in_use) > 3 * limits.BUILT_IN_CELLS:
-            raise DataError("The server is busy with other large experiments. Try again in a minute.")
+    if cells > ALWAYS_ADMITTED:
+        scheduler.built_in_cells.admit(cells)
 
 
 def _cost(objective: Objective, solver: Solver) -> float:
