@@ -4,6 +4,7 @@ import gc
 import threading
 import time
 import tomllib
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -51,6 +52,53 @@ def test_the_cache_is_bounded_in_bytes_and_makes_a_value_once():
     for key in range(5):
         cache.get(key, make)
     assert cache.used <= 1_000_000 and cache.peek("same") is None
+
+
+def test_a_value_that_is_not_kept_is_its_makers_alone():
+    cache = Cache(1_000_000)
+
+    def ask(name):
+        def make():
+            time.sleep(0.02)
+            return name
+
+        return cache.get("same", make, keep=lambda value: False)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(ask, "abcd")) == list("abcd")
+    assert cache.peek("same") is None and cache.used == 0
+
+
+def test_a_maker_that_is_interrupted_holds_up_nobody():
+    class Rerun(BaseException):
+        pass
+
+    cache, begun, interrupt = Cache(1_000_000), threading.Event(), threading.Event()
+
+    def interrupted():
+        begun.set()
+        interrupt.wait(10)
+        raise Rerun
+
+    with ThreadPoolExecutor(2) as pool:
+        first = pool.submit(cache.get, "same", interrupted)
+        assert begun.wait(10)
+        second = pool.submit(cache.get, "same", lambda: "made")
+        assert cache.get("other", lambda: "at once") == "at once"
+        time.sleep(0.05)
+        assert not second.done()
+        interrupt.set()
+        assert second.result(timeout=10) == "made"
+        assert isinstance(first.exception(), Rerun)
+
+
+def test_a_dropped_cache_frees_its_values_without_the_collector():
+    cache = Cache(1_000_000)
+    kept = weakref.ref(cache.get("kept", lambda: np.zeros(3)))
+    refused = weakref.ref(cache.get("refused", lambda: np.zeros(3), keep=lambda value: False))
+    assert kept() is not None and refused() is None
+    del cache
+    assert kept() is None
 
 
 def test_uploads_share_a_memory_budget_that_frees_itself(monkeypatch):

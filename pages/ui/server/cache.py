@@ -5,21 +5,34 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import is_dataclass
 from typing import Any, TypeVar
-from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 
 T = TypeVar("T")
 OBJECTS = 20_000  # bytes, for the Python objects around an entry's arrays
 
 
+class _NotToBeShared(Exception):
+    """Carries a value past cachetools, which stores whatever is returned."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def _make(key: Hashable, make: Callable[[], Any], keep: Callable[[Any], bool]) -> Any:
+    value = make()
+    if not keep(value):
+        raise _NotToBeShared(value)
+    return value
+
+
 class Cache:
     def __init__(self, size: int) -> None:
         self._values: LRUCache[Hashable, Any] = LRUCache(size, getsizeof=lambda value: OBJECTS + size_of(value))
-        self._lock = threading.Lock()
-        self._making: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
+        self._lock = threading.Condition()
+        self._make_once = cached(self._values, key=lambda key, make, keep: key, condition=self._lock)(_make)
 
     @property
     def used(self) -> float:
@@ -30,16 +43,11 @@ class Cache:
             return self._values.get(key)
 
     def get(self, key: Hashable, make: Callable[[], T], keep: Callable[[T], bool] = lambda value: True) -> T:
-        with self._lock:
-            if key in self._values:
-                return self._values[key]
-            making = self._making.setdefault(key, threading.Lock())
-        with making:
-            with self._lock:
-                if key in self._values:
-                    return self._values[key]
-            value = make()
-            return self.put(key, value) if keep(value) else value
+        """Those who ask meanwhile wait for the value. If `make` raises or `keep` refuses it, the next makes its own."""
+        try:
+            return self._make_once(key, make, keep)
+        except _NotToBeShared as refused:
+            return refused.value
 
     def put(self, key: Hashable, value: T) -> T:
         with self._lock, suppress(ValueError):  # too large to keep
@@ -54,6 +62,10 @@ def size_of(value: Any) -> int:
         return len(value)
     if isinstance(value, pd.DataFrame):
         return int(value.memory_usage(deep=True).sum())
-    if isinstance(value, dict) or is_dataclass(value):
-        value = list((value if isinstance(value, dict) else vars(value)).values())
-    return sum(map(size_of, value)) if isinstance(value, list | tuple) else 32
+    if isinstance(value, dict):
+        return size_of(list(value.values()))
+    if is_dataclass(value):
+        return size_of(vars(value))
+    if isinstance(value, list | tuple):
+        return sum(map(size_of, value))
+    return 32
