@@ -1,4 +1,4 @@
-"""Every setting of an experiment, with its default and bounds.
+"""Every setting of an experiment, with its default, its bounds, when it applies and what a change of it resets.
 
 Links leave out settings that are at their default, so a default is part of the link format and must not change.
 """
@@ -9,7 +9,7 @@ from typing import Any
 
 from lrcore import limits
 from lrcore.errors import PairingError, SettingError
-from lrcore.optim.table import OPTIMIZERS, Batch, FirstOrder, Rule, SecondOrder
+from lrcore.optim.table import OPTIMIZERS, PLAIN, Batch, FirstOrder, Rule, SecondOrder
 from lrcore.settings import Point, Setting, setting
 
 REAL = ("penguins", "iris", "iris_binary", "breast_cancer", "wine", "digits")
@@ -20,34 +20,60 @@ LINK_VERSION = "1"
 SEEDS = 2**32 - 1
 
 
+def _data_is_synthetic(experiment: "Experiment") -> bool:
+    return experiment.source.dataset in SYNTHETIC
+
+
+def _data_is_blobs(experiment: "Experiment") -> bool:
+    return experiment.source.dataset == "blobs"
+
+
+def _optimizer_takes_l1(experiment: "Experiment") -> bool:
+    return experiment.solver.declared.takes_l1
+
+
+def _schedule_is_inverse(experiment: "Experiment") -> bool:
+    return experiment.solver.schedule == "inverse"
+
+
+def _schedule_has_a_rate(experiment: "Experiment") -> bool:
+    """t0 / (t + t1) has none."""
+    return not _schedule_is_inverse(experiment)
+
+
 @dataclass(frozen=True)
 class Source:
     """Which table."""
 
-    dataset: str = setting("iris", choices=(*REAL, *SYNTHETIC, UPLOAD))
-    size: int = setting(300, 20, limits.SYNTHETIC_ROWS)
-    noise: float = setting(0.2, 0, 1)
-    balance: float = setting(0.5, 0.02, 0.98)  # the last class's share, were there two classes
-    classes: int = setting(3, 2, 5)
-    data_seed: int = setting(0, 0, SEEDS)
+    dataset: str = setting(
+        "iris",
+        choices=(*REAL, *SYNTHETIC, UPLOAD),
+        resets=("target", "positive", "features", "categorical", "numeric", "axes", "added", "removed"),
+    )
+    size: int = setting(300, 20, limits.SYNTHETIC_ROWS, when=_data_is_synthetic, resets=("removed",))
+    noise: float = setting(0.2, 0, 1, when=_data_is_synthetic)
+    # The last class's share, were there two classes.
+    balance: float = setting(0.5, 0.02, 0.98, when=_data_is_synthetic, resets=("removed",))
+    classes: int = setting(3, 2, 5, when=_data_is_blobs, resets=("added", "removed"))
+    data_seed: int = setting(0, 0, SEEDS, when=_data_is_synthetic, resets=("removed",))
 
 
 @dataclass(frozen=True)
 class Preparation:
     """How the table becomes training and test matrices. An empty name or list means "choose for me"."""
 
-    target: str = setting("")
-    positive: str = setting("")
-    features: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str)
-    categorical: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str)
-    numeric: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str)
+    target: str = setting("", resets=("positive", "added"))
+    positive: str = setting("", resets=("added",))
+    features: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=("added",))
+    categorical: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=("added",))
+    numeric: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=("added",))
     impute: bool = setting(False)
     test_share: float = setting(0.3, 0.05, 0.9)
     split_seed: int = setting(0, 0, SEEDS)
     stratify: bool = setting(True)
     scaling: str = setting("zscore", choices=("zscore", "range", "none"))
     degree: int = setting(1, 1, 6)
-    axes: tuple[str, ...] = setting((), high=2, item=str)
+    axes: tuple[str, ...] = setting((), high=2, item=str, resets=("added",))
     added: tuple[Point, ...] = setting((), high=limits.POINTS, item=Point)
     removed: tuple[int, ...] = setting((), high=limits.POINTS, item=int)
 
@@ -57,7 +83,7 @@ class Model:
     """What is minimised."""
 
     l2: float = setting(0.0, 0, 1000)
-    l1: float = setting(0.0, 0, 1000)
+    l1: float = setting(0.0, 0, 1000, when=_optimizer_takes_l1)
     class_weight: str = setting("none", choices=("none", "balanced"))
 
 
@@ -66,14 +92,14 @@ class Solver:
     """How it is minimised."""
 
     optimizer: str = setting("gd", choices=tuple(OPTIMIZERS))
-    learning_rate: float = setting(0.5, 1e-12, 1000)
+    learning_rate: float = setting(0.5, 1e-12, 1000, per_optimizer=True, when=_schedule_has_a_rate)
     iterations: int = setting(200, 1, 100_000)
-    batch_size: int = setting(0, 0, 1_000_000)  # 0: the optimizer's own
-    momentum: float = setting(0.9, 0, 0.999)
-    nesterov: bool = setting(False)
-    schedule: str = setting("constant", choices=("constant", "inverse", "cosine"))
-    t0: float = setting(5.0, 1e-6, 1e6)
-    t1: float = setting(50.0, 1e-3, 1e6)
+    batch_size: int = setting(0, 0, 1_000_000, per_optimizer=True)  # 0: the optimizer's own
+    momentum: float = setting(0.9, 0, 0.999, per_optimizer=True)
+    nesterov: bool = setting(False, per_optimizer=True)
+    schedule: str = setting("constant", choices=("constant", "inverse", "cosine"), per_optimizer=True)
+    t0: float = setting(5.0, 1e-6, 1e6, per_optimizer=True, when=_schedule_is_inverse)
+    t1: float = setting(50.0, 1e-3, 1e6, per_optimizer=True, when=_schedule_is_inverse)
     start: str = setting("zeros", choices=("zeros", "random"))
     seed: int = setting(0, 0, SEEDS)
     tol: float = setting(1e-6, 0, 1)
@@ -86,6 +112,12 @@ class Solver:
     @property
     def first_order(self) -> bool:
         return isinstance(self.declared, FirstOrder)
+
+    @property
+    def batch_descent(self) -> bool:
+        """Does it take plain steps down the gradient of all rows? Only then is every rate below 2/L safe."""
+        declared = self.declared
+        return isinstance(declared, FirstOrder) and declared.rule == PLAIN and declared.batch is Batch.ALL
 
     @property
     def exact(self) -> bool:
@@ -120,6 +152,7 @@ class Solver:
 PARTS: dict[str, Any] = {"source": Source, "preparation": Preparation, "model": Model, "solver": Solver}
 SETTINGS: dict[str, Setting] = {f.name: f.metadata["setting"] for part in PARTS.values() for f in fields(part)}
 _PART_OF = {f.name: name for name, part in PARTS.items() for f in fields(part)}
+BATCH_DESCENT = next(name for name in OPTIMIZERS if Solver(optimizer=name).batch_descent)
 _ALWAYS_IN_LINK = ("dataset", "optimizer", "learning_rate", "iterations")
 
 
@@ -162,8 +195,28 @@ class Experiment:
         """The settings that are not at their default, ready for JSON."""
         return {name: self[name] for name, declared in SETTINGS.items() if self[name] != declared.default}
 
+    def applies(self, name: str) -> bool:
+        """Has this setting any effect, given the others?"""
+        declared = SETTINGS[name]
+        if declared.per_optimizer and name not in self.solver.declared.settings:
+            return False
+        return declared.when is None or declared.when(self)
+
     def replace(self, **changes: Any) -> "Experiment":
+        """A copy with these values. Every other setting stays as it is."""
         return Experiment(**(self.settings() | changes))
+
+    def changed(self, **changes: Any) -> "Experiment":
+        """Like `replace`, but settings that the changes make meaningless are reset, unless they are changed too."""
+        wanted = self.replace(**changes)
+        changes = {name: wanted[name] for name in changes if wanted[name] != self[name]}
+        resets = {}
+        if "target" in changes:  # it cannot be a feature too
+            resets["features"] = [name for name in self.preparation.features if name != changes["target"]]
+        for name in changes:
+            for other in SETTINGS[name].resets:
+                resets[other] = SETTINGS[other].default
+        return self.replace(**(resets | changes))
 
     def to_query(self) -> dict[str, str]:
         names = [*_ALWAYS_IN_LINK, *self.settings()]

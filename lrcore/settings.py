@@ -1,7 +1,8 @@
-"""How a setting is declared. The one declaration drives validation, the widget's bounds and the link."""
+"""How a setting is declared. The one declaration drives validation, the widget, the link and what a change resets."""
 
 import csv
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -26,6 +27,9 @@ class Setting:
     high: float = math.inf
     choices: tuple[str, ...] = ()
     item: type | None = None
+    when: Callable[[Any], bool] | None = None  # given the experiment: has this setting any effect?
+    per_optimizer: bool = False  # it has an effect only if the table of optimizers lists it for the one in use
+    resets: tuple[str, ...] = ()  # the settings that a change of this one makes meaningless
 
     def check(self, name: str, value: Any, capped: bool = True) -> Any:
         """The value in its plain Python type. Without `capped`, a number may pass the dashboard's upper bound."""
@@ -36,8 +40,7 @@ class Setting:
         elif kind in (int, float):
             numeric = bool(isinstance(value, Integral if kind is int else Real))
             if not (numeric and self.low <= value <= high and value < math.inf):
-                bounds = f"from {self.low:,.12g} to {high:,.13g}" if high < math.inf else f"of at least {self.low:g}"
-                raise SettingError(f"must be a {'whole ' if kind is int else ''}number {bounds}", name)
+                raise SettingError(_number_rule(kind, self.low, high), name)
         elif kind is tuple:
             if not isinstance(value, list | tuple) or len(value) > high:
                 raise SettingError(f"must be a list of at most {high:g} items", name)
@@ -75,6 +78,13 @@ class Setting:
 
 def setting(default: Any, low: float = 0, high: float = math.inf, **more: Any) -> Any:
     return field(default=default, metadata={"setting": Setting(default, low, high, **more)})
+
+
+def _number_rule(kind: type, low: float, high: float) -> str:
+    number = "whole number" if kind is int else "number"
+    if high < math.inf:
+        return f"must be a {number} from {low:,.12g} to {high:,.13g}"
+    return f"must be a {number} of at least {low:g}"
 
 
 def _point(item: Any) -> Point:

@@ -99,7 +99,7 @@ if guess is None and not here.lessons[slug]:
 
 with controls.row("lesson"):
     for name in lesson.controls:
-        if controls.applies(name, experiment):
+        if experiment.applies(name):
             controls.control(name, experiment, change, f"{slug}-")
     for name, declared in lesson.knobs.items():
         knob(name, declared, trial.knobs[name])

@@ -1,12 +1,14 @@
 import json
+from dataclasses import replace
 from urllib.parse import parse_qsl
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lrcore import Experiment, SettingError
-from lrcore.experiment import SETTINGS
+from lrcore import Experiment, SettingError, run
+from lrcore.experiment import SETTINGS, Solver
+from lrcore.optim.table import OPTIMIZERS, PLAIN, FirstOrder
 
 FORMAT_1_DEFAULTS = (
     "dataset=iris&size=300&noise=0.2&balance=0.5&classes=3&data_seed=0&target=&positive=&features=&categorical="
@@ -45,3 +47,66 @@ def test_unknown_settings_and_impossible_pairings_are_refused():
         Experiment(rate=1)
     with pytest.raises(SettingError, match="proximal"):
         Experiment(optimizer="lbfgs", l1=0.1)
+
+
+OTHER_VALUES = {
+    "size": 50,
+    "noise": 0.5,
+    "balance": 0.3,
+    "classes": 4,
+    "data_seed": 1,
+    "learning_rate": 0.1,
+    "batch_size": 7,
+    "momentum": 0.5,
+    "nesterov": True,
+    "t0": 1,
+    "t1": 9,
+}
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"optimizer": name, "schedule": schedule} for name in OPTIMIZERS for schedule in ("constant", "inverse")]
+    + [{"dataset": "moons"}, {"dataset": "blobs"}],
+    ids=str,
+)
+def test_a_setting_applies_exactly_when_it_changes_the_run(settings):
+    experiment = Experiment(iterations=3, **settings)
+    losses = list(run(experiment).trace.losses)
+    for name, value in OTHER_VALUES.items():
+        has_effect = list(run(experiment.replace(**{name: value})).trace.losses) != losses
+        assert experiment.applies(name) == has_effect, name
+
+
+def test_a_new_optimizer_needs_only_its_line_in_the_table(monkeypatch):
+    monkeypatch.setitem(OPTIMIZERS, "new", FirstOrder(PLAIN, extras=("momentum",), takes_l1=True))
+    monkeypatch.setitem(SETTINGS, "optimizer", replace(SETTINGS["optimizer"], choices=tuple(OPTIMIZERS)))
+    experiment = Experiment(optimizer="new")
+    assert all(map(experiment.applies, ["momentum", "l1", "learning_rate", "schedule"]))
+    assert not any(map(experiment.applies, ["nesterov", "batch_size", "t0"]))
+    assert not Experiment(optimizer="newton").applies("l1")
+
+
+def test_only_plain_steps_on_all_rows_are_batch_descent():
+    assert [name for name in OPTIMIZERS if Solver(optimizer=name).batch_descent] == ["gd"]
+
+
+EDITED = Experiment(dataset="blobs", positive="b", features=["x", "y"], added=[(0, 1, 1)], removed=[3], l2=0.1)
+
+
+@pytest.mark.parametrize(
+    ("changes", "resets"),
+    [
+        ({"noise": 0.5}, {}),
+        ({"size": 300, "features": ["x", "y"]}, {}),
+        ({"size": 50}, {"removed": ()}),
+        ({"axes": ["y", "x"]}, {"added": ()}),
+        ({"axes": ["y", "x"], "added": [(1, 2, 2)]}, {}),
+        ({"classes": 2}, {"added": (), "removed": ()}),
+        ({"target": "x"}, {"positive": "", "features": ["y"], "added": ()}),
+        ({"dataset": "wine"}, {"positive": "", "features": (), "added": (), "removed": ()}),
+    ],
+)
+def test_a_change_resets_what_it_makes_meaningless_and_replace_does_not(changes, resets):
+    assert EDITED.changed(**changes) == EDITED.replace(**changes, **resets)
+    assert all(EDITED.replace(**changes)[name] == EDITED[name] for name in resets)

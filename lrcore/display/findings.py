@@ -40,7 +40,7 @@ ACTIONS = {
 def sentence(finding: Finding, run: Run) -> tuple[str, str]:
     """A headline, and the evidence for it. Both are plain text."""
     match finding:
-        case RateTooHigh(shortfall=shortfall, rate=rate, bound=bound) if run.experiment.solver.optimizer == "gd":
+        case RateTooHigh(shortfall=shortfall, rate=rate, bound=bound) if run.experiment.solver.batch_descent:
             return (
                 "The learning rate is too high",
                 f"{_fell_short(shortfall)} The rate is {number(rate)}, and batch descent is safe on this data "

@@ -6,6 +6,7 @@ import numpy as np
 
 from lrcore import Experiment
 from lrcore.data.builtin import ABOUT
+from lrcore.experiment import BATCH_DESCENT
 from lrcore.optim.trace import Stop
 from pages.ui.lessons import faulty
 from pages.ui.lessons import measures as m
@@ -63,7 +64,7 @@ optimum's predictions."""
 
 
 def _sgd(t: Trial) -> str:
-    batch = t.but(optimizer="gd")
+    batch = t.but(optimizer=BATCH_DESCENT)
     return f"""After one pass SGD has a loss of {t.run.trace.losses[1]:.2f} and batch descent
 {batch.run.trace.losses[1]:.2f}: in that pass SGD made {t.run.objective.rows} small updates, and batch descent made
 one.

@@ -9,6 +9,7 @@ import streamlit as st
 from lrcore.display.figures.style import GREY, INK, axis, colour, dots, figure, jitter, line
 from lrcore.display.figures.timelines import TEST
 from lrcore.display.figures.tuning import contour
+from lrcore.experiment import BATCH_DESCENT
 from lrcore.model.scores import probabilities, scores
 from pages.ui.lessons import faulty, measures
 from pages.ui.lessons.lesson import Trial
@@ -30,7 +31,7 @@ def _training_and_landscape(trial: Trial) -> None:
 
 def _race(trial: Trial) -> None:
     solver = trial.experiment.solver
-    race.play(trial.experiment, (replace(solver, optimizer="gd", schedule="constant"), solver))
+    race.play(trial.experiment, (replace(solver, optimizer=BATCH_DESCENT, schedule="constant"), solver))
 
 
 def _by_hand(trial: Trial) -> None:

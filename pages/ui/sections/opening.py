@@ -67,7 +67,7 @@ def _dismiss() -> None:
 def _described(query: Query) -> str:
     experiment = Link.from_query(query)[0].experiment
     described = f"{shown(experiment.source.dataset)} with {shown(experiment.solver.optimizer)}"
-    if controls.applies("learning_rate", experiment):
+    if experiment.applies("learning_rate"):
         described += f" at {shown(experiment.solver.learning_rate)}"
     others = [name for name in experiment.settings() if name in CONTROLS and name not in _NAMED]
     if others:

@@ -21,8 +21,6 @@ from pages.ui.session.link import OPENING, Link, Query, masked, unmasked
 from pages.ui.session.notices import Notices, problem
 from pages.ui.session.view import UNSET, View
 
-# Settings that name one table's columns, classes or rows.
-TIED_TO_TABLE = ("target", "positive", "features", "categorical", "numeric", "axes", "added", "removed")
 IN_PLAIN_VIEW = ("optimizer", "learning_rate", "iterations")  # the only settings that follow to another dataset
 MOST_EARLIER = 3
 
@@ -157,23 +155,16 @@ class Visit:
     def change(self, **changes: Any) -> None:
         """Apply changes, and reset what they make meaningless."""
         old = self.experiment
-        changes = asked = {name: value for name, value in changes.items() if value != old[name]}
+        changes = {name: value for name, value in changes.items() if value != old[name]}
         if "dataset" in changes:
             self._switch_to(changes["dataset"])
             return
-        if changes.keys() & {"features", "categorical", "numeric", "axes", "classes", "target", "positive"}:
-            changes = {"added": ()} | changes
-        if changes.keys() & {"size", "balance", "classes", "data_seed"}:
-            changes = {"removed": ()} | changes
-        if "target" in changes:
-            others = [name for name in old.preparation.features if name != changes["target"]]
-            changes = {"positive": "", "features": others} | changes
         try:
-            self.experiment = old.replace(**changes)
+            self.experiment = old.changed(**changes)
         except SettingError as error:
             self.notices.warn(f"That change was not made: {problem(error)}.")
             return
-        if old.preparation.added and not self.experiment.preparation.added and "added" not in asked:
+        if old.preparation.added and not self.experiment.preparation.added and "added" not in changes:
             self.notices.warn("Your added points belonged to the other plane. The browser's Back brings them back.")
         if changes.keys() & {"target", "positive"}:
             self.look(**views.defaults(views.FOR_ONE_TARGET))
@@ -219,7 +210,7 @@ class Visit:
 
         following: Iterable[str] = IN_PLAIN_VIEW
         if view.controls:
-            following = [name for name in SETTINGS if name not in ("dataset", *TIED_TO_TABLE)]
+            following = [name for name in SETTINGS if name not in ("dataset", *SETTINGS["dataset"].resets)]
         elif dataset == UPLOAD or old.solver.optimizer not in optimizers_for(own.experiment.model.l1):
             following = ()
         experiment = own.experiment.replace(**{name: old[name] for name in following})

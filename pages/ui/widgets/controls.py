@@ -9,7 +9,7 @@ import streamlit as st
 
 from lrcore import Experiment
 from lrcore.display.settings import CONTROLS, shown
-from lrcore.experiment import SETTINGS, SYNTHETIC, UPLOAD, optimizers_for
+from lrcore.experiment import SETTINGS, UPLOAD, optimizers_for
 from pages.ui.session import compute, state
 from pages.ui.session.view import CHOICES
 
@@ -36,28 +36,12 @@ FOLDED = {
 }
 
 
-def applies(name: str, experiment: Experiment) -> bool:
-    """Does this setting have any effect, given the others?"""
-    optimizer, dataset, inverse = experiment["optimizer"], experiment["dataset"], experiment["schedule"] == "inverse"
-    first_order = experiment.solver.first_order
-    return {
-        **dict.fromkeys(("size", "noise", "balance", "data_seed"), dataset in SYNTHETIC),
-        **dict.fromkeys(("momentum", "nesterov"), "momentum" in experiment.solver.declared.settings),
-        **dict.fromkeys(("t0", "t1"), first_order and inverse),
-        "classes": dataset == "blobs",
-        "learning_rate": first_order and not inverse,
-        "schedule": first_order,
-        "batch_size": "batch_size" in experiment.solver.declared.settings,
-        "l1": optimizer in optimizers_for(l1=1),
-    }.get(name, True)
-
-
 def control(name: str, experiment: Experiment, apply: Callable[..., None] | None = None, prefix: str = "") -> None:
     """`apply` is given the new value by name. By default it changes the visitor's own experiment."""
     declared, (label, help_line, stops), value = SETTINGS[name], CONTROLS[name], experiment[name]
     change = apply or state.visit().change
     bound = state.bind(prefix + name, list(value) if name == "features" else value, lambda new: change(**{name: new}))
-    common: dict[str, Any] = bound | {"help": help_line, "disabled": not applies(name, experiment)}
+    common: dict[str, Any] = bound | {"help": help_line, "disabled": not experiment.applies(name)}
     kind = type(declared.default)
     if name == "features":
         columns, usual = feature_columns(experiment)
@@ -203,7 +187,7 @@ def setting_text(name: str, experiment: Experiment) -> str:
 def _fixed(names: Iterable[str]) -> None:
     experiment = state.visit().experiment
     telling = [name for name in dict.fromkeys(names) if name in MAIN or name in experiment.settings()]
-    if texts := [setting_text(name, experiment) for name in telling if applies(name, experiment)]:
+    if texts := [setting_text(name, experiment) for name in telling if experiment.applies(name)]:
         st.caption(f"Fixed by this link. {'; '.join(texts)}.")
 
 
@@ -212,11 +196,11 @@ def _folded(experiment: Experiment, groups: dict[str, tuple[str, ...]], beside: 
     for title, names in groups.items():
         st.subheader(title, anchor=False)
         for name in names:
-            if (applies(name, experiment) or name == "l1") and name not in beside:
+            if (experiment.applies(name) or name == "l1") and name not in beside:
                 control(name, experiment)
-            if name == "l1" and not applies(name, experiment):
+            if name == "l1" and not experiment.applies(name):
                 st.caption(f"Your experiment's optimizer, {shown(experiment.solver.optimizer)}, cannot take it.")
-    if "Training" in groups and applies("learning_rate", experiment):
+    if "Training" in groups and experiment.applies("learning_rate"):
         rate, declared = experiment.solver.learning_rate, SETTINGS["learning_rate"]
         st.number_input(
             "Exact learning rate",

@@ -109,7 +109,7 @@ def edit(experiment: Experiment, field: Field) -> None:
                 if "optimizer" not in offered:
                     st.markdown(f"**{names(field)[place]}**")
                 for name in offered:
-                    if controls.applies(name, own):
+                    if own.applies(name):
                         controls.control(name, own, partial(_change, place), f"racer-{place}-")
                 remove = partial(here.look, race=field[:place] + field[place + 1 :])
                 if not fixed:
@@ -120,7 +120,9 @@ def edit(experiment: Experiment, field: Field) -> None:
         return
     entered = {solver.optimizer for solver in field}
     unused = [name for name in optimizers_for(experiment.model.l1) if name not in entered]
-    newcomer = Solver(optimizer=(unused or ["gd"])[0], learning_rate=0.1, iterations=field[0].iterations)
+    newcomer = Solver(learning_rate=0.1, iterations=field[0].iterations)
+    if unused:
+        newcomer = replace(newcomer, optimizer=unused[0])
     add = partial(here.look, race=(*field, newcomer))
     controls.button("Add a run", add, icon=":material/add:", disabled=len(field) == MOST_RACERS)
 

@@ -71,7 +71,7 @@ def _use_rate(picked: float) -> None:
 
 def show_path(experiment: Experiment) -> None:
     here, dataset = state.visit(), compute.dataset(experiment)
-    penalties = {"l2": "L2", "l1": "L1"} if controls.applies("l1", experiment) else {"l2": "L2"}
+    penalties = {"l2": "L2", "l1": "L1"} if experiment.applies("l1") else {"l2": "L2"}
     penalty = controls.choice("Penalty", "penalty", penalties)
     usable = here.may_change([penalty])
 
