@@ -1,9 +1,10 @@
-"""All that reaches past Streamlit's public API from Python. Check it on every upgrade of Streamlit.
+"""All that reaches past Streamlit's public API from Python. tests/browser/test_internals.py tries each function.
 
 It imports nothing slow, because it is needed before lrcore has loaded.
 """
 
 import gc
+import selectors
 import socket
 from contextlib import suppress
 from typing import Any
@@ -34,14 +35,23 @@ def keep_uploads_off_the_disk() -> None:
 
 
 def send_without_delay() -> None:
-    """Streamlit leaves Nagle's algorithm on, which holds the end of each answer back for 40 ms.
+    """Turn off Nagle's algorithm, which holds the end of each answer back for 40 ms.
 
-    It has no setting for this and does not hand out its socket. New connections inherit the listener's option.
+    asyncio does so itself only for a socket made with `proto=IPPROTO_TCP`, and Streamlit makes its listener without.
+    The event loop knows the listener and the open connections. Later ones inherit the listener's option.
     """
-    for found in gc.get_objects():
-        if type(found) is socket.socket:
-            with suppress(OSError):  # closed, or not TCP
-                found.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    loop = Runtime.instance()._get_async_objs().eventloop
+    selector = getattr(loop, "_selector", None)
+    if not isinstance(selector, selectors.BaseSelector):
+        return  # uvloop needs no help, Windows' loop keeps no such list, and AppTest has no loop
+
+    def set_on_each_socket() -> None:
+        for watched in selector.get_map().values():
+            # `fromfd` makes a duplicate, so closing it closes nothing. The loop's wake-up socket is not TCP.
+            with suppress(OSError), socket.fromfd(watched.fd, socket.AF_INET, socket.SOCK_STREAM) as duplicate:
+                duplicate.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    loop.call_soon_threadsafe(set_on_each_socket)
 
 
 def empty_on_departure() -> None:

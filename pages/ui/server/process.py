@@ -30,11 +30,11 @@ def set_up() -> None:
 
 @cache
 def _configure() -> None:
+    internals.send_without_delay()
     gc.disable()  # the libraries' objects live forever, so no collection need ever walk them
     try:
         from lrcore.model import threads
     finally:
-        internals.send_without_delay()
         gc.freeze()
         gc.enable()
     # Each visitor has a thread already. One who took every core would slow all the others.
