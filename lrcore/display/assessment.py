@@ -10,6 +10,7 @@ from lrcore.display import formats
 from lrcore.display.figures import evaluation
 from lrcore.display.figures.style import Figure
 from lrcore.model import Floats, Ints
+from lrcore.predictor import decide
 from lrcore.run import Run
 
 
@@ -69,6 +70,14 @@ class Assessment:
                 ],
             }
         )
+
+    def confident_mistakes(self, threshold: float, most: int) -> tuple[Ints, Ints]:
+        """The places of the rows that are surest of a wrong class, surest first, and those classes."""
+        guesses = decide(self.p, threshold)
+        wrong = np.flatnonzero(guesses != self.y)
+        confidence = self.p[wrong, guesses[wrong]]
+        surest = wrong[np.argsort(-confidence, kind="stable")[:most]]
+        return surest, guesses[surest]
 
     def figures(self, threshold: float) -> list[Figure]:
         confusion = metrics.confusion(self.y, self.p, threshold)

@@ -1,19 +1,17 @@
 """What does the model say? The table comes from its own fit, never from the playhead's weights."""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from lrcore import Experiment, limits, summarize
+from lrcore.analysis import effects
 from lrcore.analysis.findings import SeparatedClasses
 from lrcore.analysis.inference import Summary
 from lrcore.display import coefficients
 from lrcore.display.figures import evaluation
 from lrcore.display.findings import separation_warning
 from lrcore.grammar import class_name
-from lrcore.model.scores import probabilities, scores
 from lrcore.predictor import Predictor
-from lrcore.reading.levels import as_numbers
 from pages.ui.session import compute, state
 from pages.ui.widgets import controls, player, tiles
 from pages.ui.widgets.markdown import literal
@@ -112,13 +110,7 @@ def _fitted(experiment: Experiment, training_only: bool, remedy: bool) -> Summar
 def _show_curve(model: Predictor, frame: pd.DataFrame) -> None:
     columns = model.terms.columns
     chosen = columns[controls.pick("Along", "along", [column.name for column in columns])]
-    numbers = as_numbers(frame[chosen.name]) if not chosen.levels else np.zeros(1)
-    values = list(chosen.levels[:30]) or np.linspace(np.nanmin(numbers), np.nanmax(numbers), 80)
-    raw, first = np.tile(model.terms.centre, (len(values), 1)), model.terms.owners.index(chosen)
-    raw[:, first : first + len(chosen.names)] = (
-        np.eye(len(values), len(chosen.levels))[:, 1:] if chosen.levels else np.reshape(values, (-1, 1))
-    )
-    p = probabilities(scores(model.terms.apply(raw), model.weights))
+    values, p = effects.probability_curve(model, chosen, frame[chosen.name])
     player.chart(
         evaluation.probability_chart(
             chosen.name, values, p, tuple(class_name(model.target, label) for label in model.classes)
@@ -135,7 +127,7 @@ def _show_overlap(experiment: Experiment, named: list[str]) -> None:
     shown = [name for name in named if name in dataset.terms.inputs]
     if len(shown) > 1 and len(dataset.classes) == 2:
         weights = compute.optimum(experiment.replace(l1=0, l2=0)).weights
-        name, values = "a weighted sum of the features (compressed)", np.arcsinh(scores(X, weights)[:, 0])
+        name, values = "a weighted sum of the features (compressed)", effects.compressed_scores(X, weights)
     elif shown:
         name = shown[controls.pick("Look at", "along", shown) if len(shown) > 1 else 0]
         values = dataset.terms.raw(X)[:, dataset.terms.inputs.index(name)]

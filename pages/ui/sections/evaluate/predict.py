@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from lrcore import DataError, load_model, model_to_json
+from lrcore.analysis.effects import score_parts
 from lrcore.data.encoding import Column
 from lrcore.display.figures.evaluation import contribution_chart
 from lrcore.export.spreadsheet import beside, to_csv
@@ -21,6 +22,7 @@ from pages.ui.widgets import controls, player, tiles
 from pages.ui.widgets.markdown import literal
 
 FIRST_FIELDS, MOST_FIELDS = 6, 24
+MOST_TILES = 6
 
 
 def show(current: Predictor) -> None:
@@ -64,19 +66,12 @@ def _what_if(model: Predictor) -> None:
             st.warning(literal(scored["flag"]))
             return
         p, guess = scored.iloc[1:-1].to_numpy(float), model.classes.index(scored["prediction"])
-        tiles.show(
-            [
-                (f"p({class_name(model.target, model.classes[k])})", f"{p[k]:.1%}", "predicted" * int(k == guess))
-                for k in sorted((-p).argsort()[:6])
-            ]
-        )
-        k = guess if len(model.classes) > 2 else 0
-        parts = pd.Series(model.contributions(frame)[k], model.terms.features).groupby(level=0, sort=False).sum()
-        parts = pd.concat([parts, pd.Series({"intercept": model.weights[k, 0]})])
-        player.chart(
-            contribution_chart(parts, class_name(model.target, model.classes[guess if len(model.classes) > 2 else 1])),
-            "contributions",
-        )
+        likeliest = sorted((-p).argsort()[:MOST_TILES])
+        notes = {guess: "predicted"}
+        names = [class_name(model.target, label) for label in model.classes]
+        tiles.show([(f"p({names[k]})", f"{p[k]:.1%}", notes.get(k, "")) for k in likeliest])
+        explained = guess if len(model.classes) > 2 else 1
+        player.chart(contribution_chart(score_parts(model, frame, explained), names[explained]), "contributions")
 
 
 def _typed() -> dict[str, float]:

@@ -13,7 +13,6 @@ from lrcore.display.figures.evaluation import image_strip
 from lrcore.display.stops import STOPS
 from lrcore.export.spreadsheet import beside
 from lrcore.optim.trace import Stop
-from lrcore.predictor import decide
 from lrcore.run import Run
 from pages.ui.session import compute, state
 from pages.ui.session.view import CHOICES
@@ -75,9 +74,7 @@ def _cost(label: str, name: str, help_line: str) -> float:
 
 def _mistakes(run: Run, judged: Assessment, chosen: float) -> None:
     st.subheader("The most confident mistakes", anchor=False)
-    guesses = decide(judged.p, chosen)
-    wrong = np.flatnonzero(guesses != judged.y)
-    wrong = wrong[np.argsort(-judged.p[wrong, guesses[wrong]], kind="stable")[:10]]
+    wrong, guesses = judged.confident_mistakes(chosen, most=10)
     frame, names = compute.table(run.experiment).frame, np.array(run.dataset.classes, dtype=object)
     rows = frame.iloc[run.dataset.test.ids[wrong]]
     if not len(wrong):
@@ -90,7 +87,7 @@ def _mistakes(run: Run, judged: Assessment, chosen: float) -> None:
         left, right = st.columns(2)
         with left:
             captions = [
-                f"{names[true]} as {names[guess]}" for true, guess in zip(judged.y[wrong], guesses[wrong], strict=True)
+                f"{names[true]} as {names[guess]}" for true, guess in zip(judged.y[wrong], guesses, strict=True)
             ]
             player.chart(
                 image_strip("Misread digits", rows[pixels].to_numpy().reshape(-1, 8, 8), captions, signed=False),
@@ -111,8 +108,8 @@ def _mistakes(run: Run, judged: Assessment, chosen: float) -> None:
             {
                 "Row": rows.index + 1,
                 "True": names[judged.y[wrong]],
-                "Predicted": names[guesses[wrong]],
-                "With probability": judged.p[wrong, guesses[wrong]].round(4),
+                "Predicted": names[guesses],
+                "With probability": judged.p[wrong, guesses].round(4),
             },
             rows.index,
         )
