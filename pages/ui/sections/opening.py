@@ -10,7 +10,7 @@ from lrcore import Experiment
 from lrcore.display.settings import CONTROLS, shown
 from lrcore.grammar import listed
 from pages.ui.sections import upload
-from pages.ui.session import compute, own_data, state, tab
+from pages.ui.session import own_data, settling, state, tab
 from pages.ui.session.link import Link, Query
 from pages.ui.widgets import controls
 from pages.ui.widgets.markdown import literal
@@ -23,7 +23,7 @@ def begin(names: Sequence[str] = controls.MAIN, racing: bool = False) -> Experim
     here = state.visit()
     tab.hear(here)
     state.follow(here.page)
-    compute.settle()
+    settling.settle()
     tab.answer(here)
     if (names or here.view.controls) and not here.awaits_file:
         controls.bar(names, racing)

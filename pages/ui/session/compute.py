@@ -1,35 +1,28 @@
 """The pipeline's stages, each cached on the parts of the Experiment that it reads."""
 
-import time
 from collections.abc import Callable, Hashable, Iterator
-from concurrent.futures import wait
 from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
 
-from lrcore import DataError, Experiment, limits
+from lrcore import Experiment, limits
 from lrcore.analysis.diagnosis import curved_data
 from lrcore.analysis.findings import Finding
 from lrcore.data import builtin
 from lrcore.data.prepare import Dataset, prepare
-from lrcore.experiment import SETTINGS, UPLOAD, Preparation, Solver
+from lrcore.experiment import UPLOAD
 from lrcore.model.cost import work
-from lrcore.model.objective import Objective
 from lrcore.optim.trace import Stop, Trace
 from lrcore.optim.train import Optimum, find_optimum
 from lrcore.reading.table import Table
 from lrcore.run import Run, fit, objective_for
 from pages.ui.server import scheduler
 from pages.ui.server.cache import Cache
-from pages.ui.server.jobs import Job
 from pages.ui.server.uploads import Upload
-from pages.ui.session import state
-from pages.ui.session.link import Link
+from pages.ui.session import background, state
 from pages.ui.session.state import abandon_if_stale
-from pages.ui.session.visit import Visit
 
 T = TypeVar("T")
 
-QUICK = 60_000_000  # in the units of `work`: about 25 ms
 ALWAYS_ADMITTED = limits.BUILT_IN_CELLS / 20  # cells; a busy server still serves small experiments
 _datasets, _results = Cache(36 * 2**20), Cache(24 * 2**20)  # built-in data only
 
@@ -108,10 +101,10 @@ def run(experiment: Experiment, patience: float | None = None) -> Run:
     if here.job and here.job.experiment != experiment:
         here.job.cancel()
         here.job = None
-    if _cost(objective, experiment.solver) < QUICK:
+    if background.cost(objective, experiment.solver) < background.QUICK:
         return limited_run(experiment, limits.SECONDS)
     if not (trace := _cache(experiment).peek(key)):
-        trace = _in_background(here, experiment, data, patience)
+        trace = background.watch(here, experiment, data, patience)
         if trace.stop not in (Stop.RUNNING, Stop.INTERRUPTED, Stop.TIME_LIMIT):
             _cache(experiment).put(key, trace)
     return Run(experiment, data, objective, trace)
@@ -123,7 +116,7 @@ def limited_run(experiment: Experiment, seconds: float) -> Run:
     objective = objective_for(data, experiment.model)
 
     def train(_: Trace | None) -> Trace:
-        with turn(_cost(objective, experiment.solver)):
+        with turn(background.cost(objective, experiment.solver)):
             return fit(experiment, data, seconds, abandon_if_stale).trace
 
     key = "trace", experiment.model, experiment.solver
@@ -146,61 +139,10 @@ def turn_with_a_copy(experiment: Experiment, passes: int) -> Iterator[None]:
         yield
 
 
-def settle() -> None:
-    """Make sure that the current experiment suits its data: undo a change that does not, or mend a link."""
-    here = state.visit()
-    if here.awaits_file:
-        return
-    try:
-        dataset(here.experiment)
-    except DataError as error:
-        if here.last_good:
-            here.notices.warn(f"{error} The previous settings stay.")
-            here.show(here.last_good)
-        else:
-            here.notices.warn(f"{error} The default is used.")
-            here.experiment = _mended(here.experiment)
-    here.last_good = Link(here.experiment, here.view, here.reading)
-
-
 def _admit(cells: int) -> None:
     limits.require(cells, limits.BUILT_IN_CELLS, "cells for built-in data", "Choose fewer features or a lower degree.")
     if cells > ALWAYS_ADMITTED:
         scheduler.built_in_cells.admit(cells)
-
-
-def _cost(objective: Objective, solver: Solver) -> float:
-    """A rough forecast, in the units of `work`."""
-    if solver.first_order:
-        return solver.iterations * (
-            work(objective) * (3 if solver.updates_per_pass(objective.rows) > 1 else 1) + 20_000
-        )
-    steps = min(solver.iterations, 50) if solver.tol else solver.iterations
-    return steps * (work(objective) * (objective.size / 10 + 1 if solver.exact else 1) + 300_000)
-
-
-def _mended(experiment: Experiment) -> Experiment:
-    defaults = {name: SETTINGS[name].default for name in vars(Preparation()) if name in experiment.settings()}
-    for name in reversed(defaults):
-        try:
-            dataset(attempt := experiment.replace(**{name: defaults[name]}))
-        except DataError:
-            continue
-        return attempt
-    return experiment.replace(**defaults)
-
-
-def _in_background(here: Visit, experiment: Experiment, data: Dataset, patience: float | None) -> Trace:
-    if not here.job or here.job.gave_up:
-        here.job = Job(experiment, data)
-    job = here.job
-    began = job.seen = time.monotonic()
-    while not wait([job.result], timeout=0.05).done:
-        job.seen = time.monotonic()
-        abandon_if_stale()
-        if patience and job.so_far and not job.stopped and job.seen - began >= patience:
-            return job.so_far
-    return _in_background(here, experiment, data, patience) if job.gave_up else job.result.result()
 
 
 def _upload(experiment: Experiment) -> Upload | None:

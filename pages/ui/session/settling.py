@@ -1,0 +1,35 @@
+"""What happens to an experiment that does not suit its data."""
+
+from lrcore import DataError, Experiment
+from lrcore.experiment import SETTINGS, Preparation
+from pages.ui.session import compute, state
+from pages.ui.session.link import Link
+
+
+def settle() -> None:
+    """Make sure that the current experiment suits its data: undo a change that does not, or mend a link."""
+    here = state.visit()
+    if here.awaits_file:
+        return
+    try:
+        compute.dataset(here.experiment)
+    except DataError as error:
+        if here.last_good:
+            here.notices.warn(f"{error} The previous settings stay.")
+            here.show(here.last_good)
+        else:
+            here.notices.warn(f"{error} The default is used.")
+            here.experiment = _mended(here.experiment)
+    here.last_good = Link(here.experiment, here.view, here.reading)
+
+
+def _mended(experiment: Experiment) -> Experiment:
+    """With one setting of its preparation back at the default if that is enough, else with all of them."""
+    defaults = {name: SETTINGS[name].default for name in vars(Preparation()) if name in experiment.settings()}
+    for name in reversed(defaults):
+        try:
+            compute.dataset(attempt := experiment.replace(**{name: defaults[name]}))
+        except DataError:
+            continue
+        return attempt
+    return experiment.replace(**defaults)
