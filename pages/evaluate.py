@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from lrcore.analysis.findings import Separable
 from lrcore.display.stops import ending
 from lrcore.grammar import counted
 from pages.ui.sections import opening, share, shell, training
@@ -22,7 +23,8 @@ if view == "coefficients":
 
 run = compute.run(experiment)
 with st.container():
-    training.show_findings([finding for finding in training.findings(run) if finding.code != "separation"][:1], run)
+    faults = [finding for finding in training.findings(run) if not isinstance(finding, Separable)]
+    training.show_findings(faults[:1], run)
     iterations, ended = counted(run.trace.iterations, "iteration"), ending(run, compute.optimum(experiment))
     caption = f"The current run, after {iterations}: {ended}."
     if view == "quality":

@@ -109,12 +109,18 @@ with st.container(key="exhibit"):
 left, right = st.columns([3, 2], gap="large")
 with left:
     answer = lesson.guesses[lesson.right]
-    verdict = "Right" if guess == answer else "Not quite. The answer" if guess in lesson.guesses else "The answer"
-    st.markdown(f"**{verdict}: {answer}.**")
+    if guess == answer:
+        st.markdown(f"**Right: {answer}.**")
+    elif guess in lesson.guesses:
+        st.markdown(f"**Not quite. The answer: {answer}.**")
+    else:
+        st.markdown(f"**The answer: {answer}.**")
     st.markdown(compute.cached(lesson.preset, ("lesson", slug), lambda: lesson.explanation(lesson.opening(runner))))
 with right:
     if lesson.challenge:
         met, measure = lesson.challenge.check(trial)
-        tell, icon = (st.success, "check_circle") if met else (st.info, "flag")
-        tell(f"**Challenge{' met' * int(met)}:** {lesson.challenge.goal} {measure}", icon=f":material/{icon}:")
+        if met:
+            st.success(f"**Challenge met:** {lesson.challenge.goal} {measure}", icon=":material/check_circle:")
+        else:
+            st.info(f"**Challenge:** {lesson.challenge.goal} {measure}", icon=":material/flag:")
     controls.button("Open in the Playground", partial(open_in_playground, experiment))

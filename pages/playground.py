@@ -25,10 +25,10 @@ def playground() -> None:
 
     with controls.line("about"):
         about = ABOUT[experiment.source.dataset]
-        st.caption(
-            literal(" ".join([about.line, about.credit and f"Data: {about.credit}", *run.dataset.notes])),
-            width="stretch",
-        )
+        sentences = [about.line]
+        if about.credit:
+            sentences.append(f"Data: {about.credit}")
+        st.caption(literal(" ".join([*sentences, *run.dataset.notes])), width="stretch")
         if (experiment.preparation.added or experiment.preparation.removed) and here.may_change(["added"]):
             controls.button("Restore the points", partial(here.change, added=(), removed=()))
         share.button(int(run.trace.updates[-1]))

@@ -23,15 +23,18 @@ def fit_statistics(summary: Summary) -> list[tuple[str, str, str]]:
         return lines
     return [
         *lines,
-        (
-            "Likelihood ratio",
-            f"{summary.lr_statistic:,.2f}",
-            f"{summary.lr_degrees} df, p {'= ' * (summary.lr_p_value >= 0.001)}{formats.p_value(summary.lr_p_value)}",
-        ),
+        ("Likelihood ratio", f"{summary.lr_statistic:,.2f}", _likelihood_ratio_test(summary)),
         ("AIC", f"{summary.aic:,.1f}", "lower is better"),
         ("BIC", f"{summary.bic:,.1f}", "lower is better"),
         ("McFadden's R²", f"{summary.mcfadden_r2:.3f}", "0 is the intercept alone"),
     ]
+
+
+def _likelihood_ratio_test(summary: Summary) -> str:
+    p = formats.p_value(summary.lr_p_value)
+    if summary.lr_p_value >= 0.001:
+        return f"{summary.lr_degrees} df, p = {p}"
+    return f"{summary.lr_degrees} df, p {p}"  # "p < 0.001"
 
 
 def coefficient_table(summary: Summary) -> pd.DataFrame:
@@ -57,8 +60,10 @@ def class_terms(summary: Summary) -> dict[str, pd.DataFrame]:
 
 
 def odds_of(summary: Summary, label: object) -> str:
-    against = f" against {summary.reference}" * (summary.positive is None)
-    return f"the odds of {class_name(summary.target, label)}{against}"
+    name = class_name(summary.target, label)
+    if summary.positive is None:
+        return f"the odds of {name} against {summary.reference}"
+    return f"the odds of {name}"
 
 
 def term_sentences(summary: Summary, label: str) -> list[str]:
@@ -72,19 +77,20 @@ def term_sentences(summary: Summary, label: str) -> list[str]:
     for name, term in terms.iloc[1:].iterrows():
         place = columns.inputs.index(name if name in columns.inputs else "intercept")
         column, unit = columns.owners[place], _round_step(columns.centre[place], columns.spread[place])
-        cause = (
-            f"{name}, compared with {column.levels[0]},"
-            if column.levels
-            else f"Each {formats.number(unit)} more of {name}"
-        )
+        if column.levels:
+            cause = f"{name}, compared with {column.levels[0]},"
+        else:
+            cause = f"Each {formats.number(unit)} more of {name}"
         ratio, low, high = (
             formats.number(value)
             for value in np.exp(np.clip(unit * term[["coef", "ci_low", "ci_high"]].to_numpy(float), -700, 700))
         )
-        interval = f" ({low} to {high}{'; it may have no effect' * int(term['p_value'] >= 0.05)})" * (
-            summary.method != "l2"
-        )
-        sentences.append(f"{cause} multiplies {odds} by {ratio}{interval}.")
+        if summary.method == "l2":
+            sentences.append(f"{cause} multiplies {odds} by {ratio}.")
+        elif term["p_value"] >= 0.05:
+            sentences.append(f"{cause} multiplies {odds} by {ratio} ({low} to {high}; it may have no effect).")
+        else:
+            sentences.append(f"{cause} multiplies {odds} by {ratio} ({low} to {high}).")
     return sentences
 
 

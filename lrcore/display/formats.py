@@ -20,4 +20,8 @@ def loss(value: float) -> str:
 
 
 def p_value(value: float) -> str:
-    return "< 0.001" if value < 0.001 else "undefined" if math.isnan(value) else f"{value:.3f}"
+    if math.isnan(value):
+        return "undefined"
+    if value < 0.001:
+        return "< 0.001"
+    return f"{value:.3f}"

@@ -5,11 +5,13 @@ from html import escape
 from plotly.offline import get_plotlyjs
 
 from lrcore import Experiment
+from lrcore.analysis.findings import SeparatedClasses
 from lrcore.analysis.inference import Summary
 from lrcore.display import coefficients, markup
 from lrcore.display.assessment import Assessment
 from lrcore.display.figures.evaluation import forest_chart
 from lrcore.display.figures.style import Figure, to_json
+from lrcore.display.findings import separation_warning
 from lrcore.display.settings import CONTROLS, label_of, shown
 from lrcore.display.stops import STOPS
 from lrcore.experiment import SETTINGS
@@ -38,15 +40,18 @@ def report(
     run: Run, threshold: float, summary: Summary | None, about_summary: str, table_notes: tuple[str, ...]
 ) -> str:
     dataset, judged = run.dataset, Assessment.of(run)
-    rows = f"Trained on {len(dataset.train.y):,} rows and judged on {len(dataset.test.y):,} others."
-    positive = f"{dataset.classes[1]} is predicted above a probability of {threshold:g}." * (len(dataset.classes) == 2)
-    stop = f"Training ended after {counted(run.trace.iterations, 'iteration')}: {STOPS[run.trace.stop][1]}."
+    facts = [
+        f"Trained on {len(dataset.train.y):,} rows and judged on {len(dataset.test.y):,} others.",
+        f"Training ended after {counted(run.trace.iterations, 'iteration')}: {STOPS[run.trace.stop][1]}.",
+    ]
+    if len(dataset.classes) == 2:
+        facts.append(f"{dataset.classes[1]} is predicted above a probability of {threshold:g}.")
     title = escape(f"Logistic regression for {dataset.target}")
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" '
         f'content="width=device-width"><title>{title}</title>',
         f"<style>{_STYLE}</style><h1>{title}</h1>",
-        _list([rows, stop, positive, *table_notes, *dataset.notes, _settings(run.experiment)]),
+        _list([*facts, *table_notes, *dataset.notes, _settings(run.experiment)]),
         "<h2>How good it is</h2>",
         markup.tiles(judged.headlines(threshold)),
         _charts(judged.figures(threshold)),
@@ -54,7 +59,10 @@ def report(
         f"<h2>What it says</h2><p>{escape(about_summary)}</p>",
     ]
     if summary:
-        parts.append(_list([f"Separation: {f.evidence['cause']}" for f in summary.findings if f.code == "separation"]))
+        for finding in summary.findings:
+            if isinstance(finding, SeparatedClasses):
+                headline, evidence = separation_warning(finding)
+                parts.append(_list([f"{headline}: {evidence}"]))
     if summary and summary.predictor:
         parts += [
             markup.tiles(coefficients.fit_statistics(summary)),

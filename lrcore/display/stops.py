@@ -34,7 +34,9 @@ def standing(run: Run, optimum: Optimum) -> str:
         return "loss within 0.1% of the optimum"
     if excess >= 9.995:
         return f"loss {number(1 + excess)} times the optimum"
-    return f"loss {excess:.{0 if excess >= 0.1 else 1}%} above the optimum"
+    if excess >= 0.1:
+        return f"loss {excess:.0%} above the optimum"
+    return f"loss {excess:.1%} above the optimum"
 
 
 def ending(run: Run, optimum: Optimum | None) -> str:

@@ -10,6 +10,8 @@ from lrcore.model import Floats
 _SHARE = {"range": [-0.03, 1.03], "dtick": 0.25, "hoverformat": ".3f"}
 _DIAGONAL = line([0, 1], [0, 1], "", GREY, "dot", 1.5, hoverinfo="skip")
 MOST_BARS = 25
+MOST_RATIOS = 40
+MOST_IN_LEGEND = 10
 
 
 def confusion_chart(confusion: Confusion, classes: tuple[str, ...]) -> Figure:
@@ -20,7 +22,7 @@ def confusion_chart(confusion: Confusion, classes: tuple[str, ...]) -> Figure:
         "zmin": 0,
         "zmax": 1,
         "text": counts,
-        "texttemplate": "%{text:,}" * few,
+        "texttemplate": "%{text:,}" if few else "",
         "textfont": {"color": INK, "size": 22 if len(classes) <= 4 else 12},
         "hovertemplate": "%{text:,} rows<extra></extra>",
         "colorscale": BLUES,
@@ -42,7 +44,7 @@ def ranking_charts(
     roc, precise, scores = [_DIAGONAL], [], confusion.per_class()
     for k, ranking in rankings.items():
         alarms = (confusion.counts[:, k].sum() - confusion.counts[k, k]) / (confusion.rows - confusion.counts[k].sum())
-        name, recall = classes[k] * (len(classes) <= 10), [float(scores["recall"][k])]
+        name, recall = _legend_name(classes, k), [float(scores["recall"][k])]
         roc += [
             line(*_thinned(ranking.false_rate, ranking.true_rate), name, colour(k)),
             dots([float(alarms)], recall, "", colour(k), size=13),
@@ -63,7 +65,7 @@ def calibration_chart(bins: dict[int, tuple[Floats, Floats, np.ndarray]], classe
         line(
             predicted,
             observed,
-            classes[k] * (len(classes) <= 10),
+            _legend_name(classes, k),
             colour(k),
             width=1.5,
             mode="lines+markers",
@@ -83,7 +85,7 @@ def calibration_chart(bins: dict[int, tuple[Floats, Floats, np.ndarray]], classe
 
 def forest_chart(terms: pd.DataFrame) -> Figure:
     """Odds ratios with their intervals; `terms` is indexed by name."""
-    shown = terms.iloc[:40]
+    shown = terms.iloc[:MOST_RATIOS]
     ratio, low, high = (np.exp(np.clip(shown[column].to_numpy(), -40, 40)) for column in ("coef", "ci_low", "ci_high"))
     bars = {
         "type": "data",
@@ -105,7 +107,15 @@ def forest_chart(terms: pd.DataFrame) -> Figure:
             hovertemplate="odds ratio %{x:.4g}<extra></extra>",
         ),
     ]
-    title = "Odds ratios" + " with 95% intervals" * bool(np.isfinite(low).any()) + ", the first 40" * (len(terms) > 40)
+    has_intervals, is_cut = np.isfinite(low).any(), len(terms) > MOST_RATIOS
+    if has_intervals and is_cut:
+        title = f"Odds ratios with 95% intervals, the first {MOST_RATIOS}"
+    elif has_intervals:
+        title = "Odds ratios with 95% intervals"
+    elif is_cut:
+        title = f"Odds ratios, the first {MOST_RATIOS}"
+    else:
+        title = "Odds ratios"
     x, y = (
         axis("odds ratio for one unit more", type="log", tickformat=".3~g", nticks=5),
         names_axis(list(shown.index), 24, range=[len(shown) - 0.5, -0.5]),
@@ -151,7 +161,10 @@ def contribution_chart(parts: pd.Series, label: str) -> Figure:
         "marker": {"color": tints},
         "hovertemplate": "%{x:.4g}<extra></extra>",
     }
-    title = f"What moves the score for {label}" + f": the largest {MOST_BARS}" * (len(parts) > MOST_BARS)
+    if len(parts) > MOST_BARS:
+        title = f"What moves the score for {label}: the largest {MOST_BARS}"
+    else:
+        title = f"What moves the score for {label}"
     x = axis("contribution to the score", zeroline=True, zerolinecolor=GREY)
     return figure(title, [bars], x, names_axis(list(shown.index), 22, autorange="reversed"), 90 + 28 * len(shown))
 
@@ -164,10 +177,11 @@ def image_strip(title: str, images: Floats, captions: list[str], signed: bool) -
         top, left = 11 * (place // 5) + 3, 9 * (place % 5)
         canvas[top : top + 8, left : left + 8] = image
         notes.append({"x": left + 3.5, "y": top - 1.7, "text": caption, "showarrow": False})
-    scale = [[0, colour(0)], [0.5, "#f4f4f4"], [1, "#d55e00"]] if signed else [[0, "#f4f4f4"], [1, "#111111"]]
-    cells = {"type": "heatmap", "z": canvas, "colorscale": scale, "showscale": False, "hoverinfo": "skip"} | (
-        {"zmid": 0} if signed else {}
-    )
+    cells: dict[str, object] = {"type": "heatmap", "z": canvas, "showscale": False, "hoverinfo": "skip"}
+    if signed:
+        cells |= {"colorscale": [[0, colour(0)], [0.5, "#f4f4f4"], [1, "#d55e00"]], "zmid": 0}
+    else:
+        cells |= {"colorscale": [[0, "#f4f4f4"], [1, "#111111"]]}
     return figure(
         title,
         [cells],
@@ -176,6 +190,13 @@ def image_strip(title: str, images: Floats, captions: list[str], signed: bool) -
         125 * rows,
         annotations=notes,
     )
+
+
+def _legend_name(classes: tuple[str, ...], k: int) -> str:
+    """A line without a name stays out of the legend."""
+    if len(classes) > MOST_IN_LEGEND:
+        return ""
+    return classes[k]
 
 
 def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:

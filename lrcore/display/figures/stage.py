@@ -12,6 +12,7 @@ import numpy as np
 
 from lrcore.data.prepare import Dataset, Rows
 from lrcore.display.figures.style import GREY, INK, Figure, axis, colour, dots, figure, jitter, line
+from lrcore.grammar import counted
 from lrcore.model import Floats, Ints
 from lrcore.model.scores import probabilities, scores
 
@@ -89,14 +90,8 @@ class Stage:
             if len(names) == 2
             else _probability_axis(low[1], high[1])
         )
-        others = len(dataset.terms.inputs) - 2
-        title = (
-            f"A slice: {others:,} other feature{'s' * (others > 1)} held at the mean"
-            if others > 0
-            else "Decision boundary"
-        )
         tints = [colour(k) if weights is not None else GREY for k in range(len(dataset.classes))]
-        chart = figure(title + self._sampled, [*self._markers(tints), *keys], x, y, margin=_MARGIN)
+        chart = figure(self._titled(self._plane_title), [*self._markers(tints), *keys], x, y, margin=_MARGIN)
         kind = "plane" if len(names) == 2 else "line"
         return self._common(kind, chart, self.positions, weights) | {
             "box": self.box,
@@ -118,7 +113,7 @@ class Stage:
             zerolinecolor=GREY,
         )
         chart = figure(
-            "Each row's score" + self._sampled,
+            self._titled("Each row's score"),
             [*classes, _TEST_KEY, curve, *keys],
             x,
             _probability_axis(-0.13, 1.13),
@@ -137,9 +132,17 @@ class Stage:
         return y + 0.16 * offsets if classes == 2 else -0.03 - (y + 0.5 + 0.6 * offsets) * 0.4 / classes
 
     @property
-    def _sampled(self) -> str:
+    def _plane_title(self) -> str:
+        others = len(self.dataset.terms.inputs) - 2
+        if others > 0:
+            return f"A slice: {counted(others, 'other feature')} held at the mean"
+        return "Decision boundary"
+
+    def _titled(self, title: str) -> str:
         total = len(self.dataset.train.y) + len(self.dataset.test.y)
-        return f" (a sample of {len(self.rows.y):,} of {total:,} rows)" * (len(self.rows.y) < total)
+        if len(self.rows.y) < total:
+            return f"{title} (a sample of {len(self.rows.y):,} of {total:,} rows)"
+        return title
 
     def _markers(self, tints: list[str]) -> list[dict[str, Any]]:
         size, traces = 9 if len(self.rows.y) <= 400 else 7, []
@@ -149,8 +152,11 @@ class Stage:
             )
             symbol = "circle" if tints[k] != GREY else _SHAPES[k % len(_SHAPES)]
             traces.append(dots(train[0], train[1], name, tints[k], symbol, size, showlegend=k < 10))
-            traces += [dots(test[0], test[1], "", tints[k], "diamond-open", size - 1)] * (tints[k] != GREY)
-        return traces + [_TEST_KEY] * (tints[0] != GREY)
+            if tints[k] != GREY:
+                traces.append(dots(test[0], test[1], "", tints[k], "diamond-open", size - 1))
+        if tints[0] != GREY:
+            traces.append(_TEST_KEY)
+        return traces
 
     def _common(self, kind: str, chart: Figure, positions: Floats, weights: Floats | None) -> dict[str, Any]:
         classes, (x, y) = self.dataset.class_names, positions.T.copy()

@@ -11,6 +11,7 @@ from lrcore.model import Floats
 from lrcore.optim.train import Optimum
 from lrcore.run import Run
 
+_DASHES = ("dot", "solid", "dash", "dashdot", "longdash")  # the first is the intercept's
 MOST_WEIGHTS = 12
 TEST = "#d55e00"
 
@@ -91,12 +92,10 @@ def weight_lines(
     """A line for each of the weights that end largest: coloured by class under softmax, else by term."""
     _, K, width = weights.shape
     names, largest = ["intercept", *terms], np.sort(np.argsort(-abs(weights[-1]).ravel(), kind="stable")[:MOST_WEIGHTS])
-    traces, dashes = [], ("dot", "solid", "dash", "dashdot", "longdash")
+    traces = []
     for place, (k, j) in enumerate(divmod(int(entry), width) for entry in largest):
         name = names[j] if K == 1 else f"{classes[k]}: {names[j]}"
-        style = (
-            (colour(place - 1) if j else GREY, dashes[j > 0]) if K == 1 else (colour(k), dashes[j and 1 + (j - 1) % 4])
-        )
+        style = _weight_style(place, k, j, softmax=K > 1)
         traces.append(
             line(
                 x,
@@ -109,9 +108,29 @@ def weight_lines(
             )
         )
     if K > 1 and width <= 4:
-        traces += [line([None], [None], name, GREY, dash, 2) for name, dash in zip(names, dashes, strict=False)]
-    which = f", the {MOST_WEIGHTS} largest of {K * width:,}" * (K * width > MOST_WEIGHTS)
-    return traces, "Weights" + which + " (point at one for its name)" * (not any(t["showlegend"] for t in traces))
+        traces += [line([None], [None], name, GREY, dash, 2) for name, dash in zip(names, _DASHES, strict=False)]
+    return traces, _weights_title(K * width, has_legend=any(trace["showlegend"] for trace in traces))
+
+
+def _weight_style(place: int, k: int, j: int, softmax: bool) -> tuple[str, str]:
+    """The colour and dash of the line at `place`, which shows weight j of class k."""
+    if softmax and j == 0:
+        return colour(k), _DASHES[0]
+    if softmax:
+        return colour(k), _DASHES[1 + (j - 1) % 4]
+    if j == 0:
+        return GREY, _DASHES[0]
+    return colour(place - 1), _DASHES[1]
+
+
+def _weights_title(count: int, has_legend: bool) -> str:
+    if count > MOST_WEIGHTS and has_legend:
+        return f"Weights, the {MOST_WEIGHTS} largest of {count:,}"
+    if count > MOST_WEIGHTS:
+        return f"Weights, the {MOST_WEIGHTS} largest of {count:,} (point at one for its name)"
+    if has_legend:
+        return "Weights"
+    return "Weights (point at one for its name)"
 
 
 def weights_chart(run: Run, history: History, clock: Clock, times: Floats) -> Figure:

@@ -99,12 +99,12 @@ def sweep_chart(sweep: Sweep, current: float, clickable: bool) -> Figure:
     span = [losses.min() * 0.9, losses.max() * 1.1]
     traces = [
         line(sweep.rates, losses, "", GREY, width=1.5, hoverinfo="skip"),
-        line([current] * 2, span, "your rate", INK, "dash", 1.5, hoverinfo="skip"),
+        line([current, current], span, "your rate", INK, "dash", 1.5, hoverinfo="skip"),
         dots(sweep.rates[calm], losses[calm], "settles", colour(0), size=12, **hover),
         dots(sweep.rates[~calm], losses[~calm], "diverges or oscillates", TEST, "x", 12, **hover),
     ]
     if sweep.bound >= sweep.rates[0]:  # one far below every valid rate would squeeze the points into a corner
-        traces.insert(1, line([sweep.bound] * 2, span, "safe bound 2/L", GREY, "dot", hoverinfo="skip"))
+        traces.insert(1, line([sweep.bound, sweep.bound], span, "safe bound 2/L", GREY, "dot", hoverinfo="skip"))
     bands = [
         {
             "type": "rect",

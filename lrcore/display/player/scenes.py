@@ -42,15 +42,15 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
     if view.scores and len(run.dataset.classes) == 2:
         scene = stage.score_scene(weights, [MISTAKE_KEY])
     else:
-        best = [stage.model(optimum.weights[None], dashed=True)] if optimum and optimum.exists else []
-        scene = stage.scene(
-            [stage.model(weights), *best], [MISTAKE_KEY, *[_key("optimum", INK, "dash")] * len(best)], weights
-        )
-    last = updates[-1]
-    labels = [
-        f"pass {formats.number(u / per_pass)}, update {u:,}" if per_pass > 1 else f"step {u:,} of {last:,}"
-        for u in updates.tolist()
-    ]
+        models, keys = [stage.model(weights)], [MISTAKE_KEY]
+        if optimum and optimum.exists:
+            models.append(stage.model(optimum.weights[None], dashed=True))
+            keys.append(_key("optimum", INK, "dash"))
+        scene = stage.scene(models, keys, weights)
+    if per_pass > 1:
+        labels = [f"pass {formats.number(u / per_pass)}, update {u:,}" for u in updates.tolist()]
+    else:
+        labels = [f"step {u:,} of {updates[-1]:,}" for u in updates.tolist()]
     return {
         "id": str(hash(run.experiment)),
         "stage": scene
@@ -61,11 +61,7 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
         },
         "menus": _menus(run.dataset, scene["kind"], view.turnable) if view.own else [],
         "timeline": {"fractions": clock.fractions(times).astype(np.float32), "labels": labels, "updates": updates},
-        "start": len(updates) - 1
-        if trace.stop in (Stop.RUNNING, Stop.INTERRUPTED)
-        else None
-        if view.step is None
-        else int(abs(updates - view.step).argmin()),
+        "start": _first_frame(trace.stop, updates, view.step),
         "running": trace.stop == Stop.RUNNING,
         "inspectable": view.own,
         "tiles": _tiles(run, history, optimum, majority),
@@ -75,6 +71,25 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
             timelines.weights_chart(run, history, clock, times),
         ],
     }
+
+
+def _first_frame(stop: Stop, updates: np.ndarray, step: int | None) -> int | None:
+    """Where the playhead waits. With None, the run plays from its start."""
+    if stop in (Stop.RUNNING, Stop.INTERRUPTED):
+        return len(updates) - 1
+    if step is None:
+        return None
+    return int(abs(updates - step).argmin())
+
+
+def _race_title(measure: str, has_band: bool) -> str:
+    if measure == "loss" and has_band:
+        return "Training loss, with a band over seeds"
+    if measure == "loss":
+        return "Training loss"
+    if has_band:
+        return "Distance to the optimum, with a band over seeds"
+    return "Distance to the optimum"
 
 
 def race(
@@ -95,17 +110,19 @@ def race(
         | {"at": np.maximum(0, own.searchsorted(ticks * (1 + 1e-9), "right") - 1)}
         for (place, racer), own in zip(field.items(), times, strict=True)
     ]
-    best = [stage.model(optimum.weights[None], dashed=True)] if optimum.exists else []
+    keys = []
+    if optimum.exists:
+        models.append(stage.model(optimum.weights[None], dashed=True))
+        keys.append(_key("optimum", INK, "dash"))
     entries = {
         place: (names[place], own, getattr(racer, measure))
         for (place, racer), own in zip(field.items(), times, strict=True)
     }
-    title = "Training loss" if measure == "loss" else "Distance to the optimum"
-    title += ", with a band over seeds" * any(len(racer.loss) > 1 for racer in racers)
+    title = _race_title(measure, has_band=any(len(racer.loss) > 1 for racer in racers))
     floor = optimum.loss if optimum.exists and measure == "loss" else None
     return {
         "id": str(hash((*names, *(racer.loss[0, -1] for racer in racers)))),
-        "stage": stage.scene(models + best, [_key("optimum", INK, "dash")] * len(best)),
+        "stage": stage.scene(models, keys),
         "timeline": {
             "fractions": clock.fractions(ticks).astype(np.float32),
             "labels": [f"{formats.number(tick)} {against}" for tick in ticks],

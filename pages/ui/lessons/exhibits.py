@@ -45,7 +45,7 @@ def _by_hand(trial: Trial) -> None:
             for k, name in enumerate(dataset.classes)
         ),
         line(x, measures.straight_line(trial) @ [np.ones(len(x)), x], "linear regression", TEST, "dash"),
-        line(x, (z[:, 0] > 0) * 1.0, "your step", GREY, "dot"),
+        line(x, (z[:, 0] > 0).astype(float), "your step", GREY, "dot"),
         line(x, probabilities(z)[:, 1], "your sigmoid", INK, width=4),
     ]
     player.chart(

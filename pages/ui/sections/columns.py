@@ -1,5 +1,6 @@
 """The card of what was done with a table: its target, its rows and each column's role."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -88,22 +89,18 @@ def _card(table: Table, dataset: Dataset) -> pd.DataFrame:
     def role(name: str) -> tuple[str, str]:
         if name == dataset.target:
             return TARGET, counted(len(dataset.classes), "class")
+        if name in used and (levels := used[name].levels):
+            return CATEGORY, f"{len(levels)} levels, against {levels[0]}"
         if name in used:
-            levels = used[name].levels
-            return (CATEGORY, f"{len(levels)} levels, against {levels[0]}") if levels else (NUMBER, "")
-        return LEFT_OUT, "constant in the training rows" if name in dataset.constant else table.roles[
-            name
-        ].left_out or "not chosen"
+            return NUMBER, ""
+        if name in dataset.constant:
+            return LEFT_OUT, "constant in the training rows"
+        return LEFT_OUT, table.roles[name].left_out or "not chosen"
 
     def line(name: str, column: pd.Series) -> dict[str, Any]:
         kind = {"M": "date", "i": "number", "f": "number"}.get(column.dtype.kind, "text")
-        return dict(
-            zip(
-                ("Column", "Role", "Note", "Type", "Missing"),
-                (name, *role(name), kind, int(column.isna().sum())),
-                strict=True,
-            )
-        )
+        given, note = role(name)
+        return {"Column": name, "Role": given, "Note": note, "Type": kind, "Missing": int(column.isna().sum())}
 
     return pd.DataFrame(line(name, column) for name, column in table.frame.items())
 
@@ -112,7 +109,7 @@ def _give_role(name: str, role: str) -> None:
     here = state.visit()
     experiment = here.experiment
     preparation, (columns, usual) = experiment.preparation, controls.feature_columns(experiment)
-    chosen = set(preparation.features or usual) - {name} | ({name} if role != LEFT_OUT else set())
+    chosen = _with_or_without(preparation.features or usual, name, role != LEFT_OUT)
     if role == TARGET:
         here.change(target=name)
     elif name not in columns:
@@ -122,6 +119,12 @@ def _give_role(name: str, role: str) -> None:
     else:
         here.change(
             features=() if chosen == set(usual) else tuple(column for column in columns if column in chosen),
-            categorical=tuple(sorted(set(preparation.categorical) - {name} | ({name} if role == CATEGORY else set()))),
-            numeric=tuple(sorted(set(preparation.numeric) - {name} | ({name} if role == NUMBER else set()))),
+            categorical=tuple(sorted(_with_or_without(preparation.categorical, name, role == CATEGORY))),
+            numeric=tuple(sorted(_with_or_without(preparation.numeric, name, role == NUMBER))),
         )
+
+
+def _with_or_without(names: Iterable[str], name: str, wanted: bool) -> set[str]:
+    if wanted:
+        return set(names) | {name}
+    return set(names) - {name}

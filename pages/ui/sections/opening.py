@@ -66,10 +66,13 @@ def _dismiss() -> None:
 
 def _described(query: Query) -> str:
     experiment = Link.from_query(query)[0].experiment
-    described = f"{shown(experiment.source.dataset)} with {shown(experiment.solver.optimizer)}"
+    data, optimizer = shown(experiment.source.dataset), shown(experiment.solver.optimizer)
     if experiment.applies("learning_rate"):
-        described += f" at {shown(experiment.solver.learning_rate)}"
+        described = f"{data} with {optimizer} at {shown(experiment.solver.learning_rate)}"
+    else:
+        described = f"{data} with {optimizer}"
     others = [name for name in experiment.settings() if name in CONTROLS and name not in _NAMED]
-    if others:
-        described += f" ({listed([controls.setting_text(name, experiment) for name in others], most=3)})"
-    return described
+    if not others:
+        return described
+    texts = [controls.setting_text(name, experiment) for name in others]
+    return f"{described} ({listed(texts, most=3)})"

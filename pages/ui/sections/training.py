@@ -1,6 +1,6 @@
 """A run in the player, what the visitor does to it there, and its diagnosis."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ import streamlit as st
 
 from lrcore import Experiment, limits
 from lrcore.analysis.diagnosis import diagnose
-from lrcore.analysis.findings import Finding
+from lrcore.analysis.findings import Finding, Separable
 from lrcore.analysis.history import History, history
 from lrcore.display.figures.stage import Stage
 from lrcore.display.figures.style import to_json
@@ -83,12 +83,13 @@ def keep_watching(run: Run) -> None:
         st.rerun()
 
 
-def show_findings(found: list[Finding], run: Run) -> None:
+def show_findings(found: Sequence[Finding], run: Run) -> None:
     here = state.visit()
     for finding in found:
         headline, evidence = sentence(finding, run)
         with controls.line(f"{finding.code}"):
-            (st.info if finding.code == "separation" else st.warning)(f"**{headline}:** {literal(evidence)}")
+            tell = st.info if isinstance(finding, Separable) else st.warning
+            tell(f"**{headline}:** {literal(evidence)}")
             if finding.fix and here.may_change(finding.fix):
                 fix = partial(here.change, **finding.fix)
                 controls.button(fix_label(finding), fix, key=f"fix-{finding.code}", type="primary")

@@ -174,13 +174,17 @@ def show_landscape(experiment: Experiment, field: Field) -> None:
             else tuning.landscape_contours(land, drawn, titles, goal)
         )
         player.chart(figure, f"landscape-{solid}")
-    plane = (
-        f"A plane through the {optimum.weights.size:,} weights that holds the start, the {goal} and {land.held:.0%} "
-        "of the paths' spread."
-    )
+    if land.exact:
+        about = ["The model has two parameters, so this is the whole landscape."]
+    else:
+        about = [
+            f"A plane through the {optimum.weights.size:,} weights that holds the start, the {goal} and "
+            f"{land.held:.0%} of the paths' spread."
+        ]
+    if land.rows < len(dataset.train.y):
+        about.append(f"Drawn from a sample of {land.rows:,} rows.")
+    right.markdown(" ".join(about))
     stretch = f"At the {goal}, the valley is **{formats.number(land.stretch, 2)} times** as long as it is wide."
-    sample = f" Drawn from a sample of {land.rows:,} rows." * (land.rows < len(dataset.train.y))
-    right.markdown(("The model has two parameters, so this is the whole landscape." if land.exact else plane) + sample)
     right.markdown(f"{stretch} The longer it is, the more steps descent needs. Compare the scalings to see it change.")
 
 

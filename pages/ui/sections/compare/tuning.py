@@ -41,11 +41,12 @@ def show_sweep(experiment: Experiment) -> None:
             st.warning("No rate settles on this data.", width=260)
         elif usable:
             controls.button(f"Use the best rate, {shown(sweep.best)}", partial(_use_rate, sweep.best), type="primary")
-        rows = f"{'a sample of ' * (sweep.rows < objective.rows)}{sweep.rows:,} training rows"
-        st.caption(
-            f"Each point is {counted(sweep.iterations, 'iteration')} of {shown(solver.optimizer)} on {rows}.",
-            width="content",
-        )
+        iterations, optimizer = counted(sweep.iterations, "iteration"), shown(solver.optimizer)
+        if sweep.rows < objective.rows:
+            caption = f"Each point is {iterations} of {optimizer} on a sample of {sweep.rows:,} training rows."
+        else:
+            caption = f"Each point is {iterations} of {optimizer} on {sweep.rows:,} training rows."
+        st.caption(caption, width="content")
 
 
 def _rate_changes(experiment: Experiment, rate: float) -> dict[str, object]:

@@ -34,20 +34,18 @@ def summary(experiment: Experiment) -> Summary:
 
 
 def description(fit: Summary, experiment: Experiment) -> str:
-    rows = (
-        "training rows"
-        if state.visit().view.fit_rows == "training"
-        else "complete rows of the table, test rows included"
-    )
-    against = (
-        f"It models {coefficients.odds_of(fit, fit.positive)}."
-        if fit.positive is not None
-        else f"Each class is compared with {fit.reference}."
-    )
-    linear = " Polynomial terms are not included." * (experiment.preparation.degree > 1)
-    return " ".join(
-        [f"{METHODS[fit.method]}, on all {fit.n_rows:,} {rows}. {against}{linear}", *coefficients.fit_notes(fit)]
-    )
+    method = METHODS[fit.method]
+    if state.visit().view.fit_rows == "training":
+        sentences = [f"{method}, on all {fit.n_rows:,} training rows."]
+    else:
+        sentences = [f"{method}, on all {fit.n_rows:,} complete rows of the table, test rows included."]
+    if fit.positive is not None:
+        sentences.append(f"It models {coefficients.odds_of(fit, fit.positive)}.")
+    else:
+        sentences.append(f"Each class is compared with {fit.reference}.")
+    if experiment.preparation.degree > 1:
+        sentences.append("Polynomial terms are not included.")
+    return " ".join(sentences + coefficients.fit_notes(fit))
 
 
 def show(experiment: Experiment) -> None:
@@ -58,12 +56,10 @@ def show(experiment: Experiment) -> None:
     if separation := next((finding for finding in fit.findings if isinstance(finding, SeparatedClasses)), None):
         headline, evidence = separation_warning(separation)
         st.info(f"**{headline}:** {literal(evidence)}")
-        controls.toggle(
-            "Use Firth's method, which gives finite estimates"
-            if fit.positive is not None
-            else "Use a small penalty, which gives finite estimates",
-            "remedy",
-        )
+        if fit.positive is not None:
+            controls.toggle("Use Firth's method, which gives finite estimates", "remedy")
+        else:
+            controls.toggle("Use a small penalty, which gives finite estimates", "remedy")
     if not fit.predictor:
         _show_overlap(experiment, separation.columns if separation else [])
         return
@@ -99,7 +95,7 @@ def _fitted(experiment: Experiment, training_only: bool, remedy: bool) -> Summar
                 preparation.categorical,
                 dataset.classes[1] if two else None,
                 firth=remedy and two,
-                l2=PENALTY * (remedy and not two),
+                l2=PENALTY if remedy and not two else 0.0,
                 numeric=preparation.numeric,
                 time_limit=limits.SECONDS / 2,
             )
