@@ -10,7 +10,7 @@ from lrcore import Experiment
 from lrcore.display.settings import CONTROLS, shown
 from lrcore.grammar import listed
 from pages.ui.sections import upload
-from pages.ui.session import compute, own_data, state, tab
+from pages.ui.session import own_data, settling, state, tab
 from pages.ui.session.link import Link, Query
 from pages.ui.widgets import controls
 from pages.ui.widgets.markdown import literal
@@ -23,7 +23,7 @@ def begin(names: Sequence[str] = controls.MAIN, racing: bool = False) -> Experim
     here = state.visit()
     tab.hear(here)
     state.follow(here.page)
-    compute.settle()
+    settling.settle()
     tab.answer(here)
     if (names or here.view.controls) and not here.awaits_file:
         controls.bar(names, racing)
@@ -66,10 +66,13 @@ def _dismiss() -> None:
 
 def _described(query: Query) -> str:
     experiment = Link.from_query(query)[0].experiment
-    described = f"{shown(experiment.source.dataset)} with {shown(experiment.solver.optimizer)}"
-    if controls.applies("learning_rate", experiment):
-        described += f" at {shown(experiment.solver.learning_rate)}"
+    data, optimizer = shown(experiment.source.dataset), shown(experiment.solver.optimizer)
+    if experiment.applies("learning_rate"):
+        described = f"{data} with {optimizer} at {shown(experiment.solver.learning_rate)}"
+    else:
+        described = f"{data} with {optimizer}"
     others = [name for name in experiment.settings() if name in CONTROLS and name not in _NAMED]
-    if others:
-        described += f" ({listed([controls.setting_text(name, experiment) for name in others], most=3)})"
-    return described
+    if not others:
+        return described
+    texts = [controls.setting_text(name, experiment) for name in others]
+    return f"{described} ({listed(texts, most=3)})"

@@ -1,41 +1,30 @@
 """The pipeline's stages, each cached on the parts of the Experiment that it reads."""
 
-import gc
-import threading
-import time
 from collections.abc import Callable, Hashable, Iterator
-from concurrent.futures import wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
-from weakref import WeakSet
 
-from lrcore import DataError, Experiment, limits
+from lrcore import Experiment, limits
 from lrcore.analysis.diagnosis import curved_data
 from lrcore.analysis.findings import Finding
 from lrcore.data import builtin
 from lrcore.data.prepare import Dataset, prepare
-from lrcore.experiment import SETTINGS, UPLOAD, Preparation, Solver
+from lrcore.experiment import UPLOAD
 from lrcore.model.cost import work
-from lrcore.model.objective import Objective
 from lrcore.optim.trace import Stop, Trace
 from lrcore.optim.train import Optimum, find_optimum
 from lrcore.reading.table import Table
 from lrcore.run import Run, fit, objective_for
+from pages.ui.server import scheduler
 from pages.ui.server.cache import Cache
-from pages.ui.server.jobs import Job
-from pages.ui.server.uploads import Upload, admit
-from pages.ui.session import state
-from pages.ui.session.link import Link
+from pages.ui.server.uploads import Upload
+from pages.ui.session import background, state
 from pages.ui.session.state import abandon_if_stale
-from pages.ui.session.visit import Visit
 
 T = TypeVar("T")
 
-QUICK = 60_000_000  # in the units of `work`: about 25 ms
+ALWAYS_ADMITTED = limits.BUILT_IN_CELLS / 20  # cells; a busy server still serves small experiments
 _datasets, _results = Cache(36 * 2**20), Cache(24 * 2**20)  # built-in data only
-_in_use: WeakSet[Dataset] = WeakSet()
-_preparing = threading.Lock()
-_light, _heavy = threading.Semaphore(2), threading.Semaphore(2)
 
 
 def table(experiment: Experiment) -> Table:
@@ -49,9 +38,9 @@ def dataset(experiment: Experiment) -> Dataset:
         return upload.dataset(experiment.preparation)
 
     def make() -> Dataset:
-        with _preparing:
+        with scheduler.loading_built_in.turn():
             made = prepare(source, experiment.preparation, admit=_admit)
-            _in_use.add(made)
+            scheduler.built_in_cells.count_in(made)  # runs in progress keep it alive beyond the cache
         return made
 
     source = table(experiment)
@@ -112,10 +101,10 @@ def run(experiment: Experiment, patience: float | None = None) -> Run:
     if here.job and here.job.experiment != experiment:
         here.job.cancel()
         here.job = None
-    if _cost(objective, experiment.solver) < QUICK:
+    if background.cost(objective, experiment.solver) < background.QUICK:
         return limited_run(experiment, limits.SECONDS)
     if not (trace := _cache(experiment).peek(key)):
-        trace = _in_background(here, experiment, data, patience)
+        trace = background.watch(here, experiment, data, patience)
         if trace.stop not in (Stop.RUNNING, Stop.INTERRUPTED, Stop.TIME_LIMIT):
             _cache(experiment).put(key, trace)
     return Run(experiment, data, objective, trace)
@@ -127,7 +116,7 @@ def limited_run(experiment: Experiment, seconds: float) -> Run:
     objective = objective_for(data, experiment.model)
 
     def train(_: Trace | None) -> Trace:
-        with turn(_cost(objective, experiment.solver)):
+        with turn(background.cost(objective, experiment.solver)):
             return fit(experiment, data, seconds, abandon_if_stale).trace
 
     key = "trace", experiment.model, experiment.solver
@@ -135,20 +124,9 @@ def limited_run(experiment: Experiment, seconds: float) -> Run:
     return Run(experiment, data, objective, trace)
 
 
-@contextmanager
-def turn(cost: float) -> Iterator[None]:
-    """Wait for a turn to compute; turns must not be nested.
-
-    Thirty short jobs end sooner two at a time than all fighting for the interpreter. Heavy ones queue apart, which
-    bounds their memory and keeps them from holding up the short ones.
-    """
-    lane = _light if cost < 5 * QUICK else _heavy
-    while not lane.acquire(timeout=0.5):
-        abandon_if_stale()
-    try:
-        yield
-    finally:
-        lane.release()
+def turn(cost: float) -> AbstractContextManager[None]:
+    """Wait for a turn to compute, unless a newer rerun replaces this one first. Turns must not be nested."""
+    return scheduler.lane_for(cost).turn(abandon_if_stale)
 
 
 @contextmanager
@@ -157,68 +135,14 @@ def turn_with_a_copy(experiment: Experiment, passes: int) -> Iterator[None]:
     objective = objective_for(dataset(experiment), experiment.model)
     with turn(work(objective) * passes):
         if _upload(experiment):
-            admit(2 * objective.X.nbytes)
+            scheduler.upload_bytes.admit(2 * objective.X.nbytes)
         yield
 
 
-def settle() -> None:
-    """Make sure that the current experiment suits its data: undo a change that does not, or mend a link."""
-    here = state.visit()
-    if here.awaits_file:
-        return
-    try:
-        dataset(here.experiment)
-    except DataError as error:
-        if here.last_good:
-            here.notices.warn(f"{error} The previous settings stay.")
-            here.show(here.last_good)
-        else:
-            here.notices.warn(f"{error} The default is used.")
-            here.experiment = _mended(here.experiment)
-    here.last_good = Link(here.experiment, here.view, here.reading)
-
-
 def _admit(cells: int) -> None:
-    """Runs in progress keep their datasets alive beyond the cache, so those are counted too."""
     limits.require(cells, limits.BUILT_IN_CELLS, "cells for built-in data", "Choose fewer features or a lower degree.")
-    if cells > limits.BUILT_IN_CELLS / 20:
-        gc.collect()
-        if cells + sum(data.train.X.size + data.test.X.size for data in _in_use) > 3 * limits.BUILT_IN_CELLS:
-            raise DataError("The server is busy with other large experiments. Try again in a minute.")
-
-
-def _cost(objective: Objective, solver: Solver) -> float:
-    """A rough forecast, in the units of `work`."""
-    if solver.first_order:
-        return solver.iterations * (
-            work(objective) * (3 if solver.updates_per_pass(objective.rows) > 1 else 1) + 20_000
-        )
-    steps = min(solver.iterations, 50) if solver.tol else solver.iterations
-    return steps * (work(objective) * (objective.size / 10 + 1 if solver.exact else 1) + 300_000)
-
-
-def _mended(experiment: Experiment) -> Experiment:
-    defaults = {name: SETTINGS[name].default for name in vars(Preparation()) if name in experiment.settings()}
-    for name in reversed(defaults):
-        try:
-            dataset(attempt := experiment.replace(**{name: defaults[name]}))
-        except DataError:
-            continue
-        return attempt
-    return experiment.replace(**defaults)
-
-
-def _in_background(here: Visit, experiment: Experiment, data: Dataset, patience: float | None) -> Trace:
-    if not here.job or here.job.gave_up:
-        here.job = Job(experiment, data)
-    job = here.job
-    began = job.seen = time.monotonic()
-    while not wait([job.result], timeout=0.05).done:
-        job.seen = time.monotonic()
-        abandon_if_stale()
-        if patience and job.so_far and not job.stopped and job.seen - began >= patience:
-            return job.so_far
-    return _in_background(here, experiment, data, patience) if job.gave_up else job.result.result()
+    if cells > ALWAYS_ADMITTED:
+        scheduler.built_in_cells.admit(cells)
 
 
 def _upload(experiment: Experiment) -> Upload | None:

@@ -109,7 +109,7 @@ def edit(experiment: Experiment, field: Field) -> None:
                 if "optimizer" not in offered:
                     st.markdown(f"**{names(field)[place]}**")
                 for name in offered:
-                    if controls.applies(name, own):
+                    if own.applies(name):
                         controls.control(name, own, partial(_change, place), f"racer-{place}-")
                 remove = partial(here.look, race=field[:place] + field[place + 1 :])
                 if not fixed:
@@ -120,7 +120,9 @@ def edit(experiment: Experiment, field: Field) -> None:
         return
     entered = {solver.optimizer for solver in field}
     unused = [name for name in optimizers_for(experiment.model.l1) if name not in entered]
-    newcomer = Solver(optimizer=(unused or ["gd"])[0], learning_rate=0.1, iterations=field[0].iterations)
+    newcomer = Solver(learning_rate=0.1, iterations=field[0].iterations)
+    if unused:
+        newcomer = replace(newcomer, optimizer=unused[0])
     add = partial(here.look, race=(*field, newcomer))
     controls.button("Add a run", add, icon=":material/add:", disabled=len(field) == MOST_RACERS)
 
@@ -172,13 +174,17 @@ def show_landscape(experiment: Experiment, field: Field) -> None:
             else tuning.landscape_contours(land, drawn, titles, goal)
         )
         player.chart(figure, f"landscape-{solid}")
-    plane = (
-        f"A plane through the {optimum.weights.size:,} weights that holds the start, the {goal} and {land.held:.0%} "
-        "of the paths' spread."
-    )
+    if land.exact:
+        about = ["The model has two parameters, so this is the whole landscape."]
+    else:
+        about = [
+            f"A plane through the {optimum.weights.size:,} weights that holds the start, the {goal} and "
+            f"{land.held:.0%} of the paths' spread."
+        ]
+    if land.rows < len(dataset.train.y):
+        about.append(f"Drawn from a sample of {land.rows:,} rows.")
+    right.markdown(" ".join(about))
     stretch = f"At the {goal}, the valley is **{formats.number(land.stretch, 2)} times** as long as it is wide."
-    sample = f" Drawn from a sample of {land.rows:,} rows." * (land.rows < len(dataset.train.y))
-    right.markdown(("The model has two parameters, so this is the whole landscape." if land.exact else plane) + sample)
     right.markdown(f"{stretch} The longer it is, the more steps descent needs. Compare the scalings to see it change.")
 
 
