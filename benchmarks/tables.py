@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
-from pages.ui.server.uploads import Upload
 from sklearn import linear_model
 
 from benchmarks.common import heading, mixed_table, problem, report, report_ratio, seconds
 from lrcore import Experiment, LogisticRegression, load_model, model_to_json, read_table, run, summarize
 from lrcore.data.prepare import prepare
+from pages.ui.server.uploads import Upload
 
 _PEAK = """
 import sys, psutil

@@ -47,7 +47,7 @@ def softmax(z: Floats, out: Floats | None = None) -> Floats:
     """
     p = np.empty(len(z)) if out is None else out
     # Taking the top score off them all changes no p, and then nothing overflows.
-    top = z[likeliest(z)]
+    top = highest(z)
     total = 0.0
     for k in range(len(z)):
         p[k] = exp(z[k] - top)
@@ -58,12 +58,20 @@ def softmax(z: Floats, out: Floats | None = None) -> Floats:
 
 
 @formula
+def highest(z: Floats) -> float:
+    top = z[0]
+    for k in range(1, len(z)):
+        top = max(top, z[k])
+    return top
+
+
+@formula
 def likeliest(z: Floats) -> int:
     """The class with the highest score."""
-    best, top = 0, z[0]
+    best = 0
     for k in range(1, len(z)):
-        if z[k] > top:
-            best, top = k, z[k]
+        if z[k] > z[best]:
+            best = k
     return best
 
 

@@ -6,13 +6,14 @@ from sklearn.preprocessing import scale
 
 from lrcore import Experiment, LogisticRegression, run
 from lrcore.experiment import OPTIMIZERS, Solver
+from lrcore.model import threads
 from lrcore.model.objective import Objective
 from lrcore.optim.first_order import Descent
 from lrcore.optim.loop import minimise
 from lrcore.optim.replay import replay
 from lrcore.optim.schedules import rates
 from lrcore.optim.trace import MOST_FRAMES
-from tests.problems import loss_of, overlapping
+from tests.problems import FIRST_ORDER, loss_of, overlapping
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::sklearn.exceptions.ConvergenceWarning", "ignore::scipy.linalg.LinAlgWarning"
@@ -142,6 +143,15 @@ def test_update_rules_follow_their_recurrences(rule):
             adam = v / (1 - 0.9**t) / (np.sqrt(s / (1 - 0.999**t)) + 1e-8)
             w = w - 0.1 * {"momentum": v, "nesterov": g + 0.9 * v, "adam": adam, **scaled}.get(rule, g)
     assert np.allclose(minimise(objective, solver).weights[-1], w, atol=1e-12)
+
+
+@pytest.mark.parametrize("optimizer", [name for name in FIRST_ORDER if Solver(optimizer=name).batch(999) == 999])
+def test_a_rule_is_the_same_in_numpy_on_several_cores_as_compiled_on_one(optimizer, monkeypatch):
+    objective = Objective(*overlapping(classes=3), np.ones(3), l2=0.1, l1=0.02 * OPTIMIZERS[optimizer].takes_l1)
+    solver = Solver(optimizer=optimizer, iterations=5, learning_rate=0.1)
+    compiled = minimise(objective, solver).weights
+    monkeypatch.setattr(threads, "parts", lambda work: 2)
+    assert np.allclose(minimise(objective, solver).weights, compiled, atol=1e-10)
 
 
 def test_batch_descent_on_several_cores_is_the_same_descent():

@@ -169,13 +169,13 @@ class Visit:
         if changes.keys() & {"target", "positive"}:
             self.look(**views.defaults(views.FOR_ONE_TARGET))
         if changes.keys() - {"axes", "added"} or self.experiment.preparation.added != old.preparation.added:
-            self.look(step=UNSET)
+            self.look(step=UNSET, update=0)
 
     def start_over(self, experiment: Experiment, reading: Reading | None = None) -> None:
         """Replace the experiment with one that owes it nothing, and keep the way back."""
         self.by_dataset[self.experiment.source.dataset] = previous = self.query()
         untouched = self.untouched
-        view = replace(self.view, step=UNSET, controls=(), **views.defaults(views.FOR_ONE_TABLE))
+        view = replace(self.view, step=UNSET, update=0, controls=(), **views.defaults(views.FOR_ONE_TABLE))
         self.show(Link(experiment, view, reading or Reading()))
         self.handed, self.last_good, self.linked = self.query(), None, True
         self.keep(previous, untouched)
@@ -214,7 +214,7 @@ class Visit:
         elif dataset == UPLOAD or old.solver.optimizer not in optimizers_for(own.experiment.model.l1):
             following = ()
         experiment = own.experiment.replace(**{name: old[name] for name in following})
-        view = replace(view, step=UNSET, **{name: getattr(own.view, name) for name in views.FOR_ONE_TABLE})
+        view = replace(view, step=UNSET, update=0, **{name: getattr(own.view, name) for name in views.FOR_ONE_TABLE})
         self.show(Link(experiment, view, own.reading))
 
     def _resolved(self, query: Query) -> Link:
