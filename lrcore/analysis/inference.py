@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, ndtr
+from scipy.special import chdtrc, ndtr, ndtri
 
 from lrcore import limits
 from lrcore.analysis.findings import (
@@ -19,7 +20,6 @@ from lrcore.analysis.findings import (
     SummaryFinding,
 )
 from lrcore.analysis.firth import firth_weights
-from lrcore.analysis.metrics import Z_95
 from lrcore.data.encoding import encode, is_missing, learn_columns, read_features
 from lrcore.data.target import positive_last, present_classes, read_classes
 from lrcore.data.terms import Terms, unscaled_terms
@@ -35,6 +35,10 @@ from lrcore.optim.trace import Stop
 from lrcore.predictor import Predictor
 from lrcore.reading.roles import guess_roles
 
+Z_95 = float(ndtri(0.975))  # a 95% interval reaches this many standard errors to each side
+LAST_STEPS = 3  # of Newton's method, after the fit
+SETTLED = 3e-8  # a step this small leaves the Hessian as good as it was
+SUGGESTED_L2 = 0.01
 _COLUMNS = pd.Index(["coef", "std_err", "z", "p_value", "ci_low", "ci_high", "odds_ratio"])
 
 
@@ -106,7 +110,8 @@ def summarize(
     chosen = [] if features is None else list(features)
     roles = {} if chosen else guess_roles(frame)
     values = read_features(frame, roles, target, chosen, categorical, numeric)
-    rows = np.flatnonzero(~np.logical_or.reduce([is_missing(column) for column in (all_classes, *values.values())]))
+    incomplete = np.logical_or.reduce([is_missing(column) for column in (all_classes, *values.values())])
+    rows = np.flatnonzero(~incomplete)
     classes = positive_last(present_classes(all_classes, rows, target), positive)
     if firth and (len(classes.labels) > 2 or l2):
         raise SettingError("Firth's method is for two classes and no other penalty. With more classes, use l2.")
@@ -130,25 +135,35 @@ def summarize(
         findings.append(MissingRows(rows=len(frame) - len(rows)))
 
     trace = minimise(objective, Solver(optimizer="auto", iterations=300, tol=1e-9), time_limit)
-    weights, method = trace.weights[-1], "firth" if firth else "l2" if l2 else "ordinary"
-    if separation := find_separation(objective, weights):
+    weights = trace.weights[-1]
+    separation = find_separation(objective, weights)
+    if separation:
         separated = SeparatedClasses(
             columns=names[kept][list(separation.columns)].tolist(),
             classes=[classes.values[k] for k in separation.classes],
             cause=separation.describe(names[kept].tolist(), classes.labels),
             proven=separation.proven,
-            fix={"firth": True} if objective.classes == 2 else {"l2": 0.01},
+            fix={"firth": True} if objective.classes == 2 else {"l2": SUGGESTED_L2},
         )
         findings.insert(0, separated)
-        method = "firth" if firth else "none"
     elif trace.stop not in (Stop.CONVERGED, Stop.STALLED):
         raise DataError("The fit did not converge in time. Choose fewer features.")
     if firth:
+        method = "firth"
         weights = firth_weights(objective, time_limit)
+    elif separation:
+        method = "none"
+    elif l2:
+        method = "l2"
+    else:
+        method = "ordinary"
 
     weights, covariance = _estimates(objective, weights, method)
     table = _table(weights, covariance, terms, kept, classes.values)
     counts, two = np.bincount(classes.codes), objective.classes == 2
+    predictor = None
+    if method != "none":
+        predictor = Predictor(target, tuple(classes.labels), terms, _widened(weights, kept), impute=False)
     return Summary(
         terms=table,
         target=target,
@@ -159,27 +174,36 @@ def summarize(
         log_likelihood=-len(rows) * (objective.evaluate(weights).loss - float(objective.penalty(weights))),
         null_log_likelihood=float(counts @ np.log(counts / len(rows))),
         findings=findings,
-        predictor=None
-        if method == "none"
-        else Predictor(target, tuple(classes.labels), terms, _widened(weights, kept), False),
+        predictor=predictor,
     )
 
 
 def _estimates(objective: Objective, weights: Floats, method: str) -> tuple[Floats, Floats]:
     """Weights with the reference class at 0, and each other class's covariance, shaped (classes, d + 1, d + 1)."""
     K, width = objective.shape
-    weights = weights - weights[0] if K > 1 else weights.copy()
-    free = np.arange(width * (K > 1), K * width)
+    if K > 1:
+        weights = weights - weights[0]
+        free = np.arange(width, K * width)  # all but the reference class's
+    else:
+        weights = weights.copy()
+        free = np.arange(width)
     others = len(free) // width
-    if method in ("none", "l2"):
-        return weights * (math.nan if method == "none" else 1), np.full((others, width, width), math.nan)
-    for _ in range(3):  # each Hessian pays for a last Newton step; one that moves the weights needs a new Hessian
+    no_covariance = np.full((others, width, width), math.nan)
+    if method == "none":
+        return np.full_like(weights, math.nan), no_covariance
+    if method == "l2":
+        return weights, no_covariance
+    # Each Hessian pays for a last Newton step; one that moves the weights needs a new Hessian.
+    for _ in range(LAST_STEPS):
         inverse = np.linalg.inv(objective.hessian(weights, free if K > 1 else None))
-        step = inverse @ objective.evaluate(weights).gradient.flat[free] * (method == "ordinary")
-        weights.flat[free] -= step
-        if np.max(abs(step)) < 3e-8:
+        if method == "firth":  # its weights are not meant to be the likelihood's maximum
             break
-    return weights, np.einsum("kikj->kij", inverse.reshape(others, width, others, width)) / objective.rows
+        step = inverse @ objective.evaluate(weights).gradient.flat[free]
+        weights.flat[free] -= step
+        if np.max(abs(step)) < SETTLED:
+            break
+    diagonal_blocks = np.einsum("kikj->kij", inverse.reshape(others, width, others, width))
+    return weights, diagonal_blocks / objective.rows
 
 
 def _table(weights: Floats, covariance: Floats, terms: Terms, kept: np.ndarray, classes: list[Any]) -> pd.DataFrame:
@@ -187,29 +211,18 @@ def _table(weights: Floats, covariance: Floats, terms: Terms, kept: np.ndarray, 
     own_units[0, 1:] = -terms.centre[kept] / terms.spread[kept]
     coef = (weights[-len(covariance) :] @ own_units.T).ravel()
     error = np.sqrt(((own_units @ covariance) * own_units).sum(axis=-1)).ravel()
-    names = [
-        "intercept",
-        *(
-            name if name != "intercept" else "intercept (column)"
-            for name, used in zip(terms.inputs, kept, strict=True)
-            if used
-        ),
-    ]
-    index = (
-        pd.MultiIndex.from_product([classes[1:], names], names=["class", "term"])
-        if len(classes) > 2
-        else pd.Index(names, name="term")
-    )
+    names = ["intercept"]
+    for name in compress(terms.inputs, kept):
+        names.append("intercept (column)" if name == "intercept" else name)
+    if len(classes) > 2:
+        index = pd.MultiIndex.from_product([classes[1:], names], names=["class", "term"])
+    else:
+        index = pd.Index(names, name="term")
     with np.errstate(over="ignore"):
-        columns = [
-            coef,
-            error,
-            coef / error,
-            2 * ndtr(-abs(coef / error)),
-            coef - Z_95 * error,
-            coef + Z_95 * error,
-            np.exp(coef),
-        ]
+        z = coef / error
+        odds_ratio = np.exp(coef)
+    p_value = 2 * ndtr(-abs(z))
+    columns = [coef, error, z, p_value, coef - Z_95 * error, coef + Z_95 * error, odds_ratio]
     return pd.DataFrame(np.column_stack(columns), index, _COLUMNS.copy())
 
 

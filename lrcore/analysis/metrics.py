@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binomtest
 from sklearn import metrics
 
 from lrcore.data.prepare import Dataset
 from lrcore.model import Floats, Ints
 from lrcore.predictor import decide
 
-Z_95 = 1.959963984540054
+FINE_BINS, COARSE_BINS = 10, 5  # of a calibration curve
+ROWS_FOR_FINE_BINS = 500
+SAME_COST = 1e-12  # costs that differ by less than this share differ only by rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +35,16 @@ class Confusion:
 
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval for the accuracy, which stays inside [0, 1] even for a perfect score."""
-        n, p = self.rows, self.accuracy
-        middle, half = p + Z_95**2 / (2 * n), Z_95 * np.sqrt(p * (1 - p) / n + Z_95**2 / (4 * n * n))
-        return (middle - half) / (1 + Z_95**2 / n), (middle + half) / (1 + Z_95**2 / n)
+        low, high = binomtest(self.correct, self.rows).proportion_ci(method="wilson")
+        return float(low), float(high)
 
     def per_class(self) -> pd.DataFrame:
-        hits, actual, predicted = self.counts.diagonal(), self.counts.sum(axis=1), self.counts.sum(axis=0)
-        with np.errstate(invalid="ignore"):
-            shares = {"precision": hits / predicted, "recall": hits / actual, "f1": 2 * hits / (actual + predicted)}
-        return pd.DataFrame(shares | {"rows": actual})
+        # Each cell of the matrix stands in for all the rows that it counts, so the time does not grow with the data.
+        actual, predicted = np.indices(self.counts.shape)
+        precision, recall, f1, _ = metrics.precision_recall_fscore_support(
+            actual.ravel(), predicted.ravel(), sample_weight=self.counts.ravel(), zero_division=np.nan
+        )
+        return pd.DataFrame({"precision": precision, "recall": recall, "f1": f1, "rows": self.counts.sum(axis=1)})
 
 
 class Ranking(NamedTuple):
@@ -56,7 +60,8 @@ class Ranking(NamedTuple):
 
 def confusion(y: Ints, p: Floats, threshold: float = 0.5) -> Confusion:
     classes = p.shape[1]
-    return Confusion(np.bincount(y * classes + decide(p, threshold), minlength=classes**2).reshape(classes, classes))
+    cells = y * classes + decide(p, threshold)  # each row's place in the matrix, read line by line
+    return Confusion(np.bincount(cells, minlength=classes**2).reshape(classes, classes))
 
 
 def baseline(dataset: Dataset) -> float:
@@ -69,27 +74,30 @@ def ranking(member: np.ndarray, p: Floats) -> Ranking | None:
         return None
     false_rate, true_rate, _ = metrics.roc_curve(member, p)
     precision, recall, _ = metrics.precision_recall_curve(member, p, drop_intermediate=True)
-    areas = float(np.trapezoid(true_rate, false_rate)), float(-np.diff(recall) @ precision[:-1])
-    return Ranking(false_rate, true_rate, areas[0], recall, precision, areas[1])
+    auc = float(np.trapezoid(true_rate, false_rate))
+    average_precision = float(-np.diff(recall) @ precision[:-1])  # from the curve, which saves sorting the rows again
+    return Ranking(false_rate, true_rate, auc, recall, precision, average_precision)
 
 
 def calibration(member: np.ndarray, p: Floats) -> tuple[Floats, Floats, Ints]:
     """For each bin of probability that holds rows: the mean prediction, the share that came true, and the count."""
-    count = 10 if len(p) >= 500 else 5
-    bins = np.minimum(p * count, count - 1).astype(np.intp)
-    rows = np.bincount(bins)
-    used = rows > 0
-    return np.bincount(bins, p)[used] / rows[used], np.bincount(bins, member)[used] / rows[used], rows[used]
+    from sklearn.calibration import calibration_curve  # slow to import, and only one chart needs it
+
+    bins = FINE_BINS if len(p) >= ROWS_FOR_FINE_BINS else COARSE_BINS
+    came_true, predicted = calibration_curve(member, p, n_bins=bins, pos_label=True)
+    # scikit-learn gives no counts. It puts a probability that lies on an edge in the lower bin.
+    inner_edges = np.linspace(0, 1, bins + 1)[1:-1]
+    rows = np.bincount(inner_edges.searchsorted(p))
+    return predicted, came_true, rows[rows > 0]
 
 
 def cheapest_threshold(y: Ints, p: Floats, false_alarm: float, miss: float) -> float:
     """The threshold with the lowest total cost on these rows; among equals, the nearest to the theoretical one."""
     thresholds = np.arange(1, 100) / 100
     negative, positive = np.sort(p[y == 0]), np.sort(p[y == 1])
-    alarms, misses = (
-        len(negative) - negative.searchsorted(thresholds, "right"),
-        positive.searchsorted(thresholds, "right"),
-    )
+    alarms = len(negative) - negative.searchsorted(thresholds, "right")
+    misses = positive.searchsorted(thresholds, "right")
     cost = false_alarm * alarms + miss * misses
-    best = thresholds[cost <= cost.min() * (1 + 1e-12)]
-    return float(best[abs(best - false_alarm / (false_alarm + miss)).argmin()])
+    best = thresholds[cost <= cost.min() * (1 + SAME_COST)]
+    theoretical = false_alarm / (false_alarm + miss)
+    return float(best[abs(best - theoretical).argmin()])

@@ -45,6 +45,19 @@ def test_undefined_metrics_are_not_zero():
     assert ours.ranking(np.array([False, False]), np.array([0.1, 0.2])) is None
 
 
+def test_a_class_without_rows_keeps_its_line():
+    shares = ours.Confusion(np.array([[3, 1, 0], [2, 0, 0], [0, 0, 0]])).per_class()
+    expected = [[0.6, 0.75, 2 / 3, 4], [0, 0, 0, 2], [np.nan, np.nan, np.nan, 0]]
+    assert np.allclose(shares, expected, equal_nan=True)
+
+
+def test_calibration_counts_the_rows_of_the_bins_that_it_averages():
+    p = np.array([0.0, 0.2, 0.3, 0.4, 1.0])  # 0.2 and 0.4 lie on edges
+    predicted, came_true, rows = ours.calibration(np.zeros(5, dtype=bool), p)
+    assert predicted == pytest.approx([0.1, 0.35, 1.0])
+    assert came_true.tolist() == [0, 0, 0] and rows.tolist() == [2, 2, 1]
+
+
 def test_the_cheapest_threshold_of_calibrated_probabilities_is_the_cost_ratio():
     rng = np.random.default_rng(0)
     p = rng.random(200_000)
