@@ -2,20 +2,80 @@
 
 import json
 import os
-from typing import Any
+import sys
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
+import msgspec
 import numpy as np
 
 from lrcore import limits
 from lrcore.data.encoding import Column
-from lrcore.data.terms import unscaled_terms
+from lrcore.data.terms import count_terms, unscaled_terms
 from lrcore.errors import DataError
 from lrcore.experiment import SETTINGS
-from lrcore.model import Floats
 from lrcore.predictor import Predictor
 from lrcore.reading.read import file_bytes
 
 FORMAT, VERSION = "lrcore-model", 1
+
+Finite = Annotated[float, msgspec.Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
+Positive = Annotated[float, msgspec.Meta(gt=0, le=sys.float_info.max)]
+Probability = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Degree = Annotated[int, msgspec.Meta(ge=int(SETTINGS["degree"].low), le=int(SETTINGS["degree"].high))]
+
+
+class SavedColumn(msgspec.Struct):
+    name: str
+    levels: tuple[str, ...]
+    typical: Finite
+
+    def __post_init__(self) -> None:
+        if not self.levels:
+            return
+        if len(self.levels) < 2 or _has_repeats(self.levels):
+            raise ValueError("A category needs two or more levels, all different")
+        if self.typical not in range(len(self.levels)):
+            raise ValueError("`typical` is not the place of a level")
+
+    def column(self) -> Column:
+        typical = int(self.typical) if self.levels else self.typical
+        return Column(self.name, self.levels, typical)
+
+
+class SavedModel(msgspec.Struct):
+    """The schema of format 1. msgspec checks each entry, and `__post_init__` that the entries agree."""
+
+    version: Literal[1]
+    target: str
+    classes: Annotated[tuple[str, ...], msgspec.Meta(min_length=2, max_length=limits.CLASSES)]
+    threshold: Probability
+    impute: bool
+    columns: Annotated[list[SavedColumn], msgspec.Meta(min_length=1)]
+    degree: Degree
+    centre: list[Finite]
+    spread: list[Positive]
+    weights: list[list[Finite]]
+
+    def __post_init__(self) -> None:
+        if _has_repeats(self.classes):
+            raise ValueError("`classes` names a class twice")
+        if _has_repeats([saved.name for saved in self.columns]):
+            raise ValueError("`columns` names a column twice")
+        terms = count_terms([saved.column() for saved in self.columns], self.degree)
+        if len(self.centre) != terms or len(self.spread) != terms:
+            raise ValueError("`centre` and `spread` need one number for each term")
+        scores = 1 if len(self.classes) == 2 else len(self.classes)
+        if len(self.weights) != scores:
+            raise ValueError("`weights` needs one row for two classes, and otherwise a row for each class")
+        if any(len(row) != 1 + terms for row in self.weights):
+            raise ValueError("Each row of `weights` needs an intercept and one number for each term")
+
+    def predictor(self) -> Predictor:
+        terms = unscaled_terms(tuple(saved.column() for saved in self.columns), self.degree, rows=0)
+        terms.centre[:] = self.centre
+        terms.spread[:] = self.spread
+        return Predictor(self.target, self.classes, terms, np.array(self.weights), self.impute, self.threshold)
 
 
 def model_to_json(model: Predictor) -> str:
@@ -40,7 +100,7 @@ def load_model(source: str | os.PathLike[str] | bytes) -> Predictor:
     """From a path or the file's bytes. Raises DataError for a damaged file or one from a newer release."""
     data = file_bytes(source)
     try:
-        content = json.loads(data)
+        content = json.loads(data)  # unlike msgspec's parser, it takes the byte order mark that an editor may add
     except (ValueError, RecursionError):
         raise DataError("This model file is damaged: it is not complete JSON.") from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
@@ -48,49 +108,11 @@ def load_model(source: str | os.PathLike[str] | bytes) -> Predictor:
     if isinstance(version := content.get("version"), int) and version > VERSION:
         raise DataError(f"This model file has format {version}, from a newer release. Upgrade lrcore to open it.")
     try:
-        return _predictor(content)
-    except KeyError as error:
-        raise DataError(f"This model file is damaged: {error} is missing.") from None
-    except (TypeError, ValueError, OverflowError) as error:
-        raise DataError(f"This model file is damaged: {error}") from None
+        saved = msgspec.convert(content, SavedModel)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise DataError(f"This model file is damaged. {error}.") from None
+    return saved.predictor()
 
 
-def _predictor(content: dict[str, Any]) -> Predictor:
-    _require(content["version"] == VERSION, "version")
-    classes, columns = _texts(content["classes"], "classes"), tuple(map(_column, content["columns"]))
-    _require(2 <= len(classes) <= limits.CLASSES, "classes")
-    _require(0 < len(columns) == len({column.name for column in columns}), "columns")
-    _require(isinstance(content["impute"], bool) and isinstance(content["target"], str), "impute or target")
-    _require(0 <= _numbers(content, "threshold", ()) <= 1, "threshold")
-    terms = unscaled_terms(columns, SETTINGS["degree"].check("degree", content["degree"]), 0)
-    terms.centre[:], terms.spread[:] = (_numbers(content, name, terms.centre.shape) for name in ("centre", "spread"))
-    _require((terms.spread > 0).all(), "spread")
-    weights = _numbers(content, "weights", (1 if len(classes) == 2 else len(classes), len(terms.centre) + 1))
-    return Predictor(content["target"], classes, terms, weights, content["impute"], float(content["threshold"]))
-
-
-def _column(content: dict[str, Any]) -> Column:
-    levels, typical = _texts(content["levels"], "levels"), float(_numbers(content, "typical", ()))
-    _require(
-        isinstance(content["name"], str) and (not levels or (len(levels) > 1 and typical in range(len(levels)))),
-        "columns",
-    )
-    return Column(content["name"], levels, int(typical) if levels else typical)
-
-
-def _texts(items: Any, name: str) -> tuple[str, ...]:
-    _require(
-        isinstance(items, list) and all(isinstance(item, str) for item in items) and len(set(items)) == len(items), name
-    )
-    return tuple(items)
-
-
-def _numbers(content: dict[str, Any], name: str, shape: tuple[int, ...]) -> Floats:
-    values = np.array(content[name])
-    _require(values.dtype.kind in "if" and values.shape == shape and np.isfinite(values).all(), name)
-    return values.astype(np.float64)
-
-
-def _require(holds: object, name: str) -> None:
-    if not holds:
-        raise ValueError(f"the entry {name} does not fit the rest.")
+def _has_repeats(names: Sequence[str]) -> bool:
+    return len(set(names)) < len(names)

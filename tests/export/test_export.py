@@ -117,6 +117,27 @@ def test_any_damaged_entry_is_refused(entry, junk):
         load_model(json.dumps(json.loads(FORMAT_1.read_bytes()) | {entry: junk}).encode())
 
 
+@pytest.mark.parametrize(
+    ("entry", "value", "cause"),
+    [
+        ("threshold", 1.5, "threshold"),
+        ("classes", ["a", "a"], "a class twice"),
+        ("centre", [0.0], "one number for each term"),
+        ("spread", [0.0], r"> 0.0 - at `\$.spread"),
+        ("weights", [[float("nan")]], r"at `\$.weights"),
+        ("columns", [{"name": "x", "levels": ["a", "b"], "typical": 2}], "not the place of a level"),
+        ("columns", [{"name": "x", "levels": []}], "missing required field `typical`"),
+    ],
+)
+def test_a_damaged_entry_is_named(entry, value, cause):
+    with pytest.raises(DataError, match=cause):
+        load_model(json.dumps(json.loads(FORMAT_1.read_bytes()) | {entry: value}).encode())
+
+
+def test_a_model_file_opens_after_an_editor_adds_a_byte_order_mark():
+    assert (load_model(b"\xef\xbb\xbf" + FORMAT_1.read_bytes()).weights == load_model(FORMAT_1).weights).all()
+
+
 def test_no_cell_becomes_a_formula():
     data = to_csv(pd.DataFrame({"=A1": ["=1+1", "+x", "-y", "@z", " =w", "是", None], "n": -1.5}))
     rows = list(csv.reader(io.StringIO(data.decode("utf-8-sig"))))
