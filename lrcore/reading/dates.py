@@ -1,72 +1,88 @@
-"""Dates in their usual spellings."""
+"""Dates in their usual spellings. Patterns cut a text into its parts, and pandas says what the parts mean."""
 
 import pandas as pd
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DAY = r"\d{1,2}(?:st|nd|rd|th)?\.?"
+_MONTH = r"(?P<month>[a-z]{3})[a-z]*\.?"
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?\.?"
 _TIME = (
-    r"(?:(?:[ t]|, )(?P<time>\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?)"
-    r" ?(?P<half>[ap]m)? ?(?P<zone>z|utc|[-+]\d\d:?\d\d)?)?$"
+    r"(?:(?:[ t]|, )(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<seconds>\d\d)(?:\.(?P<fraction>\d{1,6})\d*)?)?"
+    r" ?(?P<half>[ap]m)? ?(?:z|utc|(?P<zone>[-+]\d\d:?\d\d))?)?$"
 )
 _SPELLINGS = (
     r"^(?P<year>\d{4})[-/.年] ?(?P<month>\d{1,2})[-/.月] ?(?P<day>\d{1,2})日?",
     r"^(?P<first>\d{1,2})(?P<mark>[-/.]) ?(?P<second>\d{1,2})[-/.] ?(?P<year>\d{4}|\d\d)",
-    rf"^(?:[a-z]+, )?(?P<day>{_DAY})[- /]?(?P<month>{_MONTH})[- /,]*(?P<year>\d{{4}}|\d\d)",
-    rf"^(?:[a-z]+, )?(?P<month>{_MONTH})[- /](?P<day>{_DAY}),?[- /](?P<year>\d{{4}}|\d\d)",
+    rf"^(?:[a-z]+, )?{_DAY}[- /]?{_MONTH}[- /,]*(?P<year>\d{{4}}|\d\d)",
+    rf"^(?:[a-z]+, )?{_MONTH}[- /]{_DAY},?[- /](?P<year>\d{{4}}|\d\d)",
 )
-_MONTHS = {
-    name: str(n)
-    for n, name in enumerate(["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"], 1)
-}
+SAMPLE = 50  # distinct texts that decide whether a column is worth reading as dates
+MONTHS = 12
+CLOCK_HOURS = 12
 
 
 def looks_like_dates(texts: pd.Series) -> bool:
-    sample = texts.iloc[:50].str.lower()
-    return sum(int(sample.str.match(spelling + _TIME).sum()) for spelling in _SPELLINGS) > len(sample) / 2
+    sample = texts.iloc[:SAMPLE].str.lower()
+    matches = sum(int(sample.str.match(spelling + _TIME).sum()) for spelling in _SPELLINGS)
+    return matches > len(sample) / 2
 
 
 def read_dates(texts: pd.Series, day_first: bool | None) -> tuple[pd.Series, bool | None]:
-    """The dates, NaT where a text is none; and `day_first` if nothing in the texts settled the order."""
-    texts, pieces, assumed = texts.str.lower(), [], None
+    """The dates, NaT where a text is none; and the order that was assumed, if nothing in the texts settled it."""
+    texts = texts.str.lower()
+    pieces, assumed = [], None
     for spelling in _SPELLINGS:
-        parts = texts[texts.str.match(spelling + _TIME)].str.extract(spelling + _TIME)
-        if parts.empty:
+        matching = texts[texts.str.match(spelling + _TIME)]
+        if matching.empty:
             continue
+        parts = matching.str.extract(spelling + _TIME)
         if "first" in parts:
-            first, second = parts["first"].astype(int), parts["second"].astype(int)
-            if (first > 12).any() or (second > 12).any():
-                days_lead = (first > 12).sum() >= (second > 12).sum()
+            days_lead = _order_shown(parts)
+            if days_lead is None:
+                dotted = bool(parts["mark"].iloc[0] == ".")
+                days_lead = assumed = dotted if day_first is None else day_first
+            if days_lead:
+                parts = parts.rename(columns={"first": "day", "second": "month"})
             else:
-                assumed = days_lead = bool(parts["mark"].iloc[0] == ".") if day_first is None else day_first
-            parts["day"], parts["month"] = (
-                (parts["first"], parts["second"]) if days_lead else (parts["second"], parts["first"])
-            )
-        pieces.append(_assembled(parts))
+                parts = parts.rename(columns={"first": "month", "second": "day"})
+        pieces.append(_moments(parts))
     return pd.concat(pieces).reindex(texts.index), assumed
 
 
-def _assembled(parts: pd.DataFrame) -> pd.Series:
-    year = parts["year"].mask(
-        parts["year"].str.len() == 2, (parts["year"] < "69").map({True: "20", False: "19"}) + parts["year"]
-    )
-    month = parts["month"].str[:3].replace(_MONTHS).str.zfill(2)
-    day = parts["day"].str.rstrip("stndrh.").str.zfill(2)
-    time = parts["time"].fillna("00:00").astype("str").str.replace(r"^(\d):", r"0\1:", regex=True)
-    zone = (
-        parts["zone"]
-        .fillna("")
-        .astype("str")
-        .replace(
-            {
-                "z": "",
-                "utc": "",
-            }
-        )
-        .replace("", "+00:00")
-    )
-    moments = pd.to_datetime(
-        year + "-" + month + "-" + day + "T" + time + zone, format="ISO8601", errors="coerce", utc=True
-    )
-    noon = time.str.startswith("12")
-    shift = 12 * ((parts["half"] == "pm") & ~noon).astype(int) - 12 * ((parts["half"] == "am") & noon).astype(int)
-    return (moments.dt.tz_localize(None) + pd.to_timedelta(shift, unit="h")).astype("datetime64[us]")
+def _order_shown(parts: pd.DataFrame) -> bool | None:
+    """Whether the day comes first, judged by the numbers that are too large for a month. None if there are none."""
+    first_is_day = (parts["first"].astype(int) > MONTHS).sum()
+    second_is_day = (parts["second"].astype(int) > MONTHS).sum()
+    if not first_is_day and not second_is_day:
+        return None
+    return bool(first_is_day >= second_is_day)
+
+
+def _moments(parts: pd.DataFrame) -> pd.Series:
+    """Each row's parts are written out in one order, with the format that fits them. Zones become UTC.
+
+    Left to work out each text's format by itself, pandas would take many times as long.
+    """
+    texts = parts["year"] + " " + parts["month"] + " " + parts["day"]
+    formats = parts["year"].str.len().map({2: "%y", 4: "%Y"})
+    formats += " %m %d" if parts["month"].iloc[0].isdigit() else " %b %d"
+    if parts["hour"].notna().any():
+        times, time_formats = _times(parts)
+        texts += times
+        formats += time_formats
+    pieces = [
+        pd.to_datetime(alike, format=pattern, errors="coerce", utc=True).dt.tz_localize(None).astype("datetime64[us]")
+        for pattern, alike in texts.groupby(formats)
+    ]
+    return pd.concat(pieces)
+
+
+def _times(parts: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Each row's time of day, and its format."""
+    parts = parts.fillna({"hour": "0", "minute": "0", "seconds": "0", "fraction": "0", "half": "", "zone": ""})
+    hour = parts["hour"].astype(int)
+    on_clock = (parts["half"] != "") & (hour <= CLOCK_HOURS)  # in 13:30 pm, the pm adds nothing
+    hour = hour.mask(on_clock & (hour == 0), CLOCK_HOURS)  # 0:30 am is 12:30 am
+    times = " " + hour.astype("str") + ":" + parts["minute"] + ":" + parts["seconds"] + "." + parts["fraction"]
+    times += parts["half"].where(on_clock, "") + parts["zone"]
+    formats = on_clock.map({True: " %I:%M:%S.%f%p", False: " %H:%M:%S.%f"})
+    formats += (parts["zone"] != "").map({True: "%z", False: ""})
+    return times, formats
