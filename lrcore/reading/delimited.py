@@ -14,6 +14,17 @@ Row = tuple[int, list[str]]  # its line in the file, and its cells
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 _NOT_A_TABLE = re.compile(r'\s*(<!doctype|<html|<\?xml|%PDF|\{\\rtf|\{\s*"|\[\s*[\[{])', re.IGNORECASE)
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n|$)|\r\n?|\n")
+
+# The separator is judged on the start of the file.
+SEARCHED_CHARACTERS = 300_000
+SAMPLE_LINES = 60
+SAMPLE_LINE_LENGTH = 3000
+SAMPLE_CHARACTERS = 12_000
+_QUOTED = re.compile(r'"[^"]*"')
+_PADDED_SEPARATOR = re.compile(r" [,;|\t]|[,;|\t] ")
+_RUN_OF_SPACES = re.compile(r"\S  +\S")
+_COMMA_TOUCHING_A_WORD = re.compile(r"[^\d\s],\S|\S,[^\d\s]")
 
 
 def detect_encoding(data: bytes) -> str:
@@ -37,19 +48,41 @@ def decode(data: bytes, encoding: str) -> str:
 
 
 def detect_separator(text: str) -> str:
-    import clevercsv  # slow to import, and only uploads need it
+    """The candidate under which CleverCSV finds the most regular rows and the most familiar cells."""
+    from clevercsv.consistency import ConsistencyDetector  # slow to import, and only uploads need it
+    from clevercsv.dialect import SimpleDialect
 
-    lines = [line.strip(" ")[:3000] for line in text[:300_000].splitlines() if line.strip() and line[0] != "#"]
-    # Padding must not look like a separator, and a run of spaces counts as one.
-    sample = re.sub(r" ?([,;|\t]) ?", r"\1", re.sub(" +", " ", "\n".join(lines[:60])[:12_000]))
-    dialect = sample and clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS), method="consistency")
-    return (dialect and dialect.delimiter) or ","
+    lines = [line for line in text[:SEARCHED_CHARACTERS].splitlines() if line.strip() and not line.startswith("#")]
+    lines = [line[:SAMPLE_LINE_LENGTH] for line in lines[:SAMPLE_LINES]]
+    sample = "\n".join(lines)[:SAMPLE_CHARACTERS]
+    dialects = [SimpleDialect(mark, quotechar='"', escapechar="") for mark in _candidates(sample)]
+    scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)
+    return max(dialects, key=lambda dialect: scores[dialect].Q).delimiter
+
+
+def _candidates(sample: str) -> list[str]:
+    """CleverCSV counts every space as a separator, so it is not offered the marks that padding would mislead it to.
+
+    The first wins a tie, so the marks that are rarest inside a cell lead. A single column ends up with the comma.
+    """
+    unquoted = _QUOTED.sub('""', sample)
+    rare = [mark for mark in "\t|;" if mark in sample]
+    if _in_most_lines(_PADDED_SEPARATOR, unquoted):
+        return [*rare, ","]
+    if _in_most_lines(_RUN_OF_SPACES, unquoted) and not _COMMA_TOUCHING_A_WORD.search(unquoted):
+        return [*rare, " "]  # the columns are lined up with spaces, and any commas are inside numbers
+    return [*rare, ",", " "]
+
+
+def _in_most_lines(pattern: re.Pattern[str], text: str) -> bool:
+    lines = text.splitlines()
+    return sum(1 for line in lines if pattern.search(line)) > len(lines) / 2
 
 
 def text_rows(text: str, separator: str) -> Iterator[Row]:
     if '"' not in text and separator != " ":
         limits.require(text.count(separator) + text.count("\n"), limits.CELLS, "cells")
-    lines: Iterator[str] = (line[0] for line in re.finditer(r"[^\r\n]+(?:\r\n?|\n|$)|\r\n?|\n", text))
+    lines: Iterator[str] = (line[0] for line in _LINE.finditer(text))
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     ended: list[bool] = []
