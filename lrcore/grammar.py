@@ -1,21 +1,37 @@
 """Small helpers for messages."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import SupportsIndex
 
+NAMED = 4  # a longer list is cut short
+SHORT_LABEL = 3  # characters
 
-def listed(names: Sequence[object], most: int = 4) -> str:
-    """ "a, b and c", or "a, b, c and 7 more"."""
-    words = [str(name) for name in names]
-    if len(words) > most:
-        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+def listed(names: Sequence[object], most: int = NAMED, total: int | None = None) -> str:
+    """Gives "a, b and c", or "a, b, c and 7 more". `total` is how many there are, if `names` is only the first few."""
+    total = total or len(names)
+    words = [str(name) for name in islice(names, most)]
+    if total > most:
+        shown = words[: most - 1]
+        words = [*shown, f"{total - len(shown):,} more"]
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
 def class_name(target: str, label: object) -> str:
     """A bare 1 or Yes says little, so it is given with its column: admit = 1."""
-    return f"{target} = {label}" if len(str(label)) <= 3 or str(label).lower() in ("true", "false") else str(label)
+    text = str(label)
+    if len(text) <= SHORT_LABEL or text.lower() in ("true", "false"):
+        return f"{target} = {text}"
+    return text
 
 
 def counted(count: SupportsIndex, noun: str) -> str:
-    return f"{int(count):,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+    number = int(count)
+    if number == 1:
+        return f"1 {noun}"
+    if noun.endswith("s"):
+        return f"{number:,} {noun}es"
+    return f"{number:,} {noun}s"

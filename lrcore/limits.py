@@ -9,6 +9,8 @@ def _limit(name: str, default: int) -> int:
     return int(os.environ.get(f"LRCORE_MAX_{name}", default))
 
 
+MB = 2**20  # bytes
+
 FILE_MB = _limit("FILE_MB", 50)
 UNPACKED_MB = _limit("UNPACKED_MB", 200)  # workbooks and Parquet files are compressed
 COLUMNS = _limit("COLUMNS", 2_000)

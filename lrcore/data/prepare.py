@@ -9,14 +9,19 @@ import numpy as np
 from sklearn.model_selection import train_test_split
 
 from lrcore.data.encoding import UNSEEN, Column, Values, encode, is_missing, learn_columns, read_features
+from lrcore.data.notes import ConstantFeatures, RowsDropped, RowsFilledIn, TargetMissing, UnseenLevels
 from lrcore.data.target import positive_last, present_classes, read_classes
 from lrcore.data.terms import Terms, unscaled_terms
 from lrcore.errors import DataError
 from lrcore.experiment import Preparation
-from lrcore.grammar import class_name, counted, listed
+from lrcore.grammar import class_name, listed
 from lrcore.model import Floats, Ints
 from lrcore.reading.levels import Levels
+from lrcore.reading.notes import Note
 from lrcore.reading.table import Table
+
+AXIS_ROWS, AXIS_CELLS = 2000, 1_000_000  # the most that are looked at to choose the plane
+TINY = 1e-300  # keeps a division by zero away
 
 
 class Rows(NamedTuple):
@@ -36,13 +41,17 @@ class Dataset:
     typical: Floats  # the mean training row, encoded: where a slice holds the other columns
     constant: tuple[str, ...]  # features left out because they never change in the training rows
     dropped: int  # rows with a missing value
-    notes: tuple[str, ...]
+    typed_notes: tuple[Note, ...]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(note.sentence() for note in self.typed_notes)
 
     @property
     def class_names(self) -> tuple[str, ...]:
-        return (
-            tuple(class_name(self.target, label) for label in self.classes) if len(self.classes) == 2 else self.classes
-        )
+        if len(self.classes) != 2:
+            return self.classes
+        return tuple(class_name(self.target, label) for label in self.classes)
 
     def on_plane(self, positions: Floats) -> Floats:
         """The terms of points on the plane."""
@@ -66,15 +75,15 @@ def prepare(
     )
     usable, notes = _usable_rows(all_classes, features, target, preparation.impute)
     classes = present_classes(all_classes, usable, target)
-    train, test = split or _split(
-        usable, classes, preparation
-    )  # before the classes are ordered, which must not move it
+    # Split before the classes are ordered, so that another positive class does not move any row.
+    train, test = split or _split(usable, classes, preparation)
     if preparation.removed:
         train, test = (rows[~np.isin(rows, preparation.removed)] for rows in (train, test))
     classes = positive_last(classes, preparation.positive or None)
     y = np.full(len(frame), -1)
     y[usable] = classes.codes
-    if absent := [classes.labels[k] for k in np.flatnonzero(np.bincount(y[train], minlength=len(classes.labels)) == 0)]:
+    training_counts = np.bincount(y[train], minlength=len(classes.labels))
+    if absent := [classes.labels[k] for k in np.flatnonzero(training_counts == 0)]:
         raise DataError(
             f"Class {listed(absent)} is too rare: the split leaves it no training row. Lower the test share."
         )
@@ -88,7 +97,7 @@ def prepare(
     spare, inputs = len(terms.products), len(terms.inputs)
     X_train, X_test = encode(columns, features, train, spare), encode(columns, features, test, spare)
     typical = X_train[:, :inputs].mean(axis=0)
-    few = min(2000, 1_000_000 // inputs)
+    few = min(AXIS_ROWS, AXIS_CELLS // inputs)
     axes = _axes(terms, X_train[:few, :inputs], y[train[:few]], preparation.axes)
     with np.errstate(over="ignore", invalid="ignore"):  # `fill` refuses what overflows
         training = Rows(terms.fill(X_train, learn=preparation.scaling), y[train], train)
@@ -97,11 +106,14 @@ def prepare(
         added = np.array(preparation.added)
         if added[:, 0].max() >= len(classes.labels):
             raise DataError("A point added by hand belongs to a class that this data does not have.")
-        extra = _on_plane(terms, typical, axes, added[:, 1:]), added[:, 0].astype(np.intp), -1 - np.arange(len(added))
+        labels, positions = added[:, 0].astype(np.intp), added[:, 1:]
+        extra = Rows(_on_plane(terms, typical, axes, positions), labels, ids=-1 - np.arange(len(added)))
         training = Rows(*(np.concatenate(pair) for pair in zip(training, extra, strict=True)))
 
-    constant = tuple(sorted(features.keys() - {column.name for column in columns}, key=list(features).index))
-    notes += [f"{listed(constant)}: constant in the training rows, so left out."] * bool(constant)
+    varying = {column.name for column in columns}
+    constant = tuple(name for name in features if name not in varying)
+    if constant:
+        notes.append(ConstantFeatures(constant))
     notes += _unseen(columns, features, test)
     dropped = len(frame) - len(usable)
     return Dataset(
@@ -109,23 +121,28 @@ def prepare(
     )
 
 
-def _usable_rows(classes: Levels, features: dict[str, Values], target: str, impute: bool) -> tuple[Ints, list[str]]:
+def _usable_rows(classes: Levels, features: dict[str, Values], target: str, impute: bool) -> tuple[Ints, list[Note]]:
+    notes: list[Note] = []
     usable = classes.codes >= 0
-    notes = [f"{counted(np.count_nonzero(~usable), 'row')} dropped: {target} is missing."] * (not usable.all())
+    if not usable.all():
+        notes.append(TargetMissing(target, rows=int(np.count_nonzero(~usable))))
     gaps = {name: gap for name, values in features.items() if (gap := is_missing(values) & usable).any()}
     if gaps:
         incomplete = np.logical_or.reduce(list(gaps.values()))
-        done = "filled in from the training rows" if impute else "dropped"
-        notes.append(
-            f"{counted(np.count_nonzero(incomplete), 'row')} {done}: a value is missing in {listed(list(gaps))}."
-        )
-        usable &= impute | ~incomplete
+        rows = int(np.count_nonzero(incomplete))
+        if impute:
+            notes.append(RowsFilledIn(tuple(gaps), rows))
+        else:
+            notes.append(RowsDropped(tuple(gaps), rows))
+            usable &= ~incomplete
     return np.flatnonzero(usable), notes
 
 
 def _split(rows: Ints, classes: Levels, preparation: Preparation) -> tuple[Ints, Ints]:
-    tested, least = math.ceil(preparation.test_share * len(rows)), len(classes.labels) if preparation.stratify else 1
-    tested = min(max(tested, least), len(rows) - len(classes.labels))
+    wanted = math.ceil(preparation.test_share * len(rows))
+    least = len(classes.labels) if preparation.stratify else 1
+    most = len(rows) - len(classes.labels)  # leaves room to train on each class
+    tested = min(max(wanted, least), most)
     stratify = classes.codes if preparation.stratify else None
     return tuple(train_test_split(rows, test_size=tested, random_state=preparation.split_seed, stratify=stratify))
 
@@ -136,11 +153,14 @@ def _axes(terms: Terms, raw: Floats, y: Ints, wanted: tuple[str, ...]) -> tuple[
     if len(terms.inputs) <= 2:
         return tuple(dict.fromkeys([*chosen, *range(len(terms.inputs))]))
     left = raw - raw.mean(axis=0)
-    variance, members = (left * left).sum(axis=0) + 1e-300, np.equal.outer(np.unique(y), y)
+    variance = (left * left).sum(axis=0) + TINY
+    members = np.equal.outer(np.unique(y), y)  # [class, row]
     is_level = np.array([bool(column.levels) for column in terms.owners])
     for place in range(2):
         if len(chosen) == place:
-            telling = ((members @ left) ** 2 / members.sum(axis=1, keepdims=True)).sum(axis=0) / variance - is_level
+            between_classes = ((members @ left) ** 2 / members.sum(axis=1, keepdims=True)).sum(axis=0)
+            telling = between_classes / variance  # from 0 to 1
+            telling[is_level] -= 1  # any number makes a better axis than a 0/1 column
             telling[chosen] = -np.inf
             chosen.append(int(telling.argmax()))
         first = left[:, chosen[0]]
@@ -154,10 +174,12 @@ def _on_plane(terms: Terms, typical: Floats, axes: tuple[int, ...], positions: F
     return terms.apply(raw)
 
 
-def _unseen(columns: tuple[Column, ...], features: dict[str, Values], test: Ints) -> list[str]:
-    return [
-        f"{column.name}: {counted(count, 'test row')} with a level that no training row has, read as the commonest."
-        for column in columns
-        if isinstance(values := features[column.name], Levels)
-        and (count := np.count_nonzero(column.places(values)[test] == UNSEEN))
-    ]
+def _unseen(columns: tuple[Column, ...], features: dict[str, Values], test: Ints) -> list[Note]:
+    notes: list[Note] = []
+    for column in columns:
+        values = features[column.name]
+        if isinstance(values, Levels):
+            rows = int(np.count_nonzero(column.places(values)[test] == UNSEEN))
+            if rows:
+                notes.append(UnseenLevels(column.name, rows))
+    return notes

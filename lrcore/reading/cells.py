@@ -2,14 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lrcore.grammar import listed
+from lrcore.grammar import NAMED
 from lrcore.reading.dates import looks_like_dates, read_dates
+from lrcore.reading.notes import (
+    Cell,
+    DayFirstAssumed,
+    DecimalAssumed,
+    DecimalCommas,
+    MissingWords,
+    MonthFirstAssumed,
+    Note,
+    Percentages,
+    SpellingsMerged,
+    StrayCells,
+)
 from lrcore.reading.numbers import read_numbers
 
 MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "\\n", "?"})
@@ -18,6 +31,39 @@ MISSING_NUMBER = frozenset(
     {"none", "nil", "missing", "unknown", "-", "--", "---", "–", "—", ".", "..", "#div/0!", "#value!"}
 )
 _CODE = r"^(0\d{3,}|\d{17,})$"  # as numbers, these would lose their leading zeros or last digits
+EXACT_INTEGERS = 2**53  # a float holds every whole number below this
+
+SAMPLE = 400  # distinct texts that are tried as numbers before the rest are
+HOPELESS_SHARE = 0.9  # of them that are no numbers
+
+# A column stays numbers or dates in spite of stray words: one always, and more as a share of its good cells.
+LEAST_GOOD_CELLS = 3
+FEW_VALUES = 20
+STRAYS_AMONG_FEW = 0.02
+STRAYS_AMONG_MANY = 0.5
+STRAYS_NAMED = 3
+QUOTED_LENGTH = 40
+
+
+class Distinct(NamedTuple):
+    """A column as its distinct texts, without those that mean missing."""
+
+    texts: pa.Array
+    codes: np.ndarray  # each row's place among the texts; -1 where it is missing
+    counts: np.ndarray  # each text's number of rows
+    doubtful: np.ndarray  # whether each text would mean missing among numbers
+
+
+def _distinct(cells: pa.ChunkedArray) -> Distinct:
+    encoded = pc.dictionary_encode(cells).combine_chunks()
+    texts = pc.utf8_trim_whitespace(encoded.dictionary)
+    lower = pc.utf8_lower(texts)
+    present = np.flatnonzero(~_among(lower, MISSING))
+    place = np.full(len(texts) + 1, -1, np.int32)  # the extra place is for null cells
+    place[present] = np.arange(len(present))
+    codes = place[encoded.indices.fill_null(len(texts)).to_numpy()]
+    counts = np.bincount(codes[codes >= 0], minlength=len(present))
+    return Distinct(texts.take(present), codes, counts, _among(lower.take(present), MISSING_NUMBER))
 
 
 @dataclass
@@ -25,109 +71,100 @@ class Typist:
     """Types the columns of one file, and notes what it changed or had to assume."""
 
     lines: Sequence[int]
-    notes: list[str]
+    notes: list[Note]
     decimal: str  # for numbers such as 1,234 that can be read both ways
     decimal_is_known: bool
     day_first: bool | None
     assumed: dict[str, object] = field(default_factory=dict)
 
     def column(self, name: str, cells: pa.ChunkedArray) -> pd.Series:
-        encoded = pc.dictionary_encode(cells).combine_chunks()
-        texts = pc.utf8_trim_whitespace(encoded.dictionary)
-        lower = pc.utf8_lower(texts)
-        present = np.flatnonzero(~_among(lower, MISSING))
-        place = np.full(len(texts) + 1, -1, np.int32)  # -1: missing; it picks the NaN that ends each list of values
-        place[present] = np.arange(len(present))
-        codes = place[encoded.indices.fill_null(len(texts)).to_numpy()]
-        texts, lower = texts.take(present), lower.take(present)
-        counts = np.bincount(codes[codes >= 0], minlength=len(texts))
-        doubtful = _among(lower, MISSING_NUMBER)
-        for typed in self._numbers, self._dates:
-            if (values := typed(name, texts, codes, counts, doubtful)) is not None:
+        distinct = _distinct(cells)
+        for read in self._numbers, self._dates:
+            if (values := read(name, distinct)) is not None:
                 return values
-        return self._words(name, texts, codes, counts)
+        return self._words(name, distinct)
 
-    def _numbers(
-        self, name: str, texts: pa.Array, codes: np.ndarray, counts: np.ndarray, doubtful: np.ndarray
-    ) -> pd.Series | None:
-        if len(texts) > 400 and np.isnan(read_numbers(texts[:400]).values(".")).mean() > 0.9:
+    def _numbers(self, name: str, distinct: Distinct) -> pd.Series | None:
+        texts = distinct.texts
+        if len(texts) > SAMPLE and np.isnan(read_numbers(texts[:SAMPLE]).values(".")).mean() > HOPELESS_SHARE:
             return None
-        sure = np.flatnonzero(~doubtful)
+        sure = np.flatnonzero(~distinct.doubtful)
         readings = read_numbers(texts.take(sure))
         evidence = readings.evidence()
-        values = np.full(len(texts) + 1, np.nan)
+        values = np.full(len(texts) + 1, np.nan)  # a missing cell's code, -1, picks the NaN at the end
         values[sure] = readings.values(evidence or self.decimal)
-        if len(texts) and not self._accepts(name, "number", np.isnan(values[:-1]), texts, codes, counts, doubtful):
+        if len(texts) and not self._accepts(name, "number", distinct, failed=np.isnan(values[:-1])):
             return None
-        if pc.any(pc.match_substring_regex(texts, _CODE)).as_py() and not (values % 1 > 0).any():
+        holds_codes = pc.any(pc.match_substring_regex(texts, _CODE)).as_py()
+        if holds_codes and not (values % 1 > 0).any():
             return None
         if not evidence and len(ambiguous := sure[readings.ambiguous()]):
             self.assumed["decimal"] = self.decimal
             if not self.decimal_is_known or self.decimal == ",":
-                example = texts[int(ambiguous[0])].as_py()
-                self.notes.append(
-                    f"{name}: {example} can be read two ways, and was assumed to mean {values[ambiguous[0]]:.12g}."
-                )
+                first = int(ambiguous[0])
+                self.notes.append(DecimalAssumed(name, texts[first].as_py(), float(values[first])))
         elif evidence == ",":
-            self.notes.append(f"{name}: commas were read as decimal marks.")
+            self.notes.append(DecimalCommas(name))
         if pc.any(pc.ends_with(texts, "%")).as_py():
-            self.notes.append(f"{name}: percentages were read as fractions, so 45% is 0.45.")
-        return whole_if_possible(values[codes])
+            self.notes.append(Percentages(name))
+        return whole_if_possible(values[distinct.codes])
 
-    def _dates(
-        self, name: str, texts: pa.Array, codes: np.ndarray, counts: np.ndarray, doubtful: np.ndarray
-    ) -> pd.Series | None:
-        series = pd.Series(texts, dtype="str")
-        if not looks_like_dates(series):
+    def _dates(self, name: str, distinct: Distinct) -> pd.Series | None:
+        texts = pd.Series(distinct.texts, dtype="str")
+        if not looks_like_dates(texts):
             return None
-        dates, day_first = read_dates(series, self.day_first)
-        if not self._accepts(name, "date", dates.isna().to_numpy(), texts, codes, counts, doubtful):
+        dates, day_first = read_dates(texts, self.day_first)
+        if not self._accepts(name, "date", distinct, failed=dates.isna().to_numpy()):
             return None
         if day_first is not None:
             self.assumed["day_first"] = day_first
-            order = "day before the month" if day_first else "month before the day"
-            self.notes.append(f"{name}: {series.iloc[0]} can be read two ways, and was assumed to put the {order}.")
-        return pd.Series(dates.array.take(codes, allow_fill=True))
+            note = DayFirstAssumed if day_first else MonthFirstAssumed
+            self.notes.append(note(name, texts.iloc[0]))
+        return pd.Series(dates.array.take(distinct.codes, allow_fill=True))
 
-    def _accepts(
-        self,
-        name: str,
-        kind: str,
-        failed: np.ndarray,
-        texts: pa.Array,
-        codes: np.ndarray,
-        counts: np.ndarray,
-        doubtful: np.ndarray,
-    ) -> bool:
-        """A few stray words leave the column its type. Many, beside few values (0, 1, 2, 3+), are levels."""
+    def _accepts(self, name: str, kind: str, distinct: Distinct, failed: np.ndarray) -> bool:
+        """Is the column of this kind, though some texts `failed` to be read? If so, they are noted as missing."""
+        texts, codes, counts, doubtful = distinct
         stray = failed & ~doubtful
-        strays, good = counts[stray].sum(), counts[~failed].sum()
-        if not good or (
-            strays and (good < 3 or strays > max(1, good * (0.5 if np.count_nonzero(~failed) > 20 else 0.02)))
-        ):
+        strays = int(counts[stray].sum())
+        good = int(counts[~failed].sum())
+        if not good or strays > _strays_allowed(good, values=int(np.count_nonzero(~failed))):
             return False
         if doubtful.any():
-            self.notes.append(f"{name}: {listed(texts.filter(doubtful).to_pylist())} read as missing.")
+            self.notes.append(MissingWords(name, tuple(texts.filter(doubtful).to_pylist())))
         if strays:
-            rows = np.flatnonzero(np.append(stray, False)[codes])
-            named = [f'"{texts[int(codes[r])].as_py()[:40]}" in row {r + 1} (line {self.lines[r]})' for r in rows[:3]]
-            more = f" and {len(rows) - 3:,} more" if len(rows) > 3 else ""
-            self.notes.append(f"{name}: not a {kind}, so read as missing: {', '.join(named)}{more}.")
+            rows = np.flatnonzero((codes >= 0) & stray[codes])
+            cells = [
+                Cell(texts[int(codes[row])].as_py()[:QUOTED_LENGTH], row + 1, self.lines[row])
+                for row in rows[:STRAYS_NAMED].tolist()
+            ]
+            self.notes.append(StrayCells(name, kind, tuple(cells), strays))
         return True
 
-    def _words(self, name: str, texts: pa.Array, codes: np.ndarray, counts: np.ndarray) -> pd.Series:
+    def _words(self, name: str, distinct: Distinct) -> pd.Series:
         """Spellings that differ only in case or surrounding spaces all become the commonest one."""
-        group = pc.dictionary_encode(pc.utf8_lower(pc.utf8_normalize(texts, "NFKC"))).indices.to_numpy()
+        texts, codes, counts, _ = distinct
+        plain = pc.utf8_lower(pc.utf8_normalize(texts, "NFKC"))
+        group = pc.dictionary_encode(plain).indices.to_numpy()
         commonest_first = np.argsort(-counts, kind="stable")
-        chosen = commonest_first[np.unique(group[commonest_first], return_index=True)[1]][group]
-        if len(merged := np.unique(chosen[chosen != np.arange(len(texts))])):
-            levels = listed(texts.take(merged).to_pylist())
-            self.notes.append(f"{name}: spellings that differ only in case or spaces were merged into {levels}.")
+        _, first_of_group = np.unique(group[commonest_first], return_index=True)
+        chosen = commonest_first[first_of_group][group]  # for each text, the one that it becomes
+        merged = np.unique(chosen[chosen != np.arange(len(texts))])
+        if len(merged):
+            self.notes.append(SpellingsMerged(name, tuple(texts.take(merged[:NAMED]).to_pylist()), len(merged)))
         return pd.Series(texts.take(chosen).take(pa.array(codes, mask=codes < 0)), dtype="str")
 
 
+def _strays_allowed(good_cells: int, values: int) -> float:
+    """Among few values (0, 1, 2, 3+), a word that is at all common is one more level."""
+    if good_cells < LEAST_GOOD_CELLS:
+        return 0
+    share = STRAYS_AMONG_MANY if values > FEW_VALUES else STRAYS_AMONG_FEW
+    return max(1, share * good_cells)
+
+
 def whole_if_possible(values: np.ndarray) -> pd.Series:
-    whole = (abs(values) < 2**53).all() and (values == np.floor(values)).all()
+    whole = (abs(values) < EXACT_INTEGERS).all() and (values == np.floor(values)).all()
     return pd.Series(values.astype(np.int64) if whole else values, copy=False)
 
 

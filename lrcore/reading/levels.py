@@ -37,12 +37,15 @@ def is_quantity(column: pd.Series) -> bool:
 def as_levels(column: pd.Series) -> Levels:
     codes, found = pd.factorize(column)
     values = found.tolist()
-    keys = values if all(type(value) in (int, float) for value in values) else [key(label(value)) for value in values]
-    spelling = dict(zip(reversed(keys), reversed(values), strict=True))
+    all_numbers = all(type(value) in (int, float) for value in values)
+    keys = values if all_numbers else [key(label(value)) for value in values]  # numbers sort as numbers
+    spelling = dict(zip(reversed(keys), reversed(values), strict=True))  # reversed, so that the first spelling stays
     spelling.pop("", None)
     rank = {level: place for place, level in enumerate(sorted(spelling))}
     ordered = [spelling[level] for level in rank]
-    return Levels(np.array([*(rank.get(level, -1) for level in keys), -1])[codes], [label(v) for v in ordered], ordered)
+    places = [rank.get(level, -1) for level in keys]
+    places.append(-1)  # the code of a missing cell, -1, picks this
+    return Levels(np.array(places)[codes], [label(value) for value in ordered], ordered)
 
 
 def as_numbers(column: pd.Series) -> Floats:

@@ -10,7 +10,20 @@ from lrcore.model import Floats
 
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _CURRENCY = r"\s*(R\$|US\$|\p{Sc}|元|USD|EUR|GBP|CHF|CNY|RMB)\s*"
+# T stands for the thousands separator and D for the decimal mark. The third form is the Indian 12,34,567.
 _GROUPED = r"^[-+]?((\d+|[1-9]\d{0,2}([T ']\d{3})+|[1-9]\d?(T\d\d)+T\d{3})(D\d*)?|D\d+)([eE][-+]?\d+| ?%)?$"
+_SURE_FRACTION = r"\.\d(\d|\d{3,})?$"  # a point that is not followed by exactly three digits groups no thousands
+_TIDYING = (("’", "'"), ("−", "-"), (_CURRENCY, ""), (r"^\((.*)\)$", r"-\1"))  # accountants write -3 as (3)
+SAMPLE = 100  # texts that are searched for a sure fraction
+
+
+def leading_mark(points: int, commas: int) -> str:
+    """The decimal mark with more votes, or "" for a tie."""
+    if points > commas:
+        return "."
+    if commas > points:
+        return ","
+    return ""
 
 
 class Readings(NamedTuple):
@@ -21,8 +34,9 @@ class Readings(NamedTuple):
 
     def evidence(self) -> str:
         """The mark that more of the texts can only be read with, or "" if none tells."""
-        lead = np.count_nonzero(np.isnan(self.comma)) - np.count_nonzero(np.isnan(self.point))
-        return "." if lead > 0 else "," if lead < 0 else ""
+        fail_with_comma = int(np.count_nonzero(np.isnan(self.comma)))
+        fail_with_point = int(np.count_nonzero(np.isnan(self.point)))
+        return leading_mark(points=fail_with_comma, commas=fail_with_point)
 
     def ambiguous(self) -> np.ndarray:
         return np.flatnonzero(abs(self.point - self.comma) > 0)
@@ -38,10 +52,10 @@ def read_numbers(texts: pa.Array) -> Readings:
     if pc.all(plain).as_py():  # the usual cases are settled early: whole numbers, or a point that groups no thousands
         if not pc.any(pc.match_substring(texts, ".")).as_py():
             return Readings(point, point)
-        if pc.any(pc.match_substring_regex(texts[:100], r"\.\d(\d|\d{3,})?$")).as_py():
+        if pc.any(pc.match_substring_regex(texts[:SAMPLE], _SURE_FRACTION)).as_py():
             return Readings(point, np.full(len(texts), np.nan))
     texts = pc.utf8_normalize(texts, "NFKC")  # full-width digits and no-break spaces become plain ones
-    for pattern, replacement in ("’", "'"), ("−", "-"), (_CURRENCY, ""), (r"^\((.*)\)$", r"-\1"):  # fmt: skip
+    for pattern, replacement in _TIDYING:
         texts = pc.replace_substring_regex(texts, pattern, replacement)
     return Readings(_read(texts, ".", ","), _read(texts, ",", "."))
 

@@ -9,23 +9,24 @@ import pyarrow.parquet as pq
 from lrcore import limits
 from lrcore.errors import DataError
 from lrcore.reading.cells import whole_if_possible
+from lrcore.reading.notes import InfiniteValues, NestedColumn, Note
 
 
-def parquet_columns(data: bytes, notes: list[str]) -> tuple[list[str], list[pd.Series | pa.ChunkedArray]]:
+def parquet_columns(data: bytes, notes: list[Note]) -> tuple[list[str], list[pd.Series | pa.ChunkedArray]]:
     try:
         meta = pq.read_metadata(pa.BufferReader(data))
         limits.require(meta.num_columns, limits.COLUMNS, "columns")
         groups = [meta.row_group(i) for i in range(meta.num_row_groups)]
         limits.require(sum(group.num_rows for group in groups) * meta.num_columns, limits.CELLS, "cells")
-        limits.require(sum(group.total_byte_size for group in groups) / 2**20, limits.UNPACKED_MB, "MB once unpacked")
+        limits.require(
+            sum(group.total_byte_size for group in groups) / limits.MB, limits.UNPACKED_MB, "MB once unpacked"
+        )
         fields = [f for f in meta.schema.to_arrow_schema() if not f.name.startswith("__index_level_")]
-        notes += [
-            f"{f.name}: left out, because it holds lists or records." for f in fields if pa.types.is_nested(f.type)
-        ]
+        notes.extend(NestedColumn(f.name) for f in fields if pa.types.is_nested(f.type))
         flat = [f.name for f in fields if not pa.types.is_nested(f.type)]
         # As dictionaries, a long text that repeats is measured before it is written out.
         table = pq.ParquetFile(pa.BufferReader(data), read_dictionary=flat).read(columns=flat, use_threads=False)
-        limits.require(sum(map(_text_bytes, table.columns)) / 2**20, limits.UNPACKED_MB, "MB once unpacked")
+        limits.require(sum(map(_text_bytes, table.columns)) / limits.MB, limits.UNPACKED_MB, "MB once unpacked")
         if not table.num_rows or not flat:
             raise DataError("The file has no rows of data.")
         table.validate(full=True)
@@ -45,12 +46,12 @@ def _text_bytes(column: pa.ChunkedArray) -> int:
     return sum(pc.sum(length).as_py() or 0 for length in lengths)
 
 
-def _converted(name: str, column: pa.ChunkedArray, notes: list[str]) -> pd.Series | pa.ChunkedArray:
+def _converted(name: str, column: pa.ChunkedArray, notes: list[Note]) -> pd.Series | pa.ChunkedArray:
     if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
         return column.cast(pa.timestamp("us"), safe=False).to_pandas()
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type) or pa.types.is_decimal(column.type):
         values = column.cast(pa.float64(), safe=False).to_numpy()
         if (infinite := np.isinf(values)).any():
-            notes.append(f"{name}: infinite in row {infinite.argmax() + 1}; such values were read as missing.")
+            notes.append(InfiniteValues(name, first_row=int(infinite.argmax()) + 1))
         return whole_if_possible(np.where(infinite, np.nan, values))
     return column.cast(pa.string())

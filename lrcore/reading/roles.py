@@ -8,9 +8,17 @@ import pandas as pd
 
 from lrcore import limits
 from lrcore.errors import DataError
+from lrcore.model import Floats
 from lrcore.reading.levels import as_numbers, is_number, is_quantity
 
 MOST_LEVELS = 100
+LEAST_COUNTER_ROWS = 20  # for a run of 1, 2, 3 that is not named like a counter
+DISTINCT_SHARE = 0.9  # of an identifier's numbers
+LONG_CODE = 5000  # the least of a column of codes, unlike ages or years
+LEAST_UNIQUE_ROWS = 5  # fewer words may all differ by chance
+FEW_WORDS = 20  # so few different words are a category, however short the table
+FREE_TEXT_ROWS, FREE_TEXT_SPACES = 100, 2  # the rows looked at, and their mean number of spaces
+FEW_CLASSES = 10
 _ID_NAME = re.compile(r"(?i:(^|[\s_.-])(id|key|uuid|code number)$|^id[\s_.-]|编号|序号)|[a-z]I[dD]$")
 _COUNTER_NAME = re.compile(
     r"(?i)^(column \d+|unnamed.*|#|i|n|nr|no\.?|num|number|obs|case|index|idx|counter|seq|serial|(row|record).*)$"
@@ -36,36 +44,53 @@ def guess_roles(frame: pd.DataFrame) -> dict[str, Role]:
 
 
 def _why_not(name: str, column: pd.Series) -> str:
+    """Why the column is no feature by default, or "" if it is one."""
     if is_number(column):
         values = as_numbers(column)
-        values = values[~np.isnan(values)] if np.isnan(values).any() else values
-        present, constant = len(values), not len(values) or values.min() == values.max()
-    else:
-        present, distinct = int(column.count()), column.nunique()
-        constant = distinct == 1
-    if present < len(column) / 2:
-        return "mostly empty" if present else "empty"
-    if constant:
+        if np.isnan(values).any():
+            values = values[~np.isnan(values)]
+        return _too_empty(len(values), len(column)) or _why_not_numbers(name, values)
+    present = int(column.count())
+    return _too_empty(present, len(column)) or _why_not_others(column, present)
+
+
+def _too_empty(present: int, rows: int) -> str:
+    if present >= rows / 2:
+        return ""
+    return "mostly empty" if present else "empty"
+
+
+def _why_not_numbers(name: str, values: Floats) -> str:
+    if not len(values) or values.min() == values.max():
+        return "constant"
+    named = bool(_ID_NAME.search(name) or _COUNTER_NAME.match(name))
+    if (named or len(values) >= LEAST_COUNTER_ROWS) and _counts_up(values):
+        return "a row counter"
+    if named and (values % 1 == 0).all() and len(np.unique(values)) >= DISTINCT_SHARE * len(values):
+        long_codes = name == "column 1" and values.min() >= LONG_CODE  # a file without a header often starts with them
+        if _ID_NAME.search(name) or long_codes or (np.diff(values) > 0).all():
+            return "an identifier"
+    return ""
+
+
+def _counts_up(values: Floats) -> bool:
+    ends_fit = values[0] % 1 == 0 and values[-1] - values[0] == len(values) - 1  # settles most columns at once
+    return bool(ends_fit and (np.diff(values) == 1).all())
+
+
+def _why_not_others(column: pd.Series, present: int) -> str:
+    distinct = column.nunique()
+    if distinct == 1:
         return "constant"
     if column.dtype.kind == "M":
         return "a date"
-    if is_number(column):
-        named = bool(_ID_NAME.search(name) or _COUNTER_NAME.match(name))
-        if (
-            (named or present >= 20)
-            and values[-1] - values[0] == present - 1
-            and values[0] % 1 == 0
-            and (np.diff(values) == 1).all()
-        ):
-            return "a row counter"
-        if named and (values % 1 == 0).all() and len(np.unique(values)) >= 0.9 * present:
-            long_codes = name == "column 1" and values.min() >= 5000  # a file without a header often starts with them
-            if _ID_NAME.search(name) or long_codes or (np.diff(values) > 0).all():
-                return "an identifier"
-        return ""
-    if (distinct == present >= 5) or distinct > max(20, present / 2):
-        return "free text" if column.dropna().iloc[:100].astype(str).str.count(" ").mean() >= 2 else "an identifier"
-    return f"{distinct:,} different values" if distinct > MOST_LEVELS else ""
+    all_differ = distinct == present and present >= LEAST_UNIQUE_ROWS
+    if all_differ or distinct > max(FEW_WORDS, present / 2):
+        spaces = column.dropna().iloc[:FREE_TEXT_ROWS].astype(str).str.count(" ").mean()
+        return "free text" if spaces >= FREE_TEXT_SPACES else "an identifier"
+    if distinct > MOST_LEVELS:
+        return f"{distinct:,} different values"
+    return ""
 
 
 def guess_target(frame: pd.DataFrame, roles: dict[str, Role]) -> str:
@@ -77,10 +102,12 @@ def guess_target(frame: pd.DataFrame, roles: dict[str, Role]) -> str:
 
     def merit(place: int) -> tuple[bool, ...]:
         name = frame.columns[place]
-        count, role, at_an_end = distinct[name], roles[name], place in (0, frame.shape[1] - 1)
-        possible, named = 2 <= count <= most and not role.left_out, bool(_TARGET_NAME.match(name))
+        count, role = distinct[name], roles[name]
+        at_an_end = place in (0, frame.shape[1] - 1)
+        possible = 2 <= count <= most and not role.left_out
+        named = bool(_TARGET_NAME.match(name))
         label_like = possible and (count == 2 or not role.numeric)
-        few_at_an_end = possible and at_an_end and count <= 10
+        few_at_an_end = possible and at_an_end and count <= FEW_CLASSES
         return (
             named and possible,
             named and count <= limits.CLASSES,
@@ -90,4 +117,5 @@ def guess_target(frame: pd.DataFrame, roles: dict[str, Role]) -> str:
             possible,
         )
 
-    return str(frame.columns[max(reversed(range(frame.shape[1])), key=merit)])
+    best = max(reversed(range(frame.shape[1])), key=merit)  # among equals, the last column
+    return str(frame.columns[best])

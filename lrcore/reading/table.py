@@ -5,16 +5,21 @@ from functools import cached_property
 
 import pandas as pd
 
+from lrcore.reading.notes import Note
 from lrcore.reading.roles import Role, guess_roles, guess_target
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     frame: pd.DataFrame
-    notes: tuple[str, ...] = ()  # what was changed or assumed in reading it
+    typed_notes: tuple[Note, ...] = ()  # what was changed or assumed in reading it
     reading: dict[str, object] = field(default_factory=dict)  # the options of `read_table` that applied
     sheets: tuple[str, ...] = ()
     known_target: str = ""
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(note.sentence() for note in self.typed_notes)
 
     @cached_property
     def roles(self) -> dict[str, Role]:

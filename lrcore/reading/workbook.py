@@ -52,7 +52,8 @@ def _text(cell: object) -> str:
 
 def _check_unpacked_size(archive: zipfile.ZipFile) -> None:
     """The reader allocates the whole rectangle up to the farthest cell, however empty, so that is measured first."""
-    limits.require(sum(part.file_size for part in archive.infolist()) / 2**20, limits.UNPACKED_MB, "MB once unpacked")
+    unpacked = sum(part.file_size for part in archive.infolist())
+    limits.require(unpacked / limits.MB, limits.UNPACKED_MB, "MB once unpacked")
     for name in archive.namelist():
         if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
             _check_extent(*_xlsx_extent(archive.read(name)))
@@ -68,9 +69,19 @@ def _check_extent(width: int, height: int) -> None:
 
 def _xlsx_extent(xml: bytes) -> tuple[int, int]:
     last_value = xml.rfind(b"</c>")
-    last_row = re.compile(rb'<row [^>]*?\br="(\d+)"').match(xml, max(0, xml.rfind(b"<row ", 0, last_value)))
-    far = max(set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>/]*>', xml)), key=lambda name: (len(name), name), default=b"A")
-    return sum((letter - 64) * 26**i for i, letter in enumerate(reversed(far))), int(last_row[1]) if last_row else 0
+    last_row_start = max(0, xml.rfind(b"<row ", 0, last_value))
+    last_row = re.compile(rb'<row [^>]*?\br="(\d+)"').match(xml, last_row_start)
+    height = int(last_row[1]) if last_row else 0
+    far_columns = set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>/]*>', xml))  # up to Z, the width is no danger
+    return max(map(_column_number, far_columns), default=1), height
+
+
+def _column_number(letters: bytes) -> int:
+    """A is 1, Z is 26 and AA is 27."""
+    number = 0
+    for letter in letters:
+        number = 26 * number + letter - ord("A") + 1
+    return number
 
 
 def _ods_extent(xml: bytes) -> tuple[int, int]:
@@ -80,6 +91,5 @@ def _ods_extent(xml: bytes) -> tuple[int, int]:
         return part.count(element) + sum(int(n) - 1 for n in re.findall(repeats + rb'-repeated="(\d+)"', part))
 
     rows = xml.split(b"<table:table-row")[1:]
-    return max((count(row, b"<table:table-cell", b"columns") for row in rows), default=0), count(
-        xml, b"<table:table-row", b"rows"
-    )
+    width = max((count(row, b"<table:table-cell", b"columns") for row in rows), default=0)
+    return width, count(xml, b"<table:table-row", b"rows")

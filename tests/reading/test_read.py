@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lrcore import DataError, limits, read_table
+from lrcore.reading.notes import Cell, StrayCells
 
 
 def read(text, **options):
@@ -131,6 +132,51 @@ def test_a_stray_word_is_named_with_its_row():
     table = read("x,y\n" + "".join(f"{'twelve' if i == 11 else i / 2},{i % 2}\n" for i in range(200)))
     assert table.frame.x.isna().sum() == 1
     assert '"twelve" in row 12 (line 13)' in table.notes[0]
+    assert table.typed_notes == (StrayCells("x", "number", (Cell("twelve", row=12, line=13),), count=1),)
+
+
+def test_a_note_counts_what_it_does_not_name():
+    table = read("a,b,c\n" + "1,2,3\n4,5\n" * 6 + "1,2,3\n" * 20)
+    assert table.notes == ("Too few cells on line 3, 5, 7 and 3 more: the last columns are missing there.",)
+
+
+@pytest.mark.parametrize(
+    ("text", "separator"),
+    [
+        ("x\n1\n2\n", ","),
+        ("town  ,  y\nNew York  ,  1\nSan Juan  ,  0\n", ","),
+        ("name,y\nLee  Ann,1\nDam  Bo,0\n", ","),
+        ("  1,5   22,25  0\n111,5    2,75  1\n  3,5  122,25  1\n", " "),
+        ("Sales, by region\n\nday|y\nJuly 26, 1976|no\nMay 23, 1984|yes\nMay 27, 1982|yes\n", "|"),
+    ],
+    ids=["one column", "padded", "spaces in cells", "lined up, with decimal commas", "a comma in every row"],
+)
+def test_the_separator_is_not_confused_with_what_cells_hold(text, separator):
+    assert read(text).reading["separator"] == separator
+
+
+@pytest.mark.parametrize(
+    ("text", "moment"),
+    [
+        ("3rd Sept. 2020", "2020-09-03"),
+        ("Mon, May 4, 2020", "2020-05-04"),
+        ("04-MAY-69", "1969-05-04"),
+        ("2020年5月4日", "2020-05-04"),
+        ("4 March 2020, 3:05 pm", "2020-03-04 15:05"),
+        ("2020-05-04 12:05 AM", "2020-05-04 00:05"),
+        ("2020-05-04 12:05:01.25 PM", "2020-05-04 12:05:01.25"),
+        ("2020-05-04 0:30 am", "2020-05-04 00:30"),
+        ("2020-05-04 13:30 pm", "2020-05-04 13:30"),
+        ("2020-05-04T01:05:00+02:00", "2020-05-03 23:05"),
+    ],
+)
+def test_dates(text, moment):
+    days = read(f"day;y\n{text};1\n2001-02-03;0\n").frame.day
+    assert days.tolist() == [pd.Timestamp(moment), pd.Timestamp("2001-02-03")]
+
+
+def test_a_word_in_the_place_of_a_month_makes_no_date():
+    assert read("seat;y\n12 Row 34;1\n13 Box 20;0\n").frame.seat.tolist() == ["12 Row 34", "13 Box 20"]
 
 
 def test_a_common_word_among_few_numbers_is_a_level():

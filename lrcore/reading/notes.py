@@ -1,0 +1,194 @@
+"""What was changed or assumed in reading a file: a class for each kind of note, with its sentence."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lrcore.grammar import counted, listed
+
+
+class Note(ABC):
+    @abstractmethod
+    def sentence(self) -> str: ...
+
+
+class Cell(NamedTuple):
+    text: str
+    row: int  # in the table, counted from 1
+    line: int  # in the file
+
+
+@dataclass(frozen=True)
+class SheetChosen(Note):
+    sheet: str
+    sheets: int
+
+    def sentence(self) -> str:
+        return f"Read the sheet {self.sheet}, one of {self.sheets}."
+
+
+@dataclass(frozen=True)
+class EncodingAssumed(Note):
+    encoding: str
+
+    def sentence(self) -> str:
+        return f"The text was assumed to be in the {self.encoding} encoding."
+
+
+@dataclass(frozen=True)
+class TitleSkipped(Note):
+    lines: int
+
+    def sentence(self) -> str:
+        return f"Skipped {counted(self.lines, 'line')} of text above the table."
+
+
+@dataclass(frozen=True)
+class UnitsSkipped(Note):
+    line: int
+
+    def sentence(self) -> str:
+        return f"Line {self.line} was skipped: it looks like units or a second header."
+
+
+@dataclass(frozen=True)
+class RemarksSkipped(Note):
+    lines: int
+
+    def sentence(self) -> str:
+        return f"Skipped {counted(self.lines, 'line')} of totals or remarks below the table."
+
+
+@dataclass(frozen=True)
+class RepeatedHeaderSkipped(Note):
+    repeats: int
+
+    def sentence(self) -> str:
+        return f"Skipped {counted(self.repeats, 'repeat')} of the header."
+
+
+@dataclass(frozen=True)
+class NoHeader(Note):
+    def sentence(self) -> str:
+        return "The first row was read as data, not as a header, so the columns are numbered."
+
+
+@dataclass(frozen=True)
+class RowNames(Note):
+    def sentence(self) -> str:
+        return "The header is one name short, so the first column was read as row names."
+
+
+@dataclass(frozen=True)
+class ColumnsRenamed(Note):
+    names: tuple[str, ...]
+
+    def sentence(self) -> str:
+        return f"Empty or repeated column names became {listed(self.names)}."
+
+
+@dataclass(frozen=True)
+class ShortLines(Note):
+    first_lines: tuple[int, ...]
+    count: int
+
+    def sentence(self) -> str:
+        named = listed(self.first_lines, total=self.count)
+        return f"Too few cells on line {named}: the last columns are missing there."
+
+
+@dataclass(frozen=True)
+class NestedColumn(Note):
+    column: str
+
+    def sentence(self) -> str:
+        return f"{self.column}: left out, because it holds lists or records."
+
+
+@dataclass(frozen=True)
+class InfiniteValues(Note):
+    column: str
+    first_row: int
+
+    def sentence(self) -> str:
+        return f"{self.column}: infinite in row {self.first_row}; such values were read as missing."
+
+
+@dataclass(frozen=True)
+class DecimalAssumed(Note):
+    column: str
+    example: str
+    value: float
+
+    def sentence(self) -> str:
+        return f"{self.column}: {self.example} can be read two ways, and was assumed to mean {self.value:.12g}."
+
+
+@dataclass(frozen=True)
+class DecimalCommas(Note):
+    column: str
+
+    def sentence(self) -> str:
+        return f"{self.column}: commas were read as decimal marks."
+
+
+@dataclass(frozen=True)
+class Percentages(Note):
+    column: str
+
+    def sentence(self) -> str:
+        return f"{self.column}: percentages were read as fractions, so 45% is 0.45."
+
+
+@dataclass(frozen=True)
+class DayFirstAssumed(Note):
+    column: str
+    example: str
+
+    def sentence(self) -> str:
+        return f"{self.column}: {self.example} can be read two ways, and was assumed to put the day before the month."
+
+
+@dataclass(frozen=True)
+class MonthFirstAssumed(Note):
+    column: str
+    example: str
+
+    def sentence(self) -> str:
+        return f"{self.column}: {self.example} can be read two ways, and was assumed to put the month before the day."
+
+
+@dataclass(frozen=True)
+class MissingWords(Note):
+    """Words such as None, which are values among words but not among numbers or dates."""
+
+    column: str
+    words: tuple[str, ...]
+
+    def sentence(self) -> str:
+        return f"{self.column}: {listed(self.words)} read as missing."
+
+
+@dataclass(frozen=True)
+class StrayCells(Note):
+    column: str
+    kind: str  # what the column holds: "number" or "date"
+    first_cells: tuple[Cell, ...]
+    count: int
+
+    def sentence(self) -> str:
+        named = ", ".join(f'"{cell.text}" in row {cell.row} (line {cell.line})' for cell in self.first_cells)
+        if others := self.count - len(self.first_cells):
+            return f"{self.column}: not a {self.kind}, so read as missing: {named} and {others:,} more."
+        return f"{self.column}: not a {self.kind}, so read as missing: {named}."
+
+
+@dataclass(frozen=True)
+class SpellingsMerged(Note):
+    column: str
+    first_levels: tuple[str, ...]
+    count: int
+
+    def sentence(self) -> str:
+        named = listed(self.first_levels, total=self.count)
+        return f"{self.column}: spellings that differ only in case or spaces were merged into {named}."
