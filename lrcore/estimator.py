@@ -35,6 +35,7 @@ _SOLVER = (
     "tol",
     "min_change",
 )
+FEW_CLASSES = 20  # with more, scikit-learn needs all of y to judge whether they are classes at all
 
 
 class SeparationWarning(ConvergenceWarning):
@@ -108,8 +109,10 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
         self.intercept_, self.coef_ = weights[:, 0].copy(), weights[:, 1:].copy()
 
         if trace.stop == Stop.DIVERGED:
-            lower = "t0" if self.schedule == "inverse" else "learning_rate"
-            advice = f"Lower {lower}{' or l2' if l2 else ''}, or scale the features."
+            rate = "t0" if self.schedule == "inverse" else "learning_rate"
+            advice = f"Lower {rate}, or scale the features."
+            if l2:
+                advice = f"Lower {rate} or l2, or scale the features."
             warnings.warn(f"Training diverged; the last finite weights are kept. {advice}", ConvergenceWarning, 2)
         elif separation:
             names = getattr(self, "feature_names_in_", [f"column {j}" for j in range(X.shape[1])])
@@ -149,14 +152,16 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
         )
 
     def _learn_classes(self, y: np.ndarray) -> Ints:
-        if y.dtype.kind == "i" and y.min() == 0 and 0 < y.max() < len(y) and (counts := np.bincount(y)).all():
-            self.classes_ = np.arange(len(counts), dtype=y.dtype)
-            return y
+        if y.dtype.kind == "i" and y.min() == 0 and 0 < y.max() < len(y):
+            counts = np.bincount(y)
+            if counts.all():  # the labels are 0, 1, 2 ... already
+                self.classes_ = np.arange(len(counts), dtype=y.dtype)
+                return y
         labels, classes = pd.factorize(y, sort=True)
         if (labels < 0).any():
             raise DataError("y holds missing labels.")
         if classes.dtype.kind not in "iubU":
-            check_classification_targets(classes if len(classes) <= 20 else y)
+            check_classification_targets(classes if len(classes) <= FEW_CLASSES else y)
         if len(classes) < 2:
             raise DataError(f"y holds only one class, {classes[0]}; at least two are needed.")
         self.classes_ = np.asarray(classes, dtype=y.dtype)
@@ -169,10 +174,10 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
         if not isinstance(given, Mapping):
             raise SettingError('class_weight must be None, "balanced" or a dict of label: weight')
         known = self.classes_.tolist()
-        if set(given) - set(known) and set(known) - set(given):
-            raise SettingError(
-                f"class_weight names labels that y does not hold: {[k for k in given if k not in known]}"
-            )
+        unknown = [label for label in given if label not in known]
+        unweighted = [label for label in known if label not in given]
+        if unknown and unweighted:  # a spare label alone is no slip: a fold may lack a class
+            raise SettingError(f"class_weight names labels that y does not hold: {unknown}")
         weights = np.array([given.get(label, 1.0) for label in known], dtype=np.float64)
         if not ((weights > 0) & np.isfinite(weights)).all():
             raise SettingError("class_weight must hold positive numbers")
@@ -180,12 +185,7 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
 
 
 def _plain_arrays(X: Any, y: Any) -> bool:
-    arrays = type(X) is np.ndarray and type(y) is np.ndarray
-    return (
-        arrays
-        and X.dtype == np.float64
-        and y.dtype.kind in "iub"
-        and X.ndim == 2
-        and X.size > 0
-        and y.shape == X.shape[:1]
-    )
+    if type(X) is not np.ndarray or type(y) is not np.ndarray:
+        return False
+    right_types = X.dtype == np.float64 and y.dtype.kind in "iub"
+    return right_types and X.ndim == 2 and X.size > 0 and y.shape == X.shape[:1]

@@ -13,6 +13,8 @@ from lrcore.model import Floats, Ints
 from lrcore.model.scores import probabilities, scores
 from lrcore.reading.levels import Levels, key
 
+CELLS_AT_ONCE = 2_000_000  # bounds the memory that a long table's terms take
+
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
@@ -32,16 +34,16 @@ class Predictor:
         features = self._features(frame)
         flags, scored = self._flags(features, len(frame))
         p = np.full((len(frame), len(self.classes)), np.nan)
-        rows, piece = np.flatnonzero(scored), max(1, 2_000_000 // self.weights.shape[1])
+        rows = np.flatnonzero(scored)
+        piece = max(1, CELLS_AT_ONCE // self.weights.shape[1])
         with np.errstate(over="ignore", invalid="ignore"):
             for first in range(0, len(rows), piece):
                 part = rows[first : first + piece]
                 p[part] = probabilities(scores(self._terms(features, part), self.weights))
         overflowed = scored & np.isnan(p).any(axis=1)
         flags[overflowed], p[overflowed] = "a value is too large to score", np.nan
-        labels = pd.array(self.classes, dtype="str").take(
-            np.where(np.isnan(p[:, 0]), -1, decide(p, self.threshold)), allow_fill=True
-        )
+        places = np.where(np.isnan(p[:, 0]), -1, decide(p, self.threshold))  # -1: no prediction
+        labels = pd.array(self.classes, dtype="str").take(places, allow_fill=True)
         shares = {f"p({label})": p[:, k] for k, label in enumerate(self.classes)}
         return pd.DataFrame({"prediction": labels, **shares, "flag": flags}, index=frame.index)
 
@@ -53,7 +55,7 @@ class Predictor:
         spelled = {key(str(name)): name for name in frame}
         found = {c.name: c.name if c.name in frame else spelled.get(key(c.name)) for c in self.terms.columns}
         if absent := [name for name, match in found.items() if match is None]:
-            raise DataError(f"The model needs the column {listed(absent, 8)}, which this table lacks.")
+            raise DataError(f"The model needs the column {listed(absent, most=8)}, which this table lacks.")
         return {column.name: column.read(frame[found[column.name]]) for column in self.terms.columns}
 
     def _terms(self, features: dict[str, Values], rows: Ints) -> Floats:
@@ -65,11 +67,18 @@ class Predictor:
             values = features[column.name]
             places = column.places(values) if isinstance(values, Levels) else np.where(np.isnan(values), MISSING, 0)
             for row in np.flatnonzero(places < 0):
-                problem = f"{column.name} is missing{' and was filled in' if self.impute else ''}"
                 if isinstance(values, Levels) and places[row] == UNSEEN:
                     problem = f"{column.name} has the unseen category {values.labels[values.codes[row]]}"
-                flags[row] += f"; {problem}" if flags[row] else problem
-            scored &= (places >= 0) | (self.impute & (places == MISSING))
+                elif self.impute:
+                    problem = f"{column.name} is missing and was filled in"
+                else:
+                    problem = f"{column.name} is missing"
+                if flags[row]:
+                    flags[row] += "; "
+                flags[row] += problem
+            scored &= places != UNSEEN
+            if not self.impute:
+                scored &= places != MISSING
         return flags, scored
 
 

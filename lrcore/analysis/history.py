@@ -13,6 +13,8 @@ from lrcore.run import Run
 
 WORK = 400_000_000  # a large table gets fewer frames, never fewer rows
 CELLS_AT_ONCE = 30_000  # small arrays stay in the processor's cache and need no fresh memory
+LEAST_ROWS_AT_ONCE = 32
+LEAST_FRAMES, MOST_FRAMES = 6, 1000
 _NONE = np.empty(0, np.intp)
 
 
@@ -36,9 +38,10 @@ class History:
     objective: Floats  # the training loss with its penalty
 
 
-def affordable_frames(frames: int, objective: Objective, most: int = 1000) -> Ints:
+def affordable_frames(frames: int, objective: Objective, most: int = MOST_FRAMES) -> Ints:
     """If some must go, the first ones stay, because that is where a curve changes most."""
-    count = min(frames, max(6, min(most, WORK // work(objective))))
+    affordable = min(most, WORK // work(objective))
+    count = min(frames, max(LEAST_FRAMES, affordable))
     first = count // 3
     return np.append(np.arange(first), np.linspace(first, frames - 1, count - first).round()).astype(np.intp)
 
@@ -47,18 +50,21 @@ def curves(X: Floats, y: Ints, class_weight: Floats, weights: Floats, watched: I
     """For a stack of weights. The mistakes of the `watched` rows, in rising order, are kept."""
     loss, correct = np.zeros(len(weights)), np.zeros(len(weights), np.intp)
     wrong = []
-    size = max(32, CELLS_AT_ONCE // (len(weights) * weights.shape[1]))
+    size = max(LEAST_ROWS_AT_ONCE, CELLS_AT_ONCE // (len(weights) * weights.shape[1]))
     for first in range(0, len(y), size):
         labels = y[first : first + size]
         losses, guesses = outcome(scores(X[first : first + size], weights), labels[:, None])
         loss += class_weight[labels] @ losses
         missed = guesses != labels[:, None]
         correct += len(labels) - np.count_nonzero(missed, axis=0)
-        wrong.append(missed[watched[slice(*watched.searchsorted([first, first + size]))] - first])
+        start, stop = watched.searchsorted([first, first + size])
+        wrong.append(missed[watched[start:stop] - first])
     return Curves(loss / len(y), correct, np.concatenate(wrong), len(y))
 
 
-def history(run: Run, most_frames: int = 1000, watched: tuple[Ints, Ints] = (_NONE, _NONE), at: int = 0) -> History:
+def history(
+    run: Run, most_frames: int = MOST_FRAMES, watched: tuple[Ints, Ints] = (_NONE, _NONE), at: int = 0
+) -> History:
     """The frame of update `at`, if the trace has one, is among those chosen."""
     frames = affordable_frames(len(run.trace.updates), run.objective, most_frames)
     frames = np.union1d(frames, np.flatnonzero(run.trace.updates == at))

@@ -13,7 +13,7 @@ from lrcore.optim.train import Optimum
 from lrcore.run import Run
 
 SEEDS = 5
-CLOSE = 1.01
+CLOSE = 1.01  # a run has arrived once its loss stays below this multiple of the optimum's
 WORK = 500_000_000  # a longer run is not repeated over seeds
 
 

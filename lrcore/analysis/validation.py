@@ -22,6 +22,8 @@ from lrcore.run import fit, objective_for
 
 STRENGTHS = np.array([float(f"{value:.1g}") for value in np.logspace(1, -5, 13)])
 PATH_ROWS = 5000
+PATH_FOLDS = 4
+PATH_WORK = 400_000  # a larger problem is judged on the first fold alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +75,7 @@ def regularisation_path(
 ) -> Path:
     """The optimum at each strength of `penalty`, "l2" or "l1", judged on folds of the training rows."""
     rows = Rows._make(values[:PATH_ROWS] for values in dataset.train)
-    count = 4 if work(objective_for(dataset, experiment.model)) < 400_000 else 1
+    count = PATH_FOLDS if work(objective_for(dataset, experiment.model)) < PATH_WORK else 1
     each = time_limit and time_limit / (len(STRENGTHS) * (count + 1))
     stops = set()
 
@@ -91,7 +93,7 @@ def regularisation_path(
     class_weight, weights = objective_for(dataset, experiment.model).class_weight, optima(dataset)
     held_out = [
         curves(fold.test.X, fold.test.y, class_weight, optima(fold)).loss
-        for fold in islice(folds(table, experiment, [rows], 4), count)
+        for fold in islice(folds(table, experiment, [rows], PATH_FOLDS), count)
     ]
     return Path(
         STRENGTHS,

@@ -14,6 +14,7 @@ from lrcore.reading.roles import Role
 
 Values = Floats | Levels
 MISSING, UNSEEN = -1, -2
+LARGEST = 1e100  # scaling squares the numbers and sums them, which must not overflow
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,9 @@ class Column:
     def places(self, values: Levels) -> Ints:
         """Each row's place among `levels`, or MISSING, or UNSEEN."""
         known = {key(level): place for place, level in enumerate(self.levels)}
-        return np.array([*(known.get(key(text), UNSEEN) for text in values.labels), MISSING])[values.codes]
+        places = [known.get(key(text), UNSEEN) for text in values.labels]
+        places.append(MISSING)  # the code of a missing cell, -1, picks this
+        return np.array(places)[values.codes]
 
 
 def read_features(
@@ -50,8 +53,10 @@ def read_features(
         raise DataError(f"{target} is the target, so it cannot be a feature too.")
     names = features or [name for name, role in roles.items() if name != target and not role.left_out]
     if not names:
-        reasons = listed([f"{name} is {role.left_out}" for name, role in roles.items() if name != target])
-        raise DataError(f"There is no usable feature: {reasons or 'the table holds only the target'}.")
+        reasons = [f"{name} is {role.left_out}" for name, role in roles.items() if name != target]
+        if reasons:
+            raise DataError(f"There is no usable feature: {listed(reasons)}.")
+        raise DataError("There is no usable feature: the table holds only the target.")
     is_numeric = {name: name not in categorical and (name in numeric or is_quantity(frame[name])) for name in names}
     return {name: as_numbers(frame[name]) if is_numeric[name] else as_levels(frame[name]) for name in names}
 
@@ -73,7 +78,7 @@ def learn_columns(features: dict[str, Values], rows: Ints, medians: bool = True)
         known = values[rows]
         known = known[~np.isnan(known)]
         if len(known) and known.min() < known.max():  # not the deviation: that of seven 0.1s is 1e-17
-            if max(-float(known.min()), known.max()) > 1e100:
+            if max(-float(known.min()), known.max()) > LARGEST:
                 raise DataError(f"{name} holds numbers too large to compute with. Divide it by a power of ten.")
             columns.append(Column(name, (), float(np.median(known)) if medians else 0.0))
     if not columns:

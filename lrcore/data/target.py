@@ -33,16 +33,28 @@ def read_classes(frame: pd.DataFrame, target: str) -> Levels:
 def present_classes(classes: Levels, rows: Ints, target: str) -> Levels:
     """The classes of `rows` alone, if there are enough of each."""
     counts = np.bincount(classes.codes[rows], minlength=len(classes.labels))
-    dropped = " once rows with missing values are dropped" if len(rows) < np.count_nonzero(classes.codes >= 0) else ""
+    some_dropped = len(rows) < np.count_nonzero(classes.codes >= 0)
     if not len(rows):
-        raise DataError(f"No row is left{dropped or f': {target} is empty'}.")
+        if some_dropped:
+            raise DataError("No row is left once rows with missing values are dropped.")
+        raise DataError(f"No row is left: {target} is empty.")
     if np.count_nonzero(counts) < 2:
-        raise DataError(
-            f"{target} has only one class, {classes.labels[counts.argmax()]}{dropped}. Two or more are needed."
-        )
+        only = classes.labels[counts.argmax()]
+        if some_dropped:
+            raise DataError(
+                f"{target} has only one class, {only}, once rows with missing values are dropped. "
+                "Two or more are needed."
+            )
+        raise DataError(f"{target} has only one class, {only}. Two or more are needed.")
     if rare := [k for k, count in enumerate(counts) if count < 2]:
-        names, most = listed([classes.labels[k] for k in rare]), counted(counts[rare].max(), "row")
-        raise DataError(f"Class {names} of {target} is too rare: {most}{dropped}. Each class needs at least 2.")
+        names = listed([classes.labels[k] for k in rare])
+        most = counted(counts[rare].max(), "row")
+        if some_dropped:
+            raise DataError(
+                f"Class {names} of {target} is too rare: {most} once rows with missing values are dropped. "
+                "Each class needs at least 2."
+            )
+        raise DataError(f"Class {names} of {target} is too rare: {most}. Each class needs at least 2.")
     return classes._replace(codes=classes.codes[rows])
 
 
@@ -57,8 +69,19 @@ def positive_last(classes: Levels, positive: Any = None) -> Levels:
         swap = key(label(positive)) == keys[0]
     elif all(type(value) in (int, float) for value in classes.values) and {*keys} == {"1", "2"}:
         swap = False  # a survey's coding: 1 is no and 2 is yes
+    elif _leaning(keys[0]) != _leaning(keys[1]):
+        swap = _leaning(keys[0]) > _leaning(keys[1])
     else:
-        leaning = [(text in POSITIVE) - (text in NEGATIVE) for text in keys]
         counts = np.bincount(classes.codes, minlength=2)
-        swap = leaning[0] > leaning[1] if leaning[0] != leaning[1] else counts[0] < counts[1]
-    return Levels(1 - classes.codes, classes.labels[::-1], classes.values[::-1]) if swap else classes
+        swap = counts[0] < counts[1]  # the rarer class is usually the event
+    if swap:
+        return Levels(1 - classes.codes, classes.labels[::-1], classes.values[::-1])
+    return classes
+
+
+def _leaning(text: str) -> int:
+    if text in POSITIVE:
+        return 1
+    if text in NEGATIVE:
+        return -1
+    return 0

@@ -14,6 +14,11 @@ from lrcore.data.encoding import Column, width
 from lrcore.errors import DataError
 from lrcore.model import Floats
 
+BLOCK_ROWS = 4096  # multiplied at a time, so that they stay in the processor's cache
+LARGEST_DEVIATION = 1e120  # training squares the terms and sums them, which must not overflow
+ROUNDING = 1e-12  # a spread below this share of the mean is a constant's rounding error
+_POWERS = {1: "", 2: "²", 3: "³", 4: "⁴", 5: "⁵", 6: "⁶"}
+
 
 @dataclass(frozen=True, eq=False)
 class Terms:
@@ -41,7 +46,7 @@ class Terms:
     @cached_property
     def names(self) -> list[str]:
         def name(product: tuple[int, ...]) -> str:
-            return " × ".join(self.inputs[j] + ["", "", *"²³⁴⁵⁶"][power] for j, power in Counter(product).items())
+            return " × ".join(self.inputs[j] + _POWERS[power] for j, power in Counter(product).items())
 
         return self.inputs + [name(product) for product in self.products]
 
@@ -61,13 +66,9 @@ class Terms:
         """`apply` in place, on a matrix that starts with the encoded columns. `learn` first fits that scaling to it."""
         inputs = len(self.inputs)
         self._scale(matrix, slice(0, inputs), learn)
-        for first in range(0, len(matrix) if self.products else 0, 4096):
-            block = matrix[first : first + 4096]
-            columns: dict[tuple[int, ...], Floats] = {(j,): np.ascontiguousarray(block[:, j]) for j in range(inputs)}
-            for term, product in enumerate(self.products, inputs):
-                block[:, term] = values = columns[product[:-1]] * columns[product[-1:]]
-                if len(product) < self.degree:
-                    columns[product] = values
+        if self.products:
+            for first in range(0, len(matrix), BLOCK_ROWS):
+                self._multiply(matrix[first : first + BLOCK_ROWS])
         self._scale(matrix, slice(inputs, None), learn)
         return matrix
 
@@ -75,6 +76,16 @@ class Terms:
         """Back from terms to the encoded columns in the data's own units."""
         inputs = len(self.inputs)
         return X[..., :inputs] * self.spread[:inputs] + self.centre[:inputs]
+
+    def _multiply(self, block: Floats) -> None:
+        """Each product is a shorter one times one more column."""
+        inputs = len(self.inputs)
+        known: dict[tuple[int, ...], Floats] = {(j,): np.ascontiguousarray(block[:, j]) for j in range(inputs)}
+        for term, product in enumerate(self.products, inputs):
+            values = known[product[:-1]] * known[product[-1:]]
+            block[:, term] = values
+            if len(product) < self.degree:
+                known[product] = values
 
     def _scale(self, matrix: Floats, terms: slice, learn: str) -> None:
         part = matrix[:, terms]
@@ -85,22 +96,25 @@ class Terms:
         part -= self.centre[terms]
         if learn:
             deviation = np.sqrt(np.einsum("ij,ij->j", part, part) / len(part))
-            if not (deviation < 1e120).all():
+            if not (deviation < LARGEST_DEVIATION).all():
                 raise DataError("These polynomial terms are too large to compute with. Scale the features.")
             if learn != "none":
                 spread = np.ptp(part, axis=0) if learn == "range" else deviation
-                self.spread[terms] = np.where(spread > 1e-12 * abs(self.centre[terms]), spread, 1.0)  # else constant
+                varies = spread > ROUNDING * abs(self.centre[terms])
+                self.spread[terms] = np.where(varies, spread, 1.0)
         part /= self.spread[terms]
 
 
 def count_terms(columns: Sequence[Column], degree: int) -> int:
     numbers = sum(not column.levels for column in columns)
-    return width(columns) + comb(numbers + degree, degree) - 1 - numbers
+    products = comb(numbers + degree, degree) - 1 - numbers  # all up to this degree, less those of degree 0 and 1
+    return width(columns) + products
 
 
 def unscaled_terms(columns: tuple[Column, ...], degree: int, rows: int) -> Terms:
     """Refuses a matrix past the limits before anything is allocated."""
-    count, advice = count_terms(columns, degree), "Choose fewer features" + " or a lower degree" * (degree > 1) + "."
+    count = count_terms(columns, degree)
+    advice = "Choose fewer features or a lower degree." if degree > 1 else "Choose fewer features."
     limits.require(count * rows, limits.CELLS, "cells after encoding and polynomial terms", advice)
     limits.require(count, limits.TERMS, "terms after encoding and polynomial terms", advice)
     return Terms(columns, degree, np.zeros(count), np.ones(count))

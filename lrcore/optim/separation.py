@@ -23,6 +23,39 @@ from lrcore.optim.sampling import sample
 from lrcore.optim.second_order import MOST_DENSE, Iterate, begin, line_search, propose
 
 SECONDS = 5.0  # for the linear program
+LEAST_SAMPLE, SAMPLE_PER_WEIGHT = 150, 6  # rows of each class for the first test
+
+LOSS_AT_HALF = 0.69  # just under ln 2: a row with less loss gives its own class more than half the probability
+WORSE_THAN_ZEROS = 0.7  # just over ln 2, the loss of weights that are all 0
+PAIRS_PER_CLASS = 3  # pairs of classes that are tried for an overlap
+NEWTON_STEPS = 12
+FLAT = 1e-9  # a Hessian with less curvature than this counts as singular
+SAFE_GAIN = 0.9  # the proof needs gains below 1; the rest is room for rounding
+
+MOST_ENTRIES = 2_000_000  # in the linear program's constraints
+LEAST_ADDED, ADDED_PER_WEIGHT = 100, 3  # constraints in each round
+ZERO_MARGIN, ZERO_WEIGHT = 1e-6, 1e-7  # anything smaller is the solver's rounding
+SOLVED, INFEASIBLE = 0, 2  # statuses of SciPy's linprog
+
+# By how the columns do it, which classes are split off, and whether the separation is complete.
+_SENTENCES = {
+    ("one", "all", True): "{columns} alone splits the classes without a mistake.",
+    ("one", "all", False): "{columns} alone splits the classes with no row on the wrong side.",
+    ("one", "some", True): "{columns} alone splits class {classes} from the rest without a mistake.",
+    ("one", "some", False): "{columns} alone splits class {classes} from the rest with no row on the wrong side.",
+    ("each", "all", True): "{columns} each split the classes without a mistake.",
+    ("each", "all", False): "{columns} each split the classes with no row on the wrong side.",
+    ("each", "some", True): "{columns} each split class {classes} from the rest without a mistake.",
+    ("each", "some", False): "{columns} each split class {classes} from the rest with no row on the wrong side.",
+    ("together", "all", True): "{columns} together split the classes without a mistake.",
+    ("together", "all", False): "{columns} together split the classes with no row on the wrong side.",
+    ("together", "some", True): "{columns} together split class {classes} from the rest without a mistake.",
+    (
+        "together",
+        "some",
+        False,
+    ): "{columns} together split class {classes} from the rest with no row on the wrong side.",
+}
 
 
 @dataclass(frozen=True)
@@ -36,13 +69,16 @@ class Separation:
     def describe(self, columns: Sequence[str], classes: Sequence[str]) -> str:
         if not self.proven:
             return "The classes look separable, but the table is too large to prove it either way."
-        names = listed([columns[j] for j in self.columns])
-        one = len(self.columns) == 1
-        subject = f"{names} alone splits" if one else f"{names} {'each split' if self.alone else 'together split'}"
-        whom = "the classes"
-        if 0 < len(self.classes) < len(classes):
-            whom = f"class {listed([classes[k] for k in self.classes])} from the rest"
-        return f"{subject} {whom} {'without a mistake' if self.complete else 'with no row on the wrong side'}."
+        if len(self.columns) == 1:
+            how = "one"
+        elif self.alone:
+            how = "each"
+        else:
+            how = "together"
+        which = "some" if 0 < len(self.classes) < len(classes) else "all"
+        return _SENTENCES[how, which, self.complete].format(
+            columns=listed([columns[j] for j in self.columns]), classes=listed([classes[k] for k in self.classes])
+        )
 
 
 def find_separation(objective: Objective, hint: Floats | None = None) -> Separation | None:
@@ -51,7 +87,7 @@ def find_separation(objective: Objective, hint: Floats | None = None) -> Separat
         return None
     X, y, classes = objective.X, objective.y, objective.classes
     hint = np.zeros(objective.shape) if hint is None else hint
-    few = sample(objective, max(150, 6 * objective.shape[1]) * classes)
+    few = sample(objective, max(LEAST_SAMPLE, SAMPLE_PER_WEIGHT * objective.shape[1]) * classes)
     if _classes_overlap(few.X, few.y, classes, hint):
         return None
     if found := _single_columns(X, y, classes):
@@ -64,14 +100,14 @@ def find_separation(objective: Objective, hint: Floats | None = None) -> Separat
             if _classes_overlap(X, y, classes, hint[:, [0, *(kept + 1)]]):
                 return None
             return _linear_program(X, y, classes, kept)
-    return Separation(
-        tuple(np.flatnonzero(objective.moments[1]).tolist()), tuple(range(classes) if classes > 2 else ()), True
-    )
+    used = np.flatnonzero(objective.moments[1]).tolist()
+    split_off = range(classes) if classes > 2 else ()
+    return Separation(tuple(used), tuple(split_off), complete=True)
 
 
 def _all_right(X: Floats, y: Ints, weights: Floats) -> bool:
     """Weights that give every row's own class more than half the probability only get better when doubled."""
-    return bool(outcome(scores(X, weights), y).losses.max() < 0.69)
+    return bool(outcome(scores(X, weights), y).losses.max() < LOSS_AT_HALF)
 
 
 def _classes_overlap(X: Floats, y: Ints, classes: int, hint: Floats) -> bool:
@@ -83,7 +119,8 @@ def _classes_overlap(X: Floats, y: Ints, classes: int, hint: Floats) -> bool:
     group = np.arange(classes)
     # Classes with similar weights are the likeliest to overlap.
     pairs = sorted(combinations(range(classes), 2), key=lambda pair: abs(hint[pair[0], 1:] - hint[pair[1], 1:]).sum())
-    for a, b in islice((pair for pair in pairs if group[pair[0]] != group[pair[1]]), 3 * classes):
+    not_yet_joined = ((a, b) for a, b in pairs if group[a] != group[b])
+    for a, b in islice(not_yet_joined, PAIRS_PER_CLASS * classes):
         rows = np.flatnonzero((y == a) | (y == b))
         if _two_overlap(X[rows], (y[rows] == b).astype(np.intp), hint[b] - hint[a]):
             group[group == group[b]] = group[a]
@@ -100,16 +137,16 @@ def _two_overlap(X: Floats, y: Ints, hint: Floats) -> bool:
     objective, offset = centred(Objective(X, y, np.ones(2)))
     weights, sign = shifted(hint[None], offset), 2.0 * y - 1
     here: Iterate | None = begin(objective, weights)
-    if here and not here.at.loss < 0.7:  # worse than no hint
+    if here and not here.at.loss < WORSE_THAN_ZEROS:
         here = begin(objective, np.zeros(objective.shape))
-    for _ in range(12):
-        if not here or here.at.loss * len(y) < 0.69:  # no row is wrong
+    for _ in range(NEWTON_STEPS):
+        if not here or here.at.loss * len(y) < LOSS_AT_HALF:  # no row is wrong
             break
-        inverse = Cholesky(objective.hessian(here.weights), flat=1e-9)
+        inverse = Cholesky(objective.hessian(here.weights), flat=FLAT)
         here, step = propose(here, inverse)
         if inverse.singular:
             break
-        if (sign * scores(objective.X, step)[:, 0]).max() < 0.9:
+        if (sign * scores(objective.X, step)[:, 0]).max() < SAFE_GAIN:
             return True
         here = line_search(objective, here, step, passes=1)
     return False
@@ -121,12 +158,11 @@ def _single_columns(X: Floats, y: Ints, classes: int) -> Separation | None:
     for k in np.unique(y):
         rows = X[y == k]
         low[k], high[k] = rows.min(axis=0), rows.max(axis=0)
-    gaps = np.array(
-        [
-            np.maximum(low[k] - np.delete(high, k, 0).max(0), np.delete(low, k, 0).min(0) - high[k])
-            for k in range(classes)
-        ]
-    )
+    gaps = np.empty_like(low)
+    for k in range(classes):
+        above_others = low[k] - np.delete(high, k, axis=0).max(axis=0)
+        below_others = np.delete(low, k, axis=0).min(axis=0) - high[k]
+        gaps[k] = np.maximum(above_others, below_others)
     gaps[:, low.min(0) == high.max(0)] = -1.0  # a constant column tells nothing apart
     complete = bool((gaps > 0).any())
     found = gaps > 0 if complete else gaps == 0
@@ -151,9 +187,10 @@ def _linear_program(X: Floats, y: Ints, classes: int, columns: Ints) -> Separati
     x[:, 1:] /= X.std(axis=0)
     width, deadline = x.shape[1], clock.now() + SECONDS
     mean_margin = np.array([classes * x[y == k].sum(axis=0) - x.sum(axis=0) for k in range(classes)]).ravel() / len(y)
-    cost = np.tile([0.0] + [1.0] * (width - 1), 2 * classes)
+    # Each weight is a positive part less a negative part, so that its size is their sum. Intercepts are free.
+    cost = np.tile(np.append(0.0, np.ones(width - 1)), 2 * classes)
     constraints = sparse.csr_array((0, classes * width))
-    while (left := deadline - clock.now()) > 0 and constraints.nnz < 2_000_000:
+    while (left := deadline - clock.now()) > 0 and constraints.nnz < MOST_ENTRIES:
         result = optimize.linprog(
             cost,
             A_ub=sparse.hstack([-constraints, constraints]),
@@ -162,17 +199,18 @@ def _linear_program(X: Floats, y: Ints, classes: int, columns: Ints) -> Separati
             b_eq=[1.0],
             options={"time_limit": left},
         )
-        if result.status == 2:  # infeasible
+        if result.status == INFEASIBLE:
             return None
-        if result.status != 0:
+        if result.status != SOLVED:
             break
-        direction = np.subtract(*result.x.reshape(2, classes, width))
+        positive, negative = result.x.reshape(2, classes, width)
+        direction = positive - negative
         z = x @ direction.T
         margins = z[np.arange(len(y)), y][:, None] - z
-        rows, others = np.nonzero(margins < -1e-6)
+        rows, others = np.nonzero(margins < -ZERO_MARGIN)
         if not len(rows):
             return _described(direction, margins, y, columns)
-        worst = np.argsort(margins[rows, others])[: max(100, 3 * width)]
+        worst = np.argsort(margins[rows, others])[: max(LEAST_ADDED, ADDED_PER_WEIGHT * width)]
         rows, others = rows[worst], others[worst]
         sides = np.eye(classes)[y[rows]] - np.eye(classes)[others]
         added = sparse.hstack([sparse.csr_array(x[rows] * sides[:, [k]]) for k in range(classes)])
@@ -182,8 +220,8 @@ def _linear_program(X: Floats, y: Ints, classes: int, columns: Ints) -> Separati
 
 def _described(direction: Floats, margins: Floats, y: Ints, columns: Ints) -> Separation:
     classes = len(direction)
-    used = columns[np.ptp(direction[:, 1:], axis=0) > 1e-7]
-    apart = np.array([(margins[y == k] > 1e-6).any(axis=0) for k in range(classes)])
+    used = columns[np.ptp(direction[:, 1:], axis=0) > ZERO_WEIGHT]
+    apart = np.array([(margins[y == k] > ZERO_MARGIN).any(axis=0) for k in range(classes)])
     partners = (apart | apart.T).sum(axis=1)
     split_off = np.flatnonzero(partners == partners.max()).tolist() if classes > 2 else []
     return Separation(tuple(used.tolist()), tuple(split_off), complete=False)
