@@ -1,6 +1,8 @@
 """Dates in their usual spellings. Patterns cut a text into its parts, and pandas says what the parts mean."""
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 _MONTH = r"(?P<month>[a-z]{3})[a-z]*\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?\.?"
@@ -33,7 +35,7 @@ def read_dates(texts: pd.Series, day_first: bool | None) -> tuple[pd.Series, boo
         matching = texts[texts.str.match(spelling + _TIME)]
         if matching.empty:
             continue
-        parts = matching.str.extract(spelling + _TIME)
+        parts = _parts(matching, spelling + _TIME)
         if "first" in parts:
             days_lead = _order_shown(parts)
             if days_lead is None:
@@ -45,6 +47,13 @@ def read_dates(texts: pd.Series, day_first: bool | None) -> tuple[pd.Series, boo
                 parts = parts.rename(columns={"first": "month", "second": "day"})
         pieces.append(_moments(parts))
     return pd.concat(pieces).reindex(texts.index), assumed
+
+
+def _parts(texts: pd.Series, pattern: str) -> pd.DataFrame:
+    """A column for each named group, missing where a text lacks it. Arrow cuts far faster than `str.extract`."""
+    groups = pc.extract_regex(pa.array(texts), pattern)
+    parts = pa.Table.from_struct_array(groups).to_pandas().set_axis(texts.index)
+    return parts.mask(parts == "")
 
 
 def _order_shown(parts: pd.DataFrame) -> bool | None:
