@@ -9,8 +9,6 @@ def _limit(name: str, default: int) -> int:
     return int(os.environ.get(f"LRCORE_MAX_{name}", default))
 
 
-MB = 2**20  # bytes
-
 FILE_MB = _limit("FILE_MB", 50)
 UNPACKED_MB = _limit("UNPACKED_MB", 200)  # workbooks and Parquet files are compressed
 COLUMNS = _limit("COLUMNS", 2_000)
@@ -22,6 +20,10 @@ UPLOADS_MB = _limit("UPLOADS_MB", 450)  # memory for all visitors' uploads toget
 BUILT_IN_CELLS = _limit("BUILT_IN_CELLS", 4_000_000)  # on the dashboard, where any link can ask for them
 SYNTHETIC_ROWS = _limit("SYNTHETIC_ROWS", 10_000)
 POINTS = 40  # points added or removed by hand; they have to fit in a link
+
+
+def megabytes(size: float) -> float:
+    return size / 2**20
 
 
 def require(amount: float, limit: int, what: str, advice: str = "") -> None:

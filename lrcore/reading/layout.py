@@ -267,7 +267,7 @@ def _columns(rows: Iterator[Row], width: int) -> tuple[list[pa.ChunkedArray], Se
         by_column = list(chain.from_iterable(zip(*(cells for _, cells in piece), strict=True)))
         pieces.append(pa.array(by_column, pa.string()))
         size += pieces[-1].nbytes
-        limits.require(size / limits.MB, limits.UNPACKED_MB, "MB once unpacked")
+        limits.require(limits.megabytes(size), limits.UNPACKED_MB, "MB once unpacked")
     if not pieces:
         raise DataError("The file has a header but no rows of data.")
     heights = [len(piece) // width for piece in pieces]

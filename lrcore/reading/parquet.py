@@ -18,15 +18,13 @@ def parquet_columns(data: bytes, notes: list[Note]) -> tuple[list[str], list[pd.
         limits.require(meta.num_columns, limits.COLUMNS, "columns")
         groups = [meta.row_group(i) for i in range(meta.num_row_groups)]
         limits.require(sum(group.num_rows for group in groups) * meta.num_columns, limits.CELLS, "cells")
-        limits.require(
-            sum(group.total_byte_size for group in groups) / limits.MB, limits.UNPACKED_MB, "MB once unpacked"
-        )
+        _require_room(sum(group.total_byte_size for group in groups))
         fields = [f for f in meta.schema.to_arrow_schema() if not f.name.startswith("__index_level_")]
         notes.extend(NestedColumn(f.name) for f in fields if pa.types.is_nested(f.type))
         flat = [f.name for f in fields if not pa.types.is_nested(f.type)]
         # As dictionaries, a long text that repeats is measured before it is written out.
         table = pq.ParquetFile(pa.BufferReader(data), read_dictionary=flat).read(columns=flat, use_threads=False)
-        limits.require(sum(map(_text_bytes, table.columns)) / limits.MB, limits.UNPACKED_MB, "MB once unpacked")
+        _require_room(sum(map(_text_bytes, table.columns)))
         if not table.num_rows or not flat:
             raise DataError("The file has no rows of data.")
         table.validate(full=True)
@@ -37,6 +35,10 @@ def parquet_columns(data: bytes, notes: list[Note]) -> tuple[list[str], list[pd.
         raise
     except (pa.ArrowException, OSError, ValueError) as error:
         raise DataError("This Parquet file cannot be opened: it is cut off or damaged.") from error
+
+
+def _require_room(size: int) -> None:
+    limits.require(limits.megabytes(size), limits.UNPACKED_MB, "MB once unpacked")
 
 
 def _text_bytes(column: pa.ChunkedArray) -> int:

@@ -83,8 +83,9 @@ def read_table(
 def file_bytes(source: str | os.PathLike[str] | bytes) -> bytes:
     try:
         size = len(source) if isinstance(source, bytes | bytearray) else Path(source).stat().st_size
-        if size > limits.FILE_MB * limits.MB:
-            raise DataError(f"The file is too large: {size / limits.MB:,.1f} MB, and the limit is {limits.FILE_MB} MB.")
+        megabytes = limits.megabytes(size)
+        if megabytes > limits.FILE_MB:
+            raise DataError(f"The file is too large: {megabytes:,.1f} MB, and the limit is {limits.FILE_MB} MB.")
         if not size:
             raise DataError("The file is empty.")
         return bytes(source) if isinstance(source, bytes | bytearray) else Path(source).read_bytes()

@@ -53,7 +53,7 @@ def _text(cell: object) -> str:
 def _check_unpacked_size(archive: zipfile.ZipFile) -> None:
     """The reader allocates the whole rectangle up to the farthest cell, however empty, so that is measured first."""
     unpacked = sum(part.file_size for part in archive.infolist())
-    limits.require(unpacked / limits.MB, limits.UNPACKED_MB, "MB once unpacked")
+    limits.require(limits.megabytes(unpacked), limits.UNPACKED_MB, "MB once unpacked")
     for name in archive.namelist():
         if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
             _check_extent(*_xlsx_extent(archive.read(name)))
