@@ -22,6 +22,7 @@ SAMPLE_LINES = 60
 SAMPLE_LINE_LENGTH = 3000
 SAMPLE_CHARACTERS = 12_000
 _QUOTED = re.compile(r'"[^"]*"')
+_SEPARATOR = re.compile(r"[,;|\t]")
 _PADDED_SEPARATOR = re.compile(r" [,;|\t]|[,;|\t] ")
 _RUN_OF_SPACES = re.compile(r"\S  +\S")
 _COMMA_TOUCHING_A_WORD = re.compile(r"[^\d\s],\S|\S,[^\d\s]")
@@ -55,13 +56,13 @@ def detect_separator(text: str) -> str:
     lines = [line for line in text[:SEARCHED_CHARACTERS].splitlines() if line.strip() and not line.startswith("#")]
     lines = [line[:SAMPLE_LINE_LENGTH] for line in lines[:SAMPLE_LINES]]
     sample = "\n".join(lines)[:SAMPLE_CHARACTERS]
-    dialects = [SimpleDialect(mark, quotechar='"', escapechar="") for mark in _candidates(sample)]
-    scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)
-    return max(dialects, key=lambda dialect: scores[dialect].Q).delimiter
+    dialects = {mark: SimpleDialect(mark, quotechar='"', escapechar="") for mark in _candidates(sample)}
+    scores = ConsistencyDetector().compute_consistency_scores(sample, list(dialects.values()))
+    return max(dialects, key=lambda mark: scores[dialects[mark]].Q or 0.0)  # Q is None for one that could not win
 
 
 def _candidates(sample: str) -> list[str]:
-    """CleverCSV counts every space as a separator, so it is not offered the marks that padding would mislead it to.
+    """CleverCSV counts every space as a separator, so marks that the spacing rules out are not offered to it.
 
     The first wins a tie, so the marks that are rarest inside a cell lead. A single column ends up with the comma.
     """
@@ -69,6 +70,9 @@ def _candidates(sample: str) -> list[str]:
     rare = [mark for mark in "\t|;" if mark in sample]
     if _in_most_lines(_PADDED_SEPARATOR, unquoted):
         return [*rare, ","]
+    unspaced_line = any(_SEPARATOR.search(line) and " " not in line for line in unquoted.splitlines())
+    if unspaced_line and _in_most_lines(_SEPARATOR, unquoted):
+        return [*rare, ","]  # a line such as day,y has its cells without spaces, so any others are inside cells
     if _in_most_lines(_RUN_OF_SPACES, unquoted) and not _COMMA_TOUCHING_A_WORD.search(unquoted):
         return [*rare, " "]  # the columns are lined up with spaces, and any commas are inside numbers
     return [*rare, ",", " "]

@@ -146,10 +146,11 @@ def test_a_note_counts_what_it_does_not_name():
         ("x\n1\n2\n", ","),
         ("town  ,  y\nNew York  ,  1\nSan Juan  ,  0\n", ","),
         ("name,y\nLee  Ann,1\nDam  Bo,0\n", ","),
+        ("day,y\n" + "04 May 2020 03:05 PM,1\n" * 30, ","),
         ("  1,5   22,25  0\n111,5    2,75  1\n  3,5  122,25  1\n", " "),
         ("Sales, by region\n\nday|y\nJuly 26, 1976|no\nMay 23, 1984|yes\nMay 27, 1982|yes\n", "|"),
     ],
-    ids=["one column", "padded", "spaces in cells", "lined up, with decimal commas", "a comma in every row"],
+    ids=["one column", "padded", "spaces in cells", "times", "lined up, with decimal commas", "a comma in every row"],
 )
 def test_the_separator_is_not_confused_with_what_cells_hold(text, separator):
     assert read(text).reading["separator"] == separator
