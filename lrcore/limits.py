@@ -22,6 +22,10 @@ SYNTHETIC_ROWS = _limit("SYNTHETIC_ROWS", 10_000)
 POINTS = 40  # points added or removed by hand; they have to fit in a link
 
 
+def megabytes(size: float) -> float:
+    return size / 2**20
+
+
 def require(amount: float, limit: int, what: str, advice: str = "") -> None:
     if amount > limit:
         raise DataError(f"Too many {what}: {amount:,.0f}, and the limit is {limit:,}. {advice}".strip())

@@ -12,7 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lrcore import DataError, Experiment, load_model, model_to_json, read_table, run
-from lrcore.export.source import scoring_function, script
+from lrcore.export.script import script
+from lrcore.export.source import scoring_function
 from lrcore.export.spreadsheet import beside, to_csv
 
 FORMAT_1 = Path(__file__).with_name("model-format-1.json")
@@ -115,6 +116,27 @@ def test_refusals(data, cause):
 def test_any_damaged_entry_is_refused(entry, junk):
     with pytest.raises(DataError):
         load_model(json.dumps(json.loads(FORMAT_1.read_bytes()) | {entry: junk}).encode())
+
+
+@pytest.mark.parametrize(
+    ("entry", "value", "cause"),
+    [
+        ("threshold", 1.5, "threshold"),
+        ("classes", ["a", "a"], "a class twice"),
+        ("centre", [0.0], "one number for each term"),
+        ("spread", [0.0], r"> 0.0 - at `\$.spread"),
+        ("weights", [[float("nan")]], r"at `\$.weights"),
+        ("columns", [{"name": "x", "levels": ["a", "b"], "typical": 2}], "not the place of a level"),
+        ("columns", [{"name": "x", "levels": []}], "missing required field `typical`"),
+    ],
+)
+def test_a_damaged_entry_is_named(entry, value, cause):
+    with pytest.raises(DataError, match=cause):
+        load_model(json.dumps(json.loads(FORMAT_1.read_bytes()) | {entry: value}).encode())
+
+
+def test_a_model_file_opens_after_an_editor_adds_a_byte_order_mark():
+    assert (load_model(b"\xef\xbb\xbf" + FORMAT_1.read_bytes()).weights == load_model(FORMAT_1).weights).all()
 
 
 def test_no_cell_becomes_a_formula():

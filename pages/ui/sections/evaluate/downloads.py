@@ -7,7 +7,8 @@ import streamlit as st
 
 from lrcore import DataError, model_to_json
 from lrcore.display.report import report
-from lrcore.export.source import scoring_function, script
+from lrcore.export.script import script
+from lrcore.export.source import scoring_function
 from lrcore.export.spreadsheet import beside, to_csv
 from lrcore.run import Run
 from pages.ui.sections.evaluate import coefficients
