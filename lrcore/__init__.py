@@ -5,10 +5,12 @@ from lrcore.errors import DataError, SettingError
 from lrcore.estimator import LogisticRegression, SeparationWarning
 from lrcore.experiment import Experiment
 from lrcore.export.model_file import load_model, model_to_json
+from lrcore.reading.questions import AmbiguityError
 from lrcore.reading.read import read_table
 from lrcore.run import run
 
 __all__ = [
+    "AmbiguityError",
     "DataError",
     "Experiment",
     "LogisticRegression",

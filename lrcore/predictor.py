@@ -1,18 +1,24 @@
 """A fitted model that scores tables in their own units."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lrcore.data.encoding import MISSING, UNSEEN, Values, encode
+from lrcore.data.encoding import MISSING, UNSEEN, Column, Values, encode
 from lrcore.data.terms import Terms
 from lrcore.errors import DataError
 from lrcore.grammar import listed
 from lrcore.model import Floats, Ints
 from lrcore.model.scores import probabilities, scores
-from lrcore.reading.levels import Levels, key
+from lrcore.reading.distinct import spelled
+from lrcore.reading.grid import File, Grid, read_grid
+from lrcore.reading.levels import Levels, as_levels, as_numbers, key
+from lrcore.reading.schema import Schema
+from lrcore.reading.table import beside
 
+QUOTED_LENGTH = 40
 CELLS_AT_ONCE = 2_000_000  # bounds the memory that a long table's terms take
 
 
@@ -20,19 +26,31 @@ CELLS_AT_ONCE = 2_000_000  # bounds the memory that a long table's terms take
 class Predictor:
     target: str
     classes: tuple[str, ...]
+    schema: Schema  # how the cells of each of its columns are read
     terms: Terms
     weights: Floats
     impute: bool
     threshold: float = 0.5  # of two classes, the second is predicted above this probability
 
-    def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """A row for each row of `frame`: `prediction`, a probability for each class, and `flag`.
+    def predict(self, rows: pd.DataFrame | File, **reading: Any) -> pd.DataFrame:
+        """For each row, in order: `prediction`, a probability for each class, and `flag`.
 
-        A row with an unseen category is flagged and not scored. So is one with a missing value, unless the model
-        imputes: then it is flagged and scored.
+        A file's own cells come first, as they came; `reading` takes `sheet` and the like, as `read_table` does.
+        A row with an unseen category is flagged and not scored. So is one with a missing or unreadable value, unless
+        the model imputes: then it is flagged and scored.
         """
-        features = self._features(frame)
-        flags, scored = self._flags(features, len(frame))
+        if isinstance(rows, pd.DataFrame):
+            return self._predictions(rows)
+        cells = self.grid(rows, **reading).cells
+        return beside(cells, self._predictions(cells))
+
+    def grid(self, file: File, **reading: Any) -> Grid:
+        """A file's cells, from beneath the row that names this model's columns."""
+        fields = [self.schema[column.name] for column in self.terms.columns]
+        return read_grid(file, expected=[(field.name, field.source) for field in fields], **reading)
+
+    def _predictions(self, frame: pd.DataFrame) -> pd.DataFrame:
+        features, flags, scored = self._features(frame)
         p = np.full((len(frame), len(self.classes)), np.nan)
         rows = np.flatnonzero(scored)
         piece = max(1, CELLS_AT_ONCE // self.weights.shape[1])
@@ -49,37 +67,54 @@ class Predictor:
 
     def contributions(self, row: pd.DataFrame) -> Floats:
         """What each term adds to each score, shaped (K, terms). With the intercepts they sum to the scores."""
-        return self.weights[:, 1:] * self._terms(self._features(row), np.arange(1))
-
-    def _features(self, frame: pd.DataFrame) -> dict[str, Values]:
-        spelled = {key(str(name)): name for name in frame}
-        found = {c.name: c.name if c.name in frame else spelled.get(key(c.name)) for c in self.terms.columns}
-        if absent := [name for name, match in found.items() if match is None]:
-            raise DataError(f"The model needs the column {listed(absent, most=8)}, which this table lacks.")
-        return {column.name: column.read(frame[found[column.name]]) for column in self.terms.columns}
+        return self.weights[:, 1:] * self._terms(self._features(row)[0], np.arange(1))
 
     def _terms(self, features: dict[str, Values], rows: Ints) -> Floats:
         return self.terms.fill(encode(self.terms.columns, features, rows, len(self.terms.products)))
 
-    def _flags(self, features: dict[str, Values], rows: int) -> tuple[np.ndarray, np.ndarray]:
-        flags, scored = np.full(rows, "", dtype=object), np.ones(rows, dtype=bool)
-        for column in self.terms.columns:
-            values = features[column.name]
+    def _features(self, frame: pd.DataFrame) -> tuple[dict[str, Values], np.ndarray, np.ndarray]:
+        """With each row's flag, and whether it can be scored."""
+        features: dict[str, Values] = {}
+        flags, scored = np.full(len(frame), "", dtype=object), np.ones(len(frame), dtype=bool)
+        for column, cells in zip(self.terms.columns, self._columns(frame), strict=True):
+            read = self.schema[column.name].knowing(column.levels).read(cells)
+            features[column.name] = values = as_levels(read.values) if column.levels else as_numbers(read.values)
             places = column.places(values) if isinstance(values, Levels) else np.where(np.isnan(values), MISSING, 0)
             for row in np.flatnonzero(places < 0):
-                if isinstance(values, Levels) and places[row] == UNSEEN:
-                    problem = f"{column.name} has the unseen category {values.labels[values.codes[row]]}"
-                elif self.impute:
-                    problem = f"{column.name} is missing and was filled in"
-                else:
-                    problem = f"{column.name} is missing"
+                cell = ""
+                if places[row] == UNSEEN or read.unreadable[row]:
+                    cell = spelled(cells.iloc[row])[:QUOTED_LENGTH]
                 if flags[row]:
                     flags[row] += "; "
-                flags[row] += problem
+                flags[row] += self._problem(column, places[row] == UNSEEN, cell)
             scored &= places != UNSEEN
             if not self.impute:
                 scored &= places != MISSING
-        return flags, scored
+        return features, flags, scored
+
+    def _columns(self, frame: pd.DataFrame) -> list[pd.Series]:
+        """Each is found by its name in the model or in the file that it was trained on, if need be ignoring case."""
+        places: dict[object, int] = {key(str(name)): place for place, name in reversed(list(enumerate(frame)))}
+        exact = {str(name): place for place, name in enumerate(frame)}
+        found, absent = [], []
+        for column in self.terms.columns:
+            field = self.schema[column.name]
+            names = str(field.name), str(field.source)
+            matches = [exact[name] for name in names if name in exact]
+            matches += [places[key(name)] for name in names if key(name) in places]
+            if matches:
+                found.append(frame.iloc[:, matches[0]])
+            else:
+                absent.append(column.name)
+        if absent:
+            raise DataError(f"The model needs the column {listed(absent, most=8)}, which this table lacks.")
+        return found
+
+    def _problem(self, column: Column, unseen: bool, cell: str) -> str:
+        if unseen:
+            return f"{column.name} has the unseen category {cell}"
+        problem = f"{column.name} has the unreadable value {cell}" if cell else f"{column.name} is missing"
+        return f"{problem} and was filled in" if self.impute else problem
 
 
 def decide(p: Floats, threshold: float) -> Ints:

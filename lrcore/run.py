@@ -50,8 +50,9 @@ class Run:
 
     def predictor(self, threshold: float = 0.5) -> Predictor:
         dataset = self.dataset
+        impute = self.experiment.preparation.impute
         return Predictor(
-            dataset.target, dataset.classes, dataset.terms, self.weights, self.experiment.preparation.impute, threshold
+            dataset.target, dataset.classes, dataset.schema, dataset.terms, self.weights, impute, threshold
         )
 
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from lrcore import limits
 from lrcore.display.settings import shown
-from pages.ui.sections import columns, opening, shell, upload
+from pages.ui.sections import columns, opening, questions, schema, shell, upload
 from pages.ui.session import compute, state
 from pages.ui.widgets import controls
 from pages.ui.widgets.markdown import literal
@@ -32,17 +32,22 @@ if not fixed:
         columns.choose_target(table, dataset)
         controls.control("impute", experiment)
     controls.chips(name for group in controls.FOLDED.values() for name in group if name != "impute")
+    questions.offer_missing_codes()
+questions.warn_of_dropped_rows()
 
 left, right = st.columns([2, 3], gap="medium")
 with left:
     st.subheader("What was done", anchor=False)
     columns.show_rows(experiment, table, dataset)
-    if own:
+    if own and not fixed:
         with controls.row("reading"):
             upload.reading_options(own, "reading")
+        schema.show_set_aside(own, table)
 with right:
     st.subheader("Columns", anchor=False)
     columns.show_roles(experiment, table, dataset)
+    if own and not fixed:
+        schema.show_corrections(own, table)
 
 st.subheader("The first rows", anchor=False)
 preview = table.frame.iloc[:100]

@@ -33,6 +33,7 @@ from lrcore.optim.second_order import MOST_DENSE
 from lrcore.optim.separation import find_separation
 from lrcore.optim.trace import Stop
 from lrcore.predictor import Predictor
+from lrcore.reading.frames import tidied
 from lrcore.reading.roles import guess_roles
 
 Z_95 = float(ndtri(0.975))  # a 95% interval reaches this many standard errors to each side
@@ -106,8 +107,9 @@ def summarize(
     l2 = SETTINGS["l2"].check("l2", l2, capped=False)
     if not frame.columns.is_unique:
         raise DataError("The table's column names must differ from each other.")
-    all_classes = read_classes(frame, target)
     chosen = [] if features is None else list(features)
+    frame, schema = tidied(frame)
+    all_classes = read_classes(frame, target)
     roles = {} if chosen else guess_roles(frame)
     values = read_features(frame, roles, target, chosen, categorical, numeric)
     incomplete = np.logical_or.reduce([is_missing(column) for column in (all_classes, *values.values())])
@@ -163,7 +165,7 @@ def summarize(
     counts, two = np.bincount(classes.codes), objective.classes == 2
     predictor = None
     if method != "none":
-        predictor = Predictor(target, tuple(classes.labels), terms, _widened(weights, kept), impute=False)
+        predictor = Predictor(target, tuple(classes.labels), schema, terms, _widened(weights, kept), impute=False)
     return Summary(
         terms=table,
         target=target,

@@ -9,7 +9,7 @@ import pandas as pd
 from lrcore.errors import DataError
 from lrcore.grammar import listed
 from lrcore.model import Floats, Ints
-from lrcore.reading.levels import Levels, as_levels, as_numbers, is_quantity, key
+from lrcore.reading.levels import Levels, as_levels, as_numbers, is_quantity
 from lrcore.reading.roles import Role
 
 Values = Floats | Levels
@@ -27,13 +27,10 @@ class Column:
     def names(self) -> list[str]:
         return [f"{self.name}={level}" for level in self.levels[1:]] if self.levels else [self.name]
 
-    def read(self, cells: pd.Series) -> Values:
-        return as_levels(cells) if self.levels else as_numbers(cells)
-
     def places(self, values: Levels) -> Ints:
         """Each row's place among `levels`, or MISSING, or UNSEEN."""
-        known = {key(level): place for place, level in enumerate(self.levels)}
-        places = [known.get(key(text), UNSEEN) for text in values.labels]
+        known = {level: place for place, level in enumerate(self.levels)}
+        places = [known.get(text, UNSEEN) for text in values.labels]
         places.append(MISSING)  # the code of a missing cell, -1, picks this
         return np.array(places)[values.codes]
 

@@ -19,6 +19,7 @@ class TargetMissing(Note):
 class RowsDropped(Note):
     columns: tuple[str, ...]
     rows: int
+    costly: tuple[str, ...]  # those of the columns that cause most of it
 
     def sentence(self) -> str:
         return f"{counted(self.rows, 'row')} dropped: a value is missing in {listed(self.columns)}."

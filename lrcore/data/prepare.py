@@ -10,7 +10,7 @@ from sklearn.model_selection import train_test_split
 
 from lrcore.data.encoding import UNSEEN, Column, Values, encode, is_missing, learn_columns, read_features
 from lrcore.data.notes import ConstantFeatures, RowsDropped, RowsFilledIn, TargetMissing, UnseenLevels
-from lrcore.data.target import positive_last, present_classes, read_classes
+from lrcore.data.target import ask_about_a_lone_row, positive_last, present_classes, read_classes
 from lrcore.data.terms import Terms, unscaled_terms
 from lrcore.errors import DataError
 from lrcore.experiment import Preparation
@@ -18,9 +18,11 @@ from lrcore.grammar import class_name, listed
 from lrcore.model import Floats, Ints
 from lrcore.reading.levels import Levels
 from lrcore.reading.notes import Note
+from lrcore.reading.schema import Schema
 from lrcore.reading.table import Table
 
 AXIS_ROWS, AXIS_CELLS = 2000, 1_000_000  # the most that are looked at to choose the plane
+COSTLY_SHARE = 0.25  # of the gaps in the column that has most
 TINY = 1e-300  # keeps a division by zero away
 
 
@@ -42,6 +44,7 @@ class Dataset:
     constant: tuple[str, ...]  # features left out because they never change in the training rows
     dropped: int  # rows with a missing value
     typed_notes: tuple[Note, ...]
+    schema: Schema  # of the features
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -68,12 +71,14 @@ def prepare(
 
     `admit` is told how many cells are about to be allocated, and may refuse by raising.
     """
-    frame, target = table.frame, preparation.target or table.target
+    frame, schema = table.with_numbers(preparation.numeric)
+    target = preparation.target or table.target
     all_classes = read_classes(frame, target)
     features = read_features(
         frame, table.roles, target, preparation.features, preparation.categorical, preparation.numeric
     )
     usable, notes = _usable_rows(all_classes, features, target, preparation.impute)
+    ask_about_a_lone_row(table, target, all_classes, usable)
     classes = present_classes(all_classes, usable, target)
     # Split before the classes are ordered, so that another positive class does not move any row.
     train, test = split or _split(usable, classes, preparation)
@@ -117,7 +122,17 @@ def prepare(
     notes += _unseen(columns, features, test)
     dropped = len(frame) - len(usable)
     return Dataset(
-        training, testing, target, tuple(classes.labels), terms, axes, typical, constant, dropped, tuple(notes)
+        training,
+        testing,
+        target,
+        tuple(classes.labels),
+        terms,
+        axes,
+        typical,
+        constant,
+        dropped,
+        tuple(notes),
+        {column.name: schema[column.name] for column in columns},
     )
 
 
@@ -133,9 +148,15 @@ def _usable_rows(classes: Levels, features: dict[str, Values], target: str, impu
         if impute:
             notes.append(RowsFilledIn(tuple(gaps), rows))
         else:
-            notes.append(RowsDropped(tuple(gaps), rows))
+            notes.append(RowsDropped(tuple(gaps), rows, _costly(gaps)))
             usable &= ~incomplete
     return np.flatnonzero(usable), notes
+
+
+def _costly(gaps: dict[str, np.ndarray]) -> tuple[str, ...]:
+    counts = {name: np.count_nonzero(gap) for name, gap in gaps.items()}
+    most = max(counts.values())
+    return tuple(name for name, count in counts.items() if count >= COSTLY_SHARE * most)
 
 
 def _split(rows: Ints, classes: Levels, preparation: Preparation) -> tuple[Ints, Ints]:

@@ -1,5 +1,7 @@
 """The column to predict: its classes, and which of two is the positive one."""
 
+import re
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -9,10 +11,14 @@ from lrcore import limits
 from lrcore.errors import DataError
 from lrcore.grammar import counted, listed
 from lrcore.model import Ints
-from lrcore.reading.levels import Levels, as_levels, is_number, key, label
+from lrcore.reading.distinct import spelled
+from lrcore.reading.levels import Levels, as_levels, is_number, key
+from lrcore.reading.questions import AmbiguityError, Choice, Question
+from lrcore.reading.table import Table
 
 POSITIVE = {"1", "yes", "y", "true", "t", "positive", "pos", "+", "是", "阳性", "有", "ja", "oui", "si", "sí"}
 NEGATIVE = {"0", "-1", "no", "n", "false", "negative", "neg", "-", "否", "阴性", "无", "nein", "non"}
+MOST_SUGGESTED = 3
 
 
 def read_classes(frame: pd.DataFrame, target: str) -> Levels:
@@ -22,8 +28,8 @@ def read_classes(frame: pd.DataFrame, target: str) -> Levels:
     distinct = column.nunique()
     if is_number(column) and distinct > max(2, min(limits.CLASSES, len(column) / 2)):
         raise DataError(
-            f"The target {target} looks continuous: it holds {distinct:,} different numbers, and the limit is "
-            f"{limits.CLASSES} classes. Logistic regression predicts a class, so choose another target."
+            f"The target {target} looks continuous: it holds {distinct:,} different numbers in {len(column):,} rows. "
+            "Logistic regression predicts a class, so choose another target."
         )
     classes = as_levels(column)
     limits.require(len(classes.labels), limits.CLASSES, f"classes in {target}", "Choose another target.")
@@ -46,7 +52,7 @@ def present_classes(classes: Levels, rows: Ints, target: str) -> Levels:
                 "Two or more are needed."
             )
         raise DataError(f"{target} has only one class, {only}. Two or more are needed.")
-    if rare := [k for k, count in enumerate(counts) if count < 2]:
+    if rare := np.flatnonzero(counts == 1).tolist():
         names = listed([classes.labels[k] for k in rare])
         most = counted(counts[rare].max(), "row")
         if some_dropped:
@@ -55,20 +61,42 @@ def present_classes(classes: Levels, rows: Ints, target: str) -> Levels:
                 "Each class needs at least 2."
             )
         raise DataError(f"Class {names} of {target} is too rare: {most}. Each class needs at least 2.")
-    return classes._replace(codes=classes.codes[rows])
+    present = np.flatnonzero(counts)
+    codes = present.searchsorted(classes.codes[rows])
+    return Levels(codes, [classes.labels[k] for k in present], [classes.values[k] for k in present])
+
+
+def ask_about_a_lone_row(table: Table, target: str, classes: Levels, rows: Ints) -> None:
+    """A class of one row cannot be trained and tested on. In a file it is usually a slip of the finger."""
+    counts = np.bincount(classes.codes[rows], minlength=len(classes.labels))
+    common = [classes.labels[k] for k in np.flatnonzero(counts > 1)]
+    lone = np.flatnonzero(counts == 1)
+    if not table.grid or not len(lone) or len(common) < 2:
+        return
+    field, label = table.schema[target], classes.labels[lone[0]]
+    line = table.grid.lines[rows[classes.codes[rows] == lone[0]][0]]
+    choices = [
+        Choice(f"{label} means {other}", {"columns": {field.source: {"merge": {label: other}}}})
+        for other in get_close_matches(label, common, n=MOST_SUGGESTED, cutoff=0)
+    ]
+    choices.append(Choice("Drop that row", {"columns": {field.source: {"missing": [*field.missing, label]}}}))
+    cause = f"The class {label} of {target} has only one row, on line {line:,}, and each class needs at least 2."
+    raise AmbiguityError([Question(cause, tuple(choices))])
 
 
 def positive_last(classes: Levels, positive: Any = None) -> Levels:
     """Of two classes, the positive one becomes class 1."""
     keys = [key(text) for text in classes.labels]
-    if positive is not None and key(label(positive)) not in keys:
+    if positive is not None and key(spelled(positive)) not in keys:
         raise DataError(f"There is no class {positive}. The classes are {listed(classes.labels)}.")
     if len(keys) != 2:
         return classes
     if positive is not None:
-        swap = key(label(positive)) == keys[0]
+        swap = spelled(positive) != classes.labels[1] and key(spelled(positive)) == keys[0]
     elif all(type(value) in (int, float) for value in classes.values) and {*keys} == {"1", "2"}:
         swap = False  # a survey's coding: 1 is no and 2 is yes
+    elif _negates(keys[0], keys[1]) or _negates(keys[1], keys[0]):
+        swap = _negates(keys[1], keys[0])
     elif _leaning(keys[0]) != _leaning(keys[1]):
         swap = _leaning(keys[0]) > _leaning(keys[1])
     else:
@@ -77,6 +105,11 @@ def positive_last(classes: Levels, positive: Any = None) -> Levels:
     if swap:
         return Levels(1 - classes.codes, classes.labels[::-1], classes.values[::-1])
     return classes
+
+
+def _negates(text: str, other: str) -> bool:
+    """As "not fire" does "fire"."""
+    return bool(re.fullmatch(rf"(not|non|no|un|不|非|未|无)[\s_-]*{re.escape(other)}", text))
 
 
 def _leaning(text: str) -> int:

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -15,9 +15,10 @@ from lrcore.data.terms import count_terms, unscaled_terms
 from lrcore.errors import DataError
 from lrcore.experiment import SETTINGS
 from lrcore.predictor import Predictor
-from lrcore.reading.read import file_bytes
+from lrcore.reading.grid import file_bytes
+from lrcore.reading.schema import MISSING, Field
 
-FORMAT, VERSION = "lrcore-model", 1
+FORMAT, VERSION = "lrcore-model", 2
 
 Finite = Annotated[float, msgspec.Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Positive = Annotated[float, msgspec.Meta(gt=0, le=sys.float_info.max)]
@@ -44,14 +45,15 @@ class SavedColumn(msgspec.Struct):
 
 
 class SavedModel(msgspec.Struct):
-    """The schema of format 1. msgspec checks each entry, and `__post_init__` that the entries agree."""
+    """Format 2. msgspec checks each entry, and `__post_init__` that the entries agree."""
 
-    version: Literal[1]
+    version: Literal[2]
     target: str
     classes: Annotated[tuple[str, ...], msgspec.Meta(min_length=2, max_length=limits.CLASSES)]
     threshold: Probability
     impute: bool
     columns: Annotated[list[SavedColumn], msgspec.Meta(min_length=1)]
+    schema: list[Field]
     degree: Degree
     centre: list[Finite]
     spread: list[Positive]
@@ -62,6 +64,8 @@ class SavedModel(msgspec.Struct):
             raise ValueError("`classes` names a class twice")
         if _has_repeats([saved.name for saved in self.columns]):
             raise ValueError("`columns` names a column twice")
+        if [field.name for field in self.schema] != [saved.name for saved in self.columns]:
+            raise ValueError("`schema` needs an entry for each of `columns`, in the same order")
         terms = count_terms([saved.column() for saved in self.columns], self.degree)
         if len(self.centre) != terms or len(self.spread) != terms:
             raise ValueError("`centre` and `spread` need one number for each term")
@@ -75,7 +79,8 @@ class SavedModel(msgspec.Struct):
         terms = unscaled_terms(tuple(saved.column() for saved in self.columns), self.degree, rows=0)
         terms.centre[:] = self.centre
         terms.spread[:] = self.spread
-        return Predictor(self.target, self.classes, terms, np.array(self.weights), self.impute, self.threshold)
+        schema = {field.name: field for field in self.schema}
+        return Predictor(self.target, self.classes, schema, terms, np.array(self.weights), self.impute, self.threshold)
 
 
 def model_to_json(model: Predictor) -> str:
@@ -88,6 +93,7 @@ def model_to_json(model: Predictor) -> str:
         "threshold": model.threshold,
         "impute": model.impute,
         "columns": [vars(column) for column in terms.columns],
+        "schema": [vars(model.schema[column.name]) for column in terms.columns],
         "degree": terms.degree,
         "centre": terms.centre.tolist(),
         "spread": terms.spread.tolist(),
@@ -108,10 +114,25 @@ def load_model(source: str | os.PathLike[str] | bytes) -> Predictor:
     if isinstance(version := content.get("version"), int) and version > VERSION:
         raise DataError(f"This model file has format {version}, from a newer release. Upgrade lrcore to open it.")
     try:
+        if version == 1:
+            content = _from_format_1(content)
         saved = msgspec.convert(content, SavedModel)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise DataError(f"This model file is damaged. {error}.") from None
     return saved.predictor()
+
+
+def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
+    """It has no schema, and does not say which of its numbers were dates."""
+    schema = []
+    for column in msgspec.convert(content.get("columns"), list[SavedColumn]):
+        if column.levels:
+            values = tuple(level for level in column.levels if level.lower() in MISSING)
+            field = Field(column.name, column.name, "text", not_missing=values)
+        else:
+            field = Field(column.name, column.name, "quantity")
+        schema.append(vars(field))
+    return content | {"version": 2, "schema": schema}
 
 
 def _has_repeats(names: Sequence[str]) -> bool:

@@ -1,64 +1,53 @@
-"""Python source: a scoring function that needs nothing installed, and a script that repeats a run.
+"""A scoring function that needs nothing installed: standalone.py, with one model filled in.
 
 Users' names and labels enter the source only through repr, so they stay text.
 """
 
+import inspect
 from pprint import pformat
+from typing import Any
 
+from lrcore.data.encoding import Column
+from lrcore.export import standalone
 from lrcore.predictor import Predictor
-from lrcore.reading.levels import key
+from lrcore.reading import dates, numbers
+from lrcore.reading.schema import Field
 
-_FUNCTION = '''"""A logistic regression model from lrcore. It needs only Python's standard library."""
-
-import math
-
-{constants}
-
-
-def predict_proba(row):
-    """Each class's probability for one row, a dict of column name: value in the data's own units."""
-    inputs = []
-    for name, levels, typical in COLUMNS:
-        value = row[name]
-        text = str(value).removesuffix(".0") if isinstance(value, float) else str(value).strip().lower()
-        if value is None or text in ("", "nan", "<na>"):
-            if not IMPUTE:
-                raise ValueError(f"{{name}} is missing")
-            value = text = levels[typical] if levels else typical
-        if levels and text not in levels:
-            raise ValueError(f"{{name}} has the unseen category {{value}}")
-        if hasattr(value, "toordinal"):  # a date counts the days since 1970
-            value = (value - type(value)(1970, 1, 1)).total_seconds() / 86400
-        inputs += [float(text == level) for level in levels[1:]] if levels else [float(value)]
-
-    terms = [(x - centre) / spread for x, centre, spread in zip(inputs, CENTRE, SPREAD)]
-    for product in PRODUCTS:
-        terms.append((math.prod(terms[j] for j in product) - CENTRE[len(terms)]) / SPREAD[len(terms)])
-    scores = [math.fsum(w * x for w, x in zip(weights, [1.0, *terms])) for weights in WEIGHTS]
-    if len(scores) == 1:  # the sigmoid is a softmax against a score of 0
-        scores = [0.0, *scores]
-    odds = [math.exp(z - max(scores)) for z in scores]
-    return {{label: share / sum(odds) for label, share in zip(CLASSES, odds)}}
-
-
-def predict(row):
-    p = predict_proba(row)
-    return CLASSES[p[CLASSES[1]] > THRESHOLD] if len(CLASSES) == 2 else max(p, key=p.get)
-'''
+_PATTERNS = {
+    "plain": numbers.PLAIN,
+    "one_group": numbers.ONE_GROUP,
+    "grouped": numbers.GROUPED,
+    "tidying": numbers.TIDYING,
+    "bound": numbers.BOUND,
+    "percent": numbers.PERCENT,
+    "longest": numbers.LONGEST,
+    "dates": [spelling + dates.TIME for spelling in dates.SPELLINGS],
+}
+_BLANKS = "MODEL: dict[str, Any] = {}\nPATTERNS: dict[str, Any] = {}\n"
 
 
 def scoring_function(model: Predictor) -> str:
     terms = model.terms
-    constants = {
-        "CLASSES": list(model.classes),
-        "THRESHOLD": float(model.threshold),
-        "IMPUTE": model.impute,
-        "COLUMNS": [(c.name, [key(level) for level in c.levels], c.typical) for c in terms.columns],
-        "PRODUCTS": terms.products,
-        "CENTRE": terms.centre.tolist(),
-        "SPREAD": terms.spread.tolist(),
-        "WEIGHTS": model.weights.tolist(),
+    content = {
+        "classes": list(model.classes),
+        "threshold": float(model.threshold),
+        "impute": model.impute,
+        "columns": [_column(column, model.schema[column.name]) for column in terms.columns],
+        "products": terms.products,
+        "centre": terms.centre.tolist(),
+        "spread": terms.spread.tolist(),
+        "weights": model.weights.tolist(),
     }
-    return _FUNCTION.format(
-        constants="\n".join(f"{name} = {pformat(value, compact=True)}" for name, value in constants.items())
-    )
+    filled = f"MODEL = {_source(content)}\n\n# How numbers and dates may be written.\nPATTERNS = {_source(_PATTERNS)}\n"
+    return inspect.getsource(standalone).replace(_BLANKS, filled)
+
+
+def _column(column: Column, field: Field) -> dict[str, Any]:
+    field = field.knowing(column.levels)
+    described = vars(field) | vars(column)
+    del described["missing"], described["not_missing"]
+    return described | {"missing_codes": sorted(field.missing_codes), "missing_numbers": field.missing_numbers}
+
+
+def _source(value: object) -> str:
+    return pformat(value, width=110, compact=True, sort_dicts=False)

@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from lrcore.reading.layout import unique_names
+from lrcore.reading.table import beside as beside
 
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
+_SIGNED_NUMBER = r" *[-+][\d.,]+([eE][-+]?\d+)? ?%?$"  # no formula, and it must stay as it came
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
@@ -14,11 +15,8 @@ def to_csv(frame: pd.DataFrame) -> bytes:
     return safe.to_csv(index=False, header=header, lineterminator="\r\n").encode("utf-8-sig")
 
 
-def beside(rows: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
-    """The rows as they came, with their predictions in new columns."""
-    names = unique_names([*map(str, rows.columns), *predictions.columns], [])
-    return pd.concat([rows, predictions], axis=1).set_axis(names, axis=1)
-
-
 def _as_text(column: pd.Series) -> pd.Series:
-    return column if column.dtype.kind in "iufbM" else column.astype("str").str.replace(_FORMULA, r"'\1", regex=True)
+    if column.dtype.kind in "iufbM":
+        return column
+    texts = column.astype("str")
+    return texts.where(texts.str.match(_SIGNED_NUMBER), texts.str.replace(_FORMULA, r"'\1", regex=True))

@@ -1,4 +1,7 @@
-"""Dates in their usual spellings. Patterns cut a text into its parts, and pandas says what the parts mean."""
+"""Dates in their usual spellings. Patterns cut a text into its parts, and pandas says what the parts mean.
+
+A text's date never depends on the texts beside it. The patterns also serve the exported scoring function.
+"""
 
 import pandas as pd
 import pyarrow as pa
@@ -6,47 +9,80 @@ import pyarrow.compute as pc
 
 _MONTH = r"(?P<month>[a-z]{3})[a-z]*\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?\.?"
-_TIME = (
+TIME = (
     r"(?:(?:[ t]|, )(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<seconds>\d\d)(?:\.(?P<fraction>\d{1,6})\d*)?)?"
     r" ?(?P<half>[ap]m)? ?(?:z|utc|(?P<zone>[-+]\d\d:?\d\d))?)?$"
 )
-_SPELLINGS = (
+IN_NUMBERS = r"^(?P<first>\d{1,2})(?P<mark>[-/.]) ?(?P<second>\d{1,2})[-/.] ?(?P<year>\d{4}|\d\d)"
+SPELLINGS = (
     r"^(?P<year>\d{4})[-/.年] ?(?P<month>\d{1,2})[-/.月] ?(?P<day>\d{1,2})日?",
-    r"^(?P<first>\d{1,2})(?P<mark>[-/.]) ?(?P<second>\d{1,2})[-/.] ?(?P<year>\d{4}|\d\d)",
+    IN_NUMBERS,
     rf"^(?:[a-z]+, )?{_DAY}[- /]?{_MONTH}[- /,]*(?P<year>\d{{4}}|\d\d)",
     rf"^(?:[a-z]+, )?{_MONTH}[- /]{_DAY},?[- /](?P<year>\d{{4}}|\d\d)",
 )
 SAMPLE = 50  # distinct texts that decide whether a column is worth reading as dates
+CENTURY = 100
 MONTHS = 12
 CLOCK_HOURS = 12
 
 
-def looks_like_dates(texts: pd.Series) -> bool:
-    sample = texts.iloc[:SAMPLE].str.lower()
-    matches = sum(int(sample.str.match(spelling + _TIME).sum()) for spelling in _SPELLINGS)
+def looks_like_dates(texts: pa.Array) -> bool:
+    """Here and below, the texts are in lower case."""
+    sample = texts[:SAMPLE]
+    matches = sum(len(_matching(sample, spelling)) for spelling in SPELLINGS)
     return matches > len(sample) / 2
 
 
-def read_dates(texts: pd.Series, day_first: bool | None) -> tuple[pd.Series, bool | None]:
-    """The dates, NaT where a text is none; and the order that was assumed, if nothing in the texts settled it."""
-    texts = texts.str.lower()
-    pieces, assumed = [], None
-    for spelling in _SPELLINGS:
-        matching = texts[texts.str.match(spelling + _TIME)]
+def read_dates(texts: pa.Array, day_first: bool | None, latest_year: int) -> pd.Series:
+    """NaT where a text is no date, or can be read in two ways while `day_first` is None."""
+    pieces = [pd.Series(dtype="datetime64[us]")]
+    for spelling in SPELLINGS:
+        matching = _matching(texts, spelling)
         if matching.empty:
             continue
-        parts = _parts(matching, spelling + _TIME)
+        parts = _parts(matching, spelling + TIME)
         if "first" in parts:
-            days_lead = _order_shown(parts)
-            if days_lead is None:
-                dotted = bool(parts["mark"].iloc[0] == ".")
-                days_lead = assumed = dotted if day_first is None else day_first
-            if days_lead:
-                parts = parts.rename(columns={"first": "day", "second": "month"})
-            else:
-                parts = parts.rename(columns={"first": "month", "second": "day"})
-        pieces.append(_moments(parts))
-    return pd.concat(pieces).reindex(texts.index), assumed
+            parts = _ordered(parts, day_first)
+        if len(parts):
+            pieces.append(_moments(parts, latest_year))
+    return pd.concat(pieces).reindex(range(len(texts)))
+
+
+def order_shown(texts: pa.Array) -> bool | None:
+    """Whether the day comes first, by the numbers that are too large for a month, or else by dots between them."""
+    matching = _matching(texts, IN_NUMBERS)
+    if matching.empty:
+        return None
+    parts = _parts(matching, IN_NUMBERS + TIME)
+    first_is_day = (parts["first"].astype(int) > MONTHS).sum()
+    second_is_day = (parts["second"].astype(int) > MONTHS).sum()
+    if first_is_day or second_is_day:
+        return bool(first_is_day >= second_is_day)
+    return True if (parts["mark"] == ".").all() else None
+
+
+def two_way_date(texts: pa.Array) -> tuple[str, pd.Timestamp, pd.Timestamp] | None:
+    """A text that gives one date with the day first, and another with the month first."""
+    texts = pa.array(_matching(texts, IN_NUMBERS), pa.string())
+    one, other = (read_dates(texts, day_first, 2099) for day_first in (True, False))
+    differ = one.index[one.notna() & other.notna() & (one != other)]
+    return (texts[differ[0]].as_py(), one[differ[0]], other[differ[0]]) if len(differ) else None
+
+
+def _matching(texts: pa.Array, spelling: str) -> pd.Series:
+    series = pd.Series(texts, dtype="str")
+    return series[series.str.match(spelling + TIME)]
+
+
+def _ordered(parts: pd.DataFrame, day_first: bool | None) -> pd.DataFrame:
+    first, second = parts["first"].astype(int), parts["second"].astype(int)
+    days_lead = pd.Series(bool(day_first), parts.index)
+    if day_first is None:
+        days_lead = (first > MONTHS) | (first == second) | ((parts["mark"] == ".") & (second <= MONTHS))
+        parts = parts[days_lead | (second > MONTHS)]
+        days_lead = days_lead[parts.index]
+    day, month = parts["first"].where(days_lead, parts["second"]), parts["second"].where(days_lead, parts["first"])
+    return parts.assign(day=day, month=month)
 
 
 def _parts(texts: pd.Series, pattern: str) -> pd.DataFrame:
@@ -56,23 +92,15 @@ def _parts(texts: pd.Series, pattern: str) -> pd.DataFrame:
     return parts.mask(parts == "")
 
 
-def _order_shown(parts: pd.DataFrame) -> bool | None:
-    """Whether the day comes first, judged by the numbers that are too large for a month. None if there are none."""
-    first_is_day = (parts["first"].astype(int) > MONTHS).sum()
-    second_is_day = (parts["second"].astype(int) > MONTHS).sum()
-    if not first_is_day and not second_is_day:
-        return None
-    return bool(first_is_day >= second_is_day)
-
-
-def _moments(parts: pd.DataFrame) -> pd.Series:
+def _moments(parts: pd.DataFrame, latest_year: int) -> pd.Series:
     """Each row's parts are written out in one order, with the format that fits them. Zones become UTC.
 
     Left to work out each text's format by itself, pandas would take many times as long.
     """
-    texts = parts["year"] + " " + parts["month"] + " " + parts["day"]
-    formats = parts["year"].str.len().map({2: "%y", 4: "%Y"})
-    formats += " %m %d" if parts["month"].iloc[0].isdigit() else " %b %d"
+    year = parts["year"].astype(int)
+    year = year.where(parts["year"].str.len() > 2, latest_year - (latest_year - year) % CENTURY)
+    texts = year.astype("str") + " " + parts["month"] + " " + parts["day"]
+    formats = pd.Series("%Y %m %d" if parts["month"].iloc[0].isdigit() else "%Y %b %d", parts.index)
     if parts["hour"].notna().any():
         times, time_formats = _times(parts)
         texts += times

@@ -12,7 +12,6 @@ import pyarrow as pa
 from lrcore import limits
 from lrcore.errors import DataError
 from lrcore.grammar import NAMED, counted
-from lrcore.reading.cells import MISSING, MISSING_NUMBER
 from lrcore.reading.delimited import Row
 from lrcore.reading.notes import (
     ColumnsRenamed,
@@ -25,6 +24,8 @@ from lrcore.reading.notes import (
     TitleSkipped,
     UnitsSkipped,
 )
+from lrcore.reading.schema import MISSING
+from lrcore.reading.schema import MISSING_QUANTITY as MISSING_NUMBER
 
 _VALUE = re.compile(r"[-+−(]?\s*[$€£¥￥₹]?\s*[-+]?[.,]?\d[\d.．,'’\s/:-]*([eE][-+]?\d+)?\s*[$€£¥￥₹%)]?")
 _FRACTION = re.compile(r"\d[.,]\d")  # years can head columns, but measurements do not

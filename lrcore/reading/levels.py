@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from lrcore.model import Floats, Ints
+from lrcore.reading.distinct import spelled
 from lrcore.reading.numbers import read_numbers
 
 
@@ -14,11 +15,6 @@ class Levels(NamedTuple):
     codes: Ints  # -1 where missing
     labels: list[str]  # in sort order
     values: list[Any]  # the same, in the column's own type
-
-
-def label(value: Any) -> str:
-    """2.0 and 2 are one level."""
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()
 
 
 def key(text: str) -> str:
@@ -35,17 +31,22 @@ def is_quantity(column: pd.Series) -> bool:
 
 
 def as_levels(column: pd.Series) -> Levels:
-    codes, found = pd.factorize(column)
+    """In a Categorical's own order; otherwise numbers sort as numbers, and words regardless of case."""
+    codes, found = pd.factorize(column, sort=isinstance(column.dtype, pd.CategoricalDtype))
     values = found.tolist()
-    all_numbers = all(type(value) in (int, float) for value in values)
-    keys = values if all_numbers else [key(label(value)) for value in values]  # numbers sort as numbers
-    spelling = dict(zip(reversed(keys), reversed(values), strict=True))  # reversed, so that the first spelling stays
-    spelling.pop("", None)
-    rank = {level: place for place, level in enumerate(sorted(spelling))}
-    ordered = [spelling[level] for level in rank]
-    places = [rank.get(level, -1) for level in keys]
+    texts = [spelled(value) for value in values]
+    value_of = dict(zip(texts, values, strict=True))
+    value_of.pop("", None)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        labels = list(value_of)
+    elif all(type(value) in (int, float) for value in values):
+        labels = sorted(value_of, key=value_of.__getitem__)
+    else:
+        labels = sorted(value_of, key=lambda text: (key(text), text))
+    rank = {text: place for place, text in enumerate(labels)}
+    places = [rank.get(text, -1) for text in texts]
     places.append(-1)  # the code of a missing cell, -1, picks this
-    return Levels(np.array(places)[codes], [label(value) for value in ordered], ordered)
+    return Levels(np.array(places)[codes], labels, [value_of[text] for text in labels])
 
 
 def as_numbers(column: pd.Series) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lrcore.grammar import counted, listed
+from lrcore.reading.questions import Choice
 
 
 class Note(ABC):
@@ -115,16 +116,6 @@ class InfiniteValues(Note):
 
 
 @dataclass(frozen=True)
-class DecimalAssumed(Note):
-    column: str
-    example: str
-    value: float
-
-    def sentence(self) -> str:
-        return f"{self.column}: {self.example} can be read two ways, and was assumed to mean {self.value:.12g}."
-
-
-@dataclass(frozen=True)
 class DecimalCommas(Note):
     column: str
 
@@ -141,21 +132,23 @@ class Percentages(Note):
 
 
 @dataclass(frozen=True)
-class DayFirstAssumed(Note):
+class LikelyMissingCode(Note):
     column: str
-    example: str
+    source: str
+    code: str
+    rows: int
+    first_line: int
+    codes: tuple[str, ...]  # that the column has already
 
     def sentence(self) -> str:
-        return f"{self.column}: {self.example} can be read two ways, and was assumed to put the day before the month."
+        return (
+            f"{self.column}: {self.code}, in {counted(self.rows, 'row')} from line {self.first_line:,} on, is far from "
+            "every other value. It was read as a number, but it may be a code for missing."
+        )
 
-
-@dataclass(frozen=True)
-class MonthFirstAssumed(Note):
-    column: str
-    example: str
-
-    def sentence(self) -> str:
-        return f"{self.column}: {self.example} can be read two ways, and was assumed to put the month before the day."
+    @property
+    def remedy(self) -> Choice:
+        return Choice(f"{self.code} is missing", {"columns": {self.source: {"missing": [*self.codes, self.code]}}})
 
 
 @dataclass(frozen=True)
@@ -191,4 +184,4 @@ class SpellingsMerged(Note):
 
     def sentence(self) -> str:
         named = listed(self.first_levels, total=self.count)
-        return f"{self.column}: spellings that differ only in case or spaces were merged into {named}."
+        return f"{self.column}: other spellings were merged into {named}."

@@ -1,29 +1,27 @@
-"""Numbers as people write them: 1,234.5 and 1.234,5, with currency and percent signs."""
+"""Numbers as people write them: 1,234.5 and 1.234,5, with currency and percent signs.
+
+A text's value never depends on the texts beside it. The patterns also serve the exported scoring function.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lrcore.model import Floats
 
-_PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-_CURRENCY = r"\s*(R\$|US\$|\p{Sc}|元|USD|EUR|GBP|CHF|CNY|RMB)\s*"
+PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+ONE_GROUP = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"  # the only plain number whose point could group thousands
+CURRENCY = "R\\$|US\\$|[$¢£¤¥֏฿\u20a0-\u20bf元]|USD|EUR|GBP|CHF|CNY|RMB"
 # T stands for the thousands separator and D for the decimal mark. The third form is the Indian 12,34,567.
-_GROUPED = r"^[-+]?((\d+|[1-9]\d{0,2}([T ']\d{3})+|[1-9]\d?(T\d\d)+T\d{3})(D\d*)?|D\d+)([eE][-+]?\d+| ?%)?$"
-_SURE_FRACTION = r"\.\d(\d|\d{3,})?$"  # a point that is not followed by exactly three digits groups no thousands
-_TIDYING = (("’", "'"), ("−", "-"), (_CURRENCY, ""), (r"^\((.*)\)$", r"-\1"))  # accountants write -3 as (3)
-SAMPLE = 100  # texts that are searched for a sure fraction
-
-
-def leading_mark(points: int, commas: int) -> str:
-    """The decimal mark with more votes, or "" for a tie."""
-    if points > commas:
-        return "."
-    if commas > points:
-        return ","
-    return ""
+GROUPED = r"^[-+]?((\d+|[1-9]\d{0,2}([T ']\d{3})+|[1-9]\d?(T\d\d)+T\d{3})(D\d*)?|D\d+)([eE][-+]?\d+| ?%)?$"
+TIDYING = (("’", "'"), ("−", "-"), (rf"\s*({CURRENCY})\s*", ""), (r"^\((.*)\)$", r"-\1"))  # accountants write -3 as (3)
+BOUND = r"^[<>≤≥]=? *| *\+$"  # <0.1 and 90+
+PERCENT = r" ?%$"
+LONGEST = 400  # characters
+EXACT_INTEGERS = 2**53  # a float holds every whole number below this
 
 
 class Readings(NamedTuple):
@@ -34,34 +32,42 @@ class Readings(NamedTuple):
 
     def evidence(self) -> str:
         """The mark that more of the texts can only be read with, or "" if none tells."""
-        fail_with_comma = int(np.count_nonzero(np.isnan(self.comma)))
-        fail_with_point = int(np.count_nonzero(np.isnan(self.point)))
-        return leading_mark(points=fail_with_comma, commas=fail_with_point)
+        need_point = np.count_nonzero(np.isnan(self.comma))
+        need_comma = np.count_nonzero(np.isnan(self.point))
+        if need_point == need_comma:
+            return ""
+        return "." if need_point > need_comma else ","
 
     def ambiguous(self) -> np.ndarray:
-        return np.flatnonzero(abs(self.point - self.comma) > 0)
+        return abs(self.point - self.comma) > 0
 
     def values(self, decimal: str) -> Floats:
-        first, second = (self.point, self.comma) if decimal == "." else (self.comma, self.point)
-        return np.where(np.isnan(first), second, first)
+        """A text that can be read in only one way is read in that way. With no mark known, 1,234 is not read."""
+        first, second = (self.comma, self.point) if decimal == "," else (self.point, self.comma)
+        values = np.where(np.isnan(first), second, first)
+        if not decimal:
+            values[abs(self.point) > abs(self.comma)] = np.nan
+        return values
 
 
 def read_numbers(texts: pa.Array) -> Readings:
-    plain = pc.match_substring_regex(texts, _PLAIN)
+    plain = pc.match_substring_regex(texts, PLAIN)
     point = _cast(texts, plain)
-    if pc.all(plain).as_py():  # the usual cases are settled early: whole numbers, or a point that groups no thousands
-        if not pc.any(pc.match_substring(texts, ".")).as_py():
-            return Readings(point, point)
-        if pc.any(pc.match_substring_regex(texts[:SAMPLE], _SURE_FRACTION)).as_py():
-            return Readings(point, np.full(len(texts), np.nan))
-    texts = pc.utf8_normalize(texts, "NFKC")  # full-width digits and no-break spaces become plain ones
-    for pattern, replacement in _TIDYING:
-        texts = pc.replace_substring_regex(texts, pattern, replacement)
-    return Readings(_read(texts, ".", ","), _read(texts, ",", "."))
+    comma = np.where(as_mask(pc.match_substring(texts, ".")), np.nan, point)
+    grouped = as_mask(pc.match_substring_regex(texts, ONE_GROUP))
+    comma[grouped] = np.round(1000 * point[grouped])
+
+    others = np.flatnonzero(~as_mask(plain) & (pc.utf8_length(texts).to_numpy() <= LONGEST))
+    if len(others):
+        texts = pc.utf8_normalize(texts.take(others), "NFKC")  # full-width digits and no-break spaces become plain
+        for pattern, replacement in TIDYING:
+            texts = pc.replace_substring_regex(texts, pattern, replacement)
+        point[others], comma[others] = _read(texts, ".", ","), _read(texts, ",", ".")
+    return Readings(point, comma)
 
 
 def _read(texts: pa.Array, decimal: str, thousands: str) -> Floats:
-    valid = pc.match_substring_regex(texts, _GROUPED.replace("T", "\\" + thousands).replace("D", "\\" + decimal))
+    valid = pc.match_substring_regex(texts, GROUPED.replace("T", "\\" + thousands).replace("D", "\\" + decimal))
     for old, new in (thousands, ""), (" ", ""), ("'", ""), (decimal, "."), ("%", "e-2"):
         texts = pc.replace_substring(texts, old, new)
     return _cast(texts, valid)
@@ -70,3 +76,12 @@ def _read(texts: pa.Array, decimal: str, thousands: str) -> Floats:
 def _cast(texts: pa.Array, valid: pa.Array) -> Floats:
     values = pc.cast(pc.if_else(valid, texts, None), pa.float64()).to_numpy(zero_copy_only=False)
     return np.where(np.isfinite(values), values, np.nan)
+
+
+def as_mask(flags: pa.Array) -> np.ndarray:
+    return flags.to_numpy(zero_copy_only=False)
+
+
+def whole_if_possible(values: np.ndarray) -> pd.Series:
+    whole = (abs(values) < EXACT_INTEGERS).all() and (values == np.floor(values)).all()
+    return pd.Series(values.astype(np.int64) if whole else values, copy=False)

@@ -8,8 +8,8 @@ import pyarrow.parquet as pq
 
 from lrcore import limits
 from lrcore.errors import DataError
-from lrcore.reading.cells import whole_if_possible
 from lrcore.reading.notes import InfiniteValues, NestedColumn, Note
+from lrcore.reading.numbers import whole_if_possible
 
 
 def parquet_columns(data: bytes, notes: list[Note]) -> tuple[list[str], list[pd.Series | pa.ChunkedArray]]:

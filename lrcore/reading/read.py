@@ -1,119 +1,100 @@
 """`read_table`: a file as people really save it, as a typed table."""
 
-import os
-from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Collection, Mapping
+from typing import Annotated, Any, Literal
 
+import msgspec
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from lrcore import limits
 from lrcore.errors import DataError
-from lrcore.reading.cells import Typist
-from lrcore.reading.delimited import decode, detect_encoding, detect_separator, text_rows
-from lrcore.reading.layout import Grid, find_grid, unique_names
-from lrcore.reading.notes import EncodingAssumed, Note, SheetChosen
-from lrcore.reading.numbers import leading_mark, read_numbers
-from lrcore.reading.parquet import parquet_columns
+from lrcore.grammar import listed
+from lrcore.reading.distinct import Distinct, spelled
+from lrcore.reading.grid import File, Grid, read_grid
+from lrcore.reading.guess import Cells, Correction, Guesser
+from lrcore.reading.questions import AmbiguityError
+from lrcore.reading.remarks import remarks
 from lrcore.reading.table import Table
-from lrcore.reading.workbook import workbook_rows
 
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip archive (xlsx, ods), and xls
-VOTING_COLUMNS, VOTING_ROWS = 100, 200  # that choose the file's decimal mark
-COMMA_ROWS = 500  # that are searched for a comma when the vote is a tie
+
+class _Correction(msgspec.Struct, forbid_unknown_fields=True):
+    """What can be said of one column. `Field` says what each means."""
+
+    name: Annotated[str, msgspec.Meta(pattern=r"\S")] = ""
+    kind: Literal["number", "date", "text"] = "text"
+    decimal: Literal[".", ","] = "."
+    percent: Literal["fraction", "number"] = "fraction"
+    bounds: bool = False
+    day_first: bool = False
+    latest_year: Annotated[int, msgspec.Meta(ge=1800, le=2200)] = 2000
+    missing: tuple[str | float, ...] = ()
+    not_missing: tuple[str, ...] = ()
+    match_case: bool = False
+    merge: dict[str, str] = {}
 
 
 def read_table(
-    source: str | os.PathLike[str] | bytes,
+    source: File,
     *,
     sheet: str | int | None = None,
     header: bool | None = None,
     separator: str | None = None,
     encoding: str | None = None,
+    quotes: bool | None = None,
+    keep: Collection[int] = (),
     decimal: str | None = None,
     day_first: bool | None = None,
+    columns: Mapping[str, Correction] | None = None,
 ) -> Table:
     """Read delimited text, xlsx, xls, ods or Parquet. An option left at None is worked out from the content.
 
-    `decimal` ("." or ",") and `day_first` apply to columns that can be read both ways, such as 1,234 or 01/02/2024.
-    Raises DataError, with the cause, for anything that is not a readable table.
+    Raises AmbiguityError, which names the option that answers it, where the file can be read in ways that give
+    different numbers; and DataError, with the cause, for anything that is not a readable table.
     """
-    if decimal not in (None, ".", ",") or (separator is not None and len(separator) != 1):
-        raise DataError('decimal must be "." or ",", and separator a single character.')
-    data = file_bytes(source)
-    notes: list[Note] = []
-    reading: dict[str, object] = {}
-    sheets: tuple[str, ...] = ()
-    lines: Sequence[int]
-    if data.startswith(b"PAR1") and not data.startswith(b"PAR1,"):
-        names, columns = parquet_columns(data, notes)
-        lines = range(1, len(columns[0]) + 1)
-    else:
-        if data.startswith(_WORKBOOK_STARTS):
-            found, sheet, sheets = workbook_rows(data, sheet)
-            reading["sheet"] = sheet
-            if len(sheets) > 1:
-                notes.append(SheetChosen(sheet, len(sheets)))
-            ends_mid_line, separator = False, None
-        else:
-            reading["encoding"] = encoding = encoding or detect_encoding(data)
-            if not encoding.startswith("utf"):
-                notes.append(EncodingAssumed(encoding))
-            text = decode(data, encoding)
-            reading["separator"] = separator = separator or detect_separator(text)
-            found = text_rows(text, separator)
-            ends_mid_line = not text.endswith(("\n", "\r"))
-            del text  # so that it is freed as soon as its rows are read
-        grid = find_grid(found, header, ends_mid_line, notes)
-        reading["header"] = grid.header is not None
-        names, columns = _used_columns(grid)
-        lines = grid.lines
-
-    mark, mark_is_known = _decimal_mark(columns, decimal, separator)
-    typist = Typist(lines, notes, mark, mark_is_known, day_first)
-    typed = {
-        name: column if isinstance(column, pd.Series) else typist.column(name, column)
-        for name, column in zip(unique_names(names, notes), columns, strict=True)
-    }
-    return Table(pd.DataFrame(typed, copy=False), tuple(notes), reading | typist.assumed, sheets)
+    grid = read_grid(
+        source, sheet=sheet, header=header, separator=separator, encoding=encoding, quotes=quotes, keep=keep
+    )
+    return table_of(grid, decimal, day_first, columns or {})
 
 
-def file_bytes(source: str | os.PathLike[str] | bytes) -> bytes:
-    try:
-        size = len(source) if isinstance(source, bytes | bytearray) else Path(source).stat().st_size
-        megabytes = limits.megabytes(size)
-        if megabytes > limits.FILE_MB:
-            raise DataError(f"The file is too large: {megabytes:,.1f} MB, and the limit is {limits.FILE_MB} MB.")
-        if not size:
-            raise DataError("The file is empty.")
-        return bytes(source) if isinstance(source, bytes | bytearray) else Path(source).read_bytes()
-    except OSError as error:
-        raise DataError(f"The file cannot be opened: {error.strerror}.") from error
+def table_of(grid: Grid, decimal: str | None, day_first: bool | None, columns: Mapping[str, Correction]) -> Table:
+    """The second half of `read_table`: the cells are given their meaning."""
+    if decimal not in (None, ".", ","):
+        raise DataError('decimal must be "." or ",".')
+    corrections = _checked(columns, grid.cells.columns)
+    cells = {name: _cells(column, corrections.get(name, {})) for name, column in grid.cells.items()}
+    separator: Any = grid.reading.get("separator")
+    guesser = Guesser(cells, corrections, separator, decimal, day_first)
+    schema = {field.name: field for field in map(guesser.field, cells)}
+    if guesser.questions:
+        raise AmbiguityError(guesser.questions)
+    if len(schema) < len(cells):
+        raise DataError("Two columns cannot have the same name.")
+
+    values, notes = {}, list(grid.notes)
+    for name, field in schema.items():
+        own = cells.pop(field.source)  # so that it is freed once it has been read
+        read = field.read(own)
+        values[name] = read.values
+        notes += remarks(field, own, read, grid.lines)
+    answers = {"decimal": decimal, "day_first": day_first, "columns": dict(columns) or None}
+    reading = grid.reading | {option: answer for option, answer in answers.items() if answer is not None}
+    return Table(pd.DataFrame(values, copy=False), schema, grid, tuple(notes), reading)
 
 
-def _used_columns(grid: Grid) -> tuple[list[str], list[pa.ChunkedArray]]:
-    """The names and cells of the columns that have either."""
-    names, columns = [], []
-    for place, cells in enumerate(grid.columns):
-        name = grid.header[place] if grid.header else ""
-        if name.strip() or pc.any(pc.not_equal(cells, "")).as_py():
-            names.append(name)
-            columns.append(cells)
-    return names, columns
+def _cells(column: pd.Series, correction: Correction) -> Cells:
+    stays_typed = column.dtype.kind in "iufM" and "kind" not in correction
+    return column if stays_typed else Distinct.of(column)
 
 
-def _decimal_mark(columns: list[pa.ChunkedArray], chosen: str | None, separator: str | None) -> tuple[str, bool]:
-    """The mark for numbers such as 1,234 that can be read both ways, and whether it is more than a guess."""
-    if chosen:
-        return chosen, True
-    if separator is None:  # not a text file, so its numbers come with points
-        return ".", True
-    samples = (pc.utf8_trim_whitespace(column[:VOTING_ROWS]).combine_chunks() for column in columns[:VOTING_COLUMNS])
-    votes = Counter(read_numbers(sample).evidence() for sample in samples)
-    if shown := leading_mark(points=votes["."], commas=votes[","]):
-        return shown, True
-    if separator == ";" and any(pc.any(pc.match_substring(column[:COMMA_ROWS], ",")).as_py() for column in columns):
-        return ",", False  # semicolons separate where the comma is taken
-    return ".", separator == ","
+def _checked(columns: Mapping[str, Correction], names: Collection[str]) -> dict[str, Correction]:
+    if unknown := [name for name in columns if name not in names]:
+        raise DataError(f"There is no column called {listed(unknown)}. The file's are {listed(list(names), 12)}.")
+    checked: dict[str, Correction] = {}
+    for name, correction in columns.items():
+        try:
+            parsed = msgspec.convert(correction, _Correction)
+        except msgspec.ValidationError as error:
+            raise DataError(f"The options for the column {name} cannot be used. {error}.") from None
+        parsed.missing = tuple(map(spelled, parsed.missing))
+        checked[name] = {option: getattr(parsed, option) for option in correction}
+    return checked

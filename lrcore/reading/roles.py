@@ -13,13 +13,23 @@ from lrcore.reading.levels import as_numbers, is_number, is_quantity
 
 MOST_LEVELS = 100
 LEAST_COUNTER_ROWS = 20  # for a run of 1, 2, 3 that is not named like a counter
+LEAST_SERIAL = 100
+ROW_NAME_SPREAD = 10
 DISTINCT_SHARE = 0.9  # of an identifier's numbers
 LONG_CODE = 5000  # the least of a column of codes, unlike ages or years
 LEAST_UNIQUE_ROWS = 5  # fewer words may all differ by chance
 FEW_WORDS = 20  # so few different words are a category, however short the table
 FREE_TEXT_ROWS, FREE_TEXT_SPACES = 100, 2  # the rows looked at, and their mean number of spaces
-FEW_CLASSES = 10
-_ID_NAME = re.compile(r"(?i:(^|[\s_.-])(id|key|uuid|code number)$|^id[\s_.-]|编号|序号)|[a-z]I[dD]$")
+FEW_CLASSES, VERY_FEW_CLASSES = 10, 5
+_THINGS = (
+    "customer|cust|client|user|patient|subject|participant|respondent|student|employee|member|passenger|person|account"
+    "|order|invoice|loan|policy|claim|ticket|case|record|sample|serial|transaction|product|item|phone"
+)
+_ID_NAME = re.compile(
+    rf"(?i:(^|[\s_.-])(id|key|uuid|code[\s_]number)$|^id[\s_.-]|({_THINGS})[\s_.-]*(id|no|nr|num|number|code|#)\.?$)"
+    r"|编号|序号|[a-z]I[dD]$"
+)
+_MEASURE_NAME = re.compile(r"(?i)\b(age|years?|months?|weeks?|days?|hours?|time|dose|score|temp\w*)\b|年龄")
 _COUNTER_NAME = re.compile(
     r"(?i)^(column \d+|unnamed.*|#|i|n|nr|no\.?|num|number|obs|case|index|idx|counter|seq|serial|(row|record).*)$"
 )
@@ -64,13 +74,27 @@ def _why_not_numbers(name: str, values: Floats) -> str:
     if not len(values) or values.min() == values.max():
         return "constant"
     named = bool(_ID_NAME.search(name) or _COUNTER_NAME.match(name))
-    if (named or len(values) >= LEAST_COUNTER_ROWS) and _counts_up(values):
+    if _counts_up(values) and (named or _could_number_rows(name, values)):
         return "a row counter"
     if named and (values % 1 == 0).all() and len(np.unique(values)) >= DISTINCT_SHARE * len(values):
         long_codes = name == "column 1" and values.min() >= LONG_CODE  # a file without a header often starts with them
-        if _ID_NAME.search(name) or long_codes or (np.diff(values) > 0).all():
+        if _ID_NAME.search(name) or long_codes or _shuffled_row_names(values) or (np.diff(values) > 0).all():
             return "an identifier"
     return ""
+
+
+def _could_number_rows(name: str, values: Floats) -> bool:
+    """Row numbers start at 0 or 1, and serial numbers high up. Sorted ages do neither."""
+    if len(values) < LEAST_COUNTER_ROWS or _MEASURE_NAME.search(name.replace("_", " ")):
+        return False
+    return bool(values[0] in (0, 1) or values[0] >= LEAST_SERIAL)
+
+
+def _shuffled_row_names(values: Floats) -> bool:
+    """All differ, and they are spread no wider than a sample's row numbers would be."""
+    if len(values) < LEAST_COUNTER_ROWS or len(np.unique(values)) < len(values):
+        return False
+    return bool(values.min() >= 0 and values.max() <= ROW_NAME_SPREAD * len(values))
 
 
 def _counts_up(values: Floats) -> bool:
@@ -111,6 +135,7 @@ def guess_target(frame: pd.DataFrame, roles: dict[str, Role]) -> str:
         return (
             named and possible,
             named and count <= limits.CLASSES,
+            at_an_end and label_like and count <= VERY_FEW_CLASSES,
             at_an_end and label_like,
             few_at_an_end,
             label_like,

@@ -1,26 +1,52 @@
 """A typed table, with the story of how it was read."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import pandas as pd
 
+from lrcore.errors import DataError
+from lrcore.reading.frames import tidied
+from lrcore.reading.grid import Grid, SetAside
+from lrcore.reading.layout import unique_names
 from lrcore.reading.notes import Note
 from lrcore.reading.roles import Role, guess_roles, guess_target
+from lrcore.reading.schema import Schema, as_typed
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     frame: pd.DataFrame
-    typed_notes: tuple[Note, ...] = ()  # what was changed or assumed in reading it
+    known_schema: Schema | None = None
+    grid: Grid | None = None  # the file's cells as they came
+    typed_notes: tuple[Note, ...] = ()  # what was changed in reading it
     reading: dict[str, object] = field(default_factory=dict)  # the options of `read_table` that applied
-    sheets: tuple[str, ...] = ()
     known_target: str = ""
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "Table":
-        """A DataFrame's cells are typed already."""
-        return cls(frame)
+        """A DataFrame's cells came with their types, so no text in it is taken for a number or for missing."""
+        frame = frame.rename(columns=str).reset_index(drop=True)
+        if not frame.columns.is_unique:
+            raise DataError("The table's column names must differ from each other.")
+        return cls(*tidied(frame))
+
+    @cached_property
+    def schema(self) -> Schema:
+        return self.known_schema or {name: as_typed(name, column) for name, column in self.frame.items()}
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        return self.grid.cells if self.grid else self.frame
+
+    @property
+    def set_aside(self) -> Sequence[SetAside]:
+        return self.grid.set_aside if self.grid else ()
+
+    @property
+    def sheets(self) -> tuple[str, ...]:
+        return self.grid.sheets if self.grid else ()
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -33,3 +59,18 @@ class Table:
     @cached_property
     def target(self) -> str:
         return self.known_target or guess_target(self.frame, self.roles)
+
+    def with_numbers(self, names: Collection[str]) -> tuple[pd.DataFrame, Schema]:
+        """The frame and the schema if these text columns are read as numbers after all."""
+        frame, schema = self.frame, self.schema
+        for name in names:
+            if name in schema and schema[name].kind == "text":
+                schema = schema | {name: replace(schema[name], kind="number")}
+                frame = frame.assign(**{name: schema[name].read(frame[name]).values.to_numpy()})
+        return frame, schema
+
+
+def beside(rows: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
+    """The rows as they came, with more columns."""
+    names = unique_names([*map(str, rows.columns), *more.columns], [])
+    return pd.concat([rows, more], axis=1).set_axis(names, axis=1)

@@ -15,6 +15,7 @@ from lrcore.experiment import Solver
 from pages.ui.server import scheduler, uploads
 from pages.ui.server.cache import Cache
 from pages.ui.server.jobs import Job
+from pages.ui.server.reading import Reading
 from pages.ui.session import link as links
 from pages.ui.session.view import CHOICES
 from tests.browser.harness import ROOT
@@ -35,7 +36,7 @@ def test_an_uploads_link_holds_no_name_from_the_file():
     query = links.masked(experiment).to_query()
     assert not any(word in str(query) for word in ("salary", "town", "fired", "maybe"))
     assert query["target"] == "84448fd2"  # stored links depend on this digest
-    assert links.unmasked(Experiment().with_query(query)[0], table) == experiment
+    assert links.unmasked(Experiment().with_query(query)[0], table, Reading()) == experiment
 
 
 def test_the_cache_is_bounded_in_bytes_and_makes_a_value_once():

@@ -190,14 +190,6 @@ def test_case_and_spaces_do_not_make_new_levels():
     assert "merged" in table.notes[0]
 
 
-def test_ambiguity_is_stated_and_can_be_switched():
-    text = "x;day\n1,250;01/02/2024\n2,500;03/04/2024\n"
-    assumed, switched = read(text), read(text, decimal=".", day_first=True)
-    assert assumed.frame.x.tolist() == [1.25, 2.5] and switched.frame.x.tolist() == [1250, 2500]
-    assert assumed.frame.day[0].month == 1 and switched.frame.day[0].month == 2
-    assert sum("assumed" in note for note in assumed.notes) == 2
-
-
 @pytest.mark.parametrize(
     ("text", "expected"),
     [

@@ -10,7 +10,9 @@ import streamlit as st
 from lrcore import Experiment
 from lrcore.analysis.leaks import giveaways
 from lrcore.data.prepare import Dataset
+from lrcore.display.schema import described
 from lrcore.grammar import counted, listed
+from lrcore.reading.notes import LikelyMissingCode
 from lrcore.reading.table import Table
 from pages.ui.server import internals
 from pages.ui.session import compute, state
@@ -49,7 +51,7 @@ def show_rows(experiment: Experiment, table: Table, dataset: Dataset) -> None:
         f"{counted(len(table.frame), 'row')} read, {dataset.dropped:,} dropped; {train:,} for training and "
         f"{test:,} for testing.",
         f"Classes: {classes}.",
-        *table.notes[:30],
+        *[note.sentence() for note in table.typed_notes if not isinstance(note, LikelyMissingCode)][:30],
         *dataset.notes[:30],
     ]
     st.markdown("\n".join(f"- {literal(line)}" for line in lines))
@@ -76,7 +78,7 @@ def show_roles(experiment: Experiment, table: Table, dataset: Dataset) -> None:
     st.data_editor(
         card,
         hide_index=True,
-        disabled=bool(state.visit().view.controls) or ["Column", "Type", "Missing", "Note"],
+        disabled=bool(state.visit().view.controls) or ["Column", "Read as", "Missing", "Note"],
         column_config={"Role": roles},
         key=key,
         on_change=state.while_on_this_page(edited),
@@ -98,9 +100,9 @@ def _card(table: Table, dataset: Dataset) -> pd.DataFrame:
         return LEFT_OUT, table.roles[name].left_out or "not chosen"
 
     def line(name: str, column: pd.Series) -> dict[str, Any]:
-        kind = {"M": "date", "i": "number", "f": "number"}.get(column.dtype.kind, "text")
+        kind = described(table.schema[name])
         given, note = role(name)
-        return {"Column": name, "Role": given, "Note": note, "Type": kind, "Missing": int(column.isna().sum())}
+        return {"Column": name, "Role": given, "Note": note, "Read as": kind, "Missing": int(column.isna().sum())}
 
     return pd.DataFrame(line(name, column) for name, column in table.frame.items())
 

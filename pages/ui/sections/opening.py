@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from lrcore import Experiment
 from lrcore.display.settings import CONTROLS, shown
 from lrcore.grammar import listed
-from pages.ui.sections import upload
+from pages.ui.sections import questions, upload
 from pages.ui.session import own_data, settling, state, tab
 from pages.ui.session.link import Link, Query
 from pages.ui.widgets import controls
@@ -29,6 +29,8 @@ def begin(names: Sequence[str] = controls.MAIN, racing: bool = False) -> Experim
         controls.bar(names, racing)
     with notices():
         _offer_the_way_back()
+        if names:  # the Data page shows it beneath its table's name
+            questions.warn_of_dropped_rows()
     if here.awaits_file:
         upload.ask_again()
         st.stop()

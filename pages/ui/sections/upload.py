@@ -6,9 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from lrcore import limits
+from lrcore import AmbiguityError, DataError, limits
+from pages.ui.sections import questions
 from pages.ui.server import internals
-from pages.ui.server.uploads import OPTIONS, Reading, Upload
+from pages.ui.server.reading import OPTIONS, Reading
+from pages.ui.server.uploads import Upload
 from pages.ui.session import own_data, state
 from pages.ui.widgets import controls
 from pages.ui.widgets.markdown import literal
@@ -17,6 +19,7 @@ from pages.ui.widgets.markdown import literal
 _LABELS = {
     "header": ("First row", {"true": "Column names", "false": "Data"}),
     "separator": ("Separator", {name: name.capitalize() for name in OPTIONS["separator"]}),
+    "quotes": ("Quotes", {"true": "Enclose a cell", "false": "Are part of the text"}),
     "decimal": ("1,234 means", {"point": "1234", "comma": "1.234"}),
     "day_first": ("01/02/2024 means", {"true": "1 February", "false": "January 2"}),
     "encoding": ("Encoding", {}),
@@ -51,9 +54,15 @@ def take_in() -> None:
         _explain_refusal(*here.files.refusal)
 
 
-def _explain_refusal(upload: Upload, cause: str, target: str) -> None:
+def _explain_refusal(upload: Upload, error: DataError, target: str) -> None:
     here = state.visit()
-    st.error(literal(f"{upload.name}: {cause} Your previous data and settings stay."))
+    if isinstance(error, AmbiguityError):
+        st.warning(literal(f"{upload.name} needs an answer before it can be used. Until then, nothing changes."))
+        questions.ask(error.questions, lambda options: own_data.answer(here, upload, options, target))
+        if not upload.table:
+            return
+    else:
+        st.error(literal(f"{upload.name}: {error} Your previous data and settings stay."))
     with controls.row("refused"):
         if upload.table and upload.table.frame.shape[1] > 1:
             controls.select(
@@ -80,8 +89,8 @@ def reading_options(upload: Upload, prefix: str) -> None:
     """What was assumed in reading the file, to be switched."""
     reread = partial(own_data.reread, state.visit(), upload)
     applied: dict[str, Any] = dict.fromkeys(("separator", "encoding", "header"))
-    if upload.table:
-        applied, sheets = upload.table.reading, upload.table.sheets
+    if upload.grid:
+        applied, sheets = upload.grid.reading, upload.grid.sheets
         if len(sheets) > 1:
             sheet = applied["sheet"]
             controls.select("Sheet", f"{prefix}-sheet", sheets, sheet, lambda new: reread(sheet=sheets.index(new) + 1))

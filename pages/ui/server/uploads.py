@@ -4,49 +4,25 @@ Everything made from an upload hangs on its Upload, which only its visitor's ses
 """
 
 import hashlib
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
-from lrcore import DataError, read_table
+from lrcore import DataError, model_to_json
 from lrcore.data.prepare import Dataset, prepare
 from lrcore.experiment import Preparation
-from lrcore.reading.delimited import SEPARATORS
+from lrcore.predictor import Predictor
+from lrcore.reading.grid import Grid, read_grid
+from lrcore.reading.read import table_of
 from lrcore.reading.table import Table
-from lrcore.settings import setting
 from pages.ui.server import scheduler
 from pages.ui.server.cache import Cache, size_of
+from pages.ui.server.reading import Reading
 
 BYTES_PER_CELL = 9  # while a table is being prepared
-
-# For each option of `read_table`, its values by their names in a link.
-OPTIONS: dict[str, dict[str, Any]] = {
-    "header": {"true": True, "false": False},
-    "separator": {name: mark for mark, name in SEPARATORS.items()},
-    "decimal": {"point": ".", "comma": ","},
-    "day_first": {"true": True, "false": False},
-    "encoding": {
-        name: name for name in ("utf-8", "utf-16", "gb18030", "cp1252", "cp1250", "cp1251", "big5", "cp932", "cp949")
-    },
-}
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What the visitor has chosen about how a file is read. The rest is worked out from the file."""
-
-    sheet: int = setting(0, 1, 10_000)  # counted from 1, as its name is part of the file
-    header: str = setting("", choices=tuple(OPTIONS["header"]))
-    separator: str = setting("", choices=tuple(OPTIONS["separator"]))
-    decimal: str = setting("", choices=tuple(OPTIONS["decimal"]))
-    day_first: str = setting("", choices=tuple(OPTIONS["day_first"]))
-    encoding: str = setting("", choices=tuple(OPTIONS["encoding"]))
-
-    def options(self) -> dict[str, Any]:
-        chosen = {option: values.get(getattr(self, option)) for option, values in OPTIONS.items()}
-        return chosen | {"sheet": self.sheet - 1 if self.sheet else None}
 
 
 @dataclass(eq=False)
@@ -54,9 +30,12 @@ class Upload:
     name: str
     data: bytes
     reading: Reading = field(default_factory=Reading)
+    words: dict[str, str] = field(default_factory=dict)  # the texts behind the digests in `reading`
+    grid: Grid | None = None
     table: Table | None = None
     cache: Cache = field(default_factory=lambda: Cache(24 * 2**20))
     _prepared: tuple[Preparation, Dataset] | None = None
+    _scored: tuple[str, pd.DataFrame] | None = None  # with the model that did it
     _table_size: int = 0
 
     @property
@@ -72,19 +51,48 @@ class Upload:
     def identity(self) -> Hashable:
         """Equal for the same table of the same file, however often it is added."""
         table = self.table or self.read()
-        return hashlib.sha256(self.data).digest(), table.reading.get("sheet"), *table.frame.columns
+        return hashlib.sha256(self.data).digest(), table.reading.get("sheet"), *table.cells.columns
+
+    def read_as(self, reading: Reading) -> "Upload":
+        return Upload(self.name, self.data, reading, self.words)
+
+    def answered(self, options: Mapping[str, Any]) -> "Upload":
+        """The same file, to be read with these options of `read_table` too."""
+        names = list(self.grid.cells.columns) if self.grid else []
+        other = self.read_as(self.reading.answered(options, names, self.words))
+        if other.reading.grid_options() == self.reading.grid_options():
+            other.grid = self.grid
+        return other
 
     def read(self) -> Table:
         with scheduler.loading_uploads.turn():
-            try:
-                scheduler.upload_bytes.admit(_needed_to_read(self.data))
-            except DataError:
-                self.data = b""
-                raise
-            self.table = read_table(self.data, **self.reading.options())
-            self._table_size = size_of(self.table.frame)
+            grid = self.grid or self._read_grid(read_grid)
+            corrections = self.reading.corrections(grid.cells, self.words)
+            self.table = table_of(grid, columns=corrections, **self.reading.options("decimal", "day_first"))
+            self._table_size = size_of(grid.cells) + size_of(self.table.frame)
             pa.default_memory_pool().release_unused()
         return self.table
+
+    def scored(self, model: Predictor) -> tuple[Grid, pd.DataFrame]:
+        """Its cells, and the model's predictions for them."""
+        identity = model_to_json(model)
+        if self.grid and self._scored and self._scored[0] == identity:
+            return self.grid, self._scored[1]
+        with scheduler.loading_uploads.turn():
+            grid = self._read_grid(model.grid)
+            self._scored = identity, model.predict(grid.cells)
+            self._table_size += size_of(self._scored[1])
+        return grid, self._scored[1]
+
+    def _read_grid(self, read: Callable[..., Grid]) -> Grid:
+        try:
+            scheduler.upload_bytes.admit(_needed_to_read(self.data))
+        except DataError:
+            self.data = b""
+            raise
+        self.grid = read(self.data, **self.reading.grid_options())
+        self._table_size = size_of(self.grid.cells)
+        return self.grid
 
     def dataset(self, preparation: Preparation) -> Dataset:
         """Only the latest is kept: one may be as large as the limits allow."""

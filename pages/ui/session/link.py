@@ -1,6 +1,5 @@
 """The link: an experiment, the view of it, and how its file is read."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar
@@ -11,7 +10,7 @@ from lrcore.display.settings import CONTROLS
 from lrcore.reading.levels import as_levels
 from lrcore.reading.roles import MOST_LEVELS
 from lrcore.reading.table import Table
-from pages.ui.server.uploads import Reading
+from pages.ui.server.reading import Reading, digest
 from pages.ui.session.view import View
 
 Query = dict[str, str]
@@ -62,27 +61,28 @@ def _read(part: type[Part], query: Query, errors: list[SettingError]) -> Part:
 
 def masked(experiment: Experiment) -> Experiment:
     """Column names and class labels are part of a user's file, so they stay out of the link."""
-    return _renamed(experiment, digest)
+    return renamed(experiment, digest)
 
 
-def unmasked(experiment: Experiment, table: Table) -> Experiment:
+def unmasked(experiment: Experiment, table: Table, reading: Reading) -> Experiment:
     """With the names that `table` has; the others fall back to their defaults."""
-    known = {digest(name): name for name in table.frame}
+    known = {digest(name): name for name in table.frame} | reading.new_names(list(table.frame))
     target = known.get(experiment.preparation.target, table.target)
     known |= {digest(label): label for label in as_levels(table.frame[target]).labels[:2]}
     if experiment.preparation.axes:  # an axis can be one level of a category
         few = (name for name in table.frame if table.frame[name].nunique() <= MOST_LEVELS)
         levels = (f"{name}={label}" for name in few for label in as_levels(table.frame[name]).labels)
         known |= {digest(level): level for level in levels}
-    return _renamed(experiment, lambda digest: known.get(digest, ""))
+    return renamed(experiment, lambda digest: known.get(digest, ""))
 
 
-def digest(name: str) -> str:
-    return hashlib.sha256(name.encode()).hexdigest()[:8] if name else ""
+def count_names(experiment: Experiment) -> int:
+    values = [experiment[name] for name in _NAMES]
+    return sum(bool(value) if isinstance(value, str) else len(value) for value in values)
 
 
-def _renamed(experiment: Experiment, rename: Callable[[str], str]) -> Experiment:
-    def renamed(value: Any) -> Any:
+def renamed(experiment: Experiment, rename: Callable[[str], str]) -> Experiment:
+    def new(value: Any) -> Any:
         return rename(value) if isinstance(value, str) else tuple(filter(None, map(rename, value)))
 
-    return experiment.replace(**{name: renamed(experiment[name]) for name in _NAMES})
+    return experiment.replace(**{name: new(experiment[name]) for name in _NAMES})

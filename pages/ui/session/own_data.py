@@ -1,23 +1,37 @@
 """A file replaces the current data only once it has been read and prepared."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from lrcore import DataError, Experiment
 from lrcore.experiment import UPLOAD
-from pages.ui.server.uploads import Reading, Upload
-from pages.ui.session.link import Link
+from lrcore.reading.levels import as_levels
+from lrcore.reading.table import Table
+from pages.ui.server.reading import Reading
+from pages.ui.server.uploads import Upload
+from pages.ui.session.link import Link, renamed
 from pages.ui.session.view import FOR_ONE_TABLE
 from pages.ui.session.visit import Refusal, Visit
+
+SAME_COLUMNS = 0.5  # a file with more than this share of the last one's columns is a corrected copy of it
 
 
 def receive(visit: Visit, name: str, data: bytes) -> None:
     offer(visit, Upload(name, data, visit.reading if visit.awaits_file else Reading()))
 
 
-def reread(visit: Visit, upload: Upload, **choice: object) -> None:
-    """Another sheet is another table, for which the other choices may not hold."""
+def reread(visit: Visit, upload: Upload, **choice: Any) -> None:
+    """Another sheet or layout is another table, for which choices about its lines and columns may not hold."""
     reading = Reading() if "sheet" in choice else upload.reading
-    offer(visit, Upload(upload.name, upload.data, replace(reading, **choice)))  # type: ignore[arg-type]
+    if choice.keys() & {"header", "separator"}:
+        reading = replace(reading, keep=(), columns=())
+    offer(visit, upload.read_as(replace(reading, **choice)))
+
+
+def answer(visit: Visit, upload: Upload, options: Mapping[str, Any], target: str = "") -> None:
+    """Read the file again with these options of `read_table`."""
+    offer(visit, upload.answered(options), target)
 
 
 def go_back_to_file(visit: Visit) -> None:
@@ -26,19 +40,20 @@ def go_back_to_file(visit: Visit) -> None:
 
 
 def offer(visit: Visit, upload: Upload, target: str = "") -> None:
-    files = visit.files
+    files, current = visit.files, visit.files.upload
     files.refusal = None
-    if files.upload and (settings := visit.query() if visit.upload else visit.by_dataset.get(UPLOAD)):
-        files.by_table[files.upload.identity()] = settings
+    if current and (settings := visit.query() if visit.upload else visit.by_dataset.get(UPLOAD)):
+        files.by_table[current.identity()] = settings
     try:
         link = Link(Experiment(dataset=UPLOAD, target=target)) if target else _settings_for(visit, upload)
         upload.dataset(link.experiment.preparation)
     except DataError as error:
-        files.refusal = Refusal(upload, str(error), target)
+        files.refusal = Refusal(upload, error.with_traceback(None), target)
         return
 
-    if files.upload and files.upload.data != upload.data:
-        files.replaced = Upload(files.upload.name, files.upload.data, files.upload.reading)
+    if current and current.data != upload.data:
+        files.replaced = current.read_as(current.reading)
+        files.to_score, files.model, files.problem, files.column = None, None, "", 0
     if visit.awaits_file and not target:
         visit.experiment, visit.reading = link.experiment, upload.reading
     else:
@@ -51,9 +66,46 @@ def offer(visit: Visit, upload: Upload, target: str = "") -> None:
 
 def _settings_for(visit: Visit, upload: Upload) -> Link:
     """Those of a link that waited for the file, or those that this table had before. A new table gets the defaults."""
+    table, current = upload.table or upload.read(), visit.upload
     if visit.awaits_file:
         return Link(visit.with_names(visit.experiment, upload))
-    link = Link.from_query(visit.files.by_table.get(upload.identity(), {"dataset": UPLOAD}))[0]
-    if link.experiment == Experiment(dataset=UPLOAD):
-        return link
-    return replace(link, experiment=visit.with_names(link.experiment, upload))
+    if current and current.table and current.identity() == upload.identity():  # read in another way
+        names = dict(zip(current.table.frame, table.frame, strict=True))
+        experiment = renamed(visit.experiment, lambda name: names.get(name, name))
+        return Link(_with_target_of(current.table, experiment, table), visit.view)
+    if settings := visit.files.by_table.get(upload.identity()):
+        link = Link.from_query(settings)[0]
+        return replace(link, experiment=visit.with_names(link.experiment, upload))
+    if current and current.table and current.data != upload.data:
+        return Link(_for_a_copy(current.table, visit.experiment, table))
+    return Link(Experiment(dataset=UPLOAD))
+
+
+def _with_target_of(old: Table, experiment: Experiment, new: Table) -> Experiment:
+    """A correction to one column must not move a guessed target to another."""
+    target = experiment.preparation.target or new.frame.columns[old.frame.columns.get_loc(old.target)]
+    return _with_target(experiment, new, target)
+
+
+def _for_a_copy(old: Table, experiment: Experiment, new: Table) -> Experiment:
+    """The target and the roles of the columns that remain, if the new table is a corrected copy of the old."""
+    names = {name: field.source for name, field in old.schema.items() if field.source in new.frame}
+    preparation = experiment.preparation
+    target = preparation.target or old.target
+    if target not in names or len(names) <= SAME_COLUMNS * len(old.schema):
+        return Experiment(dataset=UPLOAD)
+    roles = {
+        role: [names[name] for name in experiment[role] if name in names]
+        for role in ("features", "categorical", "numeric")
+    }
+    if roles["features"]:  # a new column gets the role that it would have by default
+        roles["features"] += [name for name in new.frame if name not in names.values() and not new.roles[name].left_out]
+    return _with_target(Experiment(dataset=UPLOAD, positive=preparation.positive, **roles), new, names[target])
+
+
+def _with_target(experiment: Experiment, table: Table, target: str) -> Experiment:
+    if target != table.target or experiment.preparation.target:
+        experiment = experiment.replace(target=target)
+    if experiment.preparation.positive not in as_levels(table.frame[target]).labels:
+        experiment = experiment.replace(positive="")
+    return experiment

@@ -15,9 +15,10 @@ from lrcore.experiment import SETTINGS, UPLOAD, optimizers_for
 from lrcore.predictor import Predictor
 from pages.ui.server.cache import Cache
 from pages.ui.server.jobs import Job
-from pages.ui.server.uploads import Reading, Upload
+from pages.ui.server.reading import Reading
+from pages.ui.server.uploads import Upload
 from pages.ui.session import view as views
-from pages.ui.session.link import OPENING, Link, Query, masked, unmasked
+from pages.ui.session.link import OPENING, Link, Query, count_names, masked, unmasked
 from pages.ui.session.notices import Notices, problem
 from pages.ui.session.view import UNSET, View
 
@@ -29,7 +30,7 @@ class Refusal(NamedTuple):
     """A file that could not be used. It is kept so that other options or another target can be tried on it."""
 
     upload: Upload
-    cause: str
+    error: DataError
     target: str
 
 
@@ -42,6 +43,8 @@ class Files:
     to_score: Upload | None = None
     model: tuple[str, Predictor] | None = None  # a saved one, with its file's name
     problem: str = ""  # with the last file to score or saved model
+    column: int = 0  # whose reading is being corrected
+    spelling: str = ""  # that is about to be merged
 
 
 @dataclass
@@ -228,7 +231,7 @@ class Visit:
             return link
         if link.reading != upload.reading:
             try:
-                (again := Upload(upload.name, upload.data, link.reading)).read()
+                (again := upload.read_as(link.reading)).read()
             except DataError as error:
                 self.notices.warn(f"{upload.name} cannot be read as this link says: {error}")
             else:
@@ -244,8 +247,8 @@ class Visit:
         self.unfinished = Cache(24 * 2**20)
 
     def with_names(self, linked: Experiment, upload: Upload) -> Experiment:
-        named = unmasked(linked, upload.table or upload.read())
-        if masked(named) != linked:
+        named = unmasked(linked, upload.table or upload.read(), upload.reading)
+        if count_names(named) < count_names(linked):
             self.notices.warn(
                 "This file lacks some columns or classes that the link names; defaults are used for them."
             )

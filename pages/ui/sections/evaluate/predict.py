@@ -1,28 +1,35 @@
 """Use the model: on one made-up row, or on a file. The model is the current run's, or one that was saved."""
 
+import datetime
 import math
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from lrcore import DataError, load_model, model_to_json
+from lrcore import AmbiguityError, DataError, load_model
 from lrcore.analysis.effects import score_parts
 from lrcore.data.encoding import Column
 from lrcore.display.figures.evaluation import contribution_chart
-from lrcore.export.spreadsheet import beside, to_csv
+from lrcore.export.spreadsheet import to_csv
 from lrcore.grammar import class_name, counted
 from lrcore.predictor import Predictor
-from pages.ui.sections import upload
+from lrcore.reading.distinct import spelled
+from lrcore.reading.table import beside
+from pages.ui.sections import questions, upload
+from pages.ui.server.reading import digest
 from pages.ui.server.uploads import Upload
 from pages.ui.session import state
-from pages.ui.session.link import digest
 from pages.ui.widgets import controls, player, tiles
 from pages.ui.widgets.markdown import literal
 
 FIRST_FIELDS, MOST_FIELDS = 6, 24
 MOST_TILES = 6
+DIGITS = 3  # of a default value
+EPOCH = datetime.date(1970, 1, 1)
+DAYS = range(-100_000, 100_000)  # from it, that the calendar offers
 
 
 def show(current: Predictor) -> None:
@@ -49,16 +56,16 @@ def show(current: Predictor) -> None:
 def _what_if(model: Predictor) -> None:
     st.subheader("What if", anchor=False)
     columns = model.terms.columns
-    row = {column.name: _value(column) for column in columns}
+    row = {column.name: _value(model, column) for column in columns}
     left, right = st.columns(2, gap="medium")
     with left:
         chosen = {}
         if len(columns) > MOST_FIELDS:
-            chosen = _chosen(columns)
+            chosen = _chosen(model, columns)
             columns = tuple(column for column in columns if digest(column.name) in chosen)
         with controls.row("what-if"):
             for column in columns:
-                _field(column, chosen)
+                _field(model, column, chosen)
     with right:
         frame = pd.DataFrame([row])
         scored = model.predict(frame).iloc[0]
@@ -88,17 +95,27 @@ def _keep_typed(values: dict[str, float]) -> None:
     state.visit().look(what_if=tuple(f"{name}:{value!r}" for name, value in values.items()))
 
 
-def _value(column: Column) -> str | float:
-    value = _typed().get(digest(column.name), column.typical)
-    if not column.levels:
-        return float(value)
-    return column.levels[int(value if 0 <= value < len(column.levels) else column.typical)]
+def _default(model: Predictor, column: Column) -> float:
+    """The typical value, without digits that are small beside the column's own spread."""
+    if column.levels or model.schema[column.name].kind == "date":
+        return round(column.typical)
+    size = min(abs(column.typical) or 1, model.terms.spread[model.terms.owners.index(column)])
+    return round(column.typical, max(0, DIGITS - 1 - math.floor(math.log10(size))))
 
 
-def _chosen(columns: tuple[Column, ...]) -> dict[str, float]:
+def _value(model: Predictor, column: Column) -> str | float | datetime.date:
+    value = _typed().get(digest(column.name), _default(model, column))
+    if column.levels:
+        return column.levels[int(value if 0 <= value < len(column.levels) else column.typical)]
+    if model.schema[column.name].kind == "date":
+        return EPOCH + datetime.timedelta(min(max(round(value), DAYS[0]), DAYS[-1]))
+    return float(value)
+
+
+def _chosen(model: Predictor, columns: tuple[Column, ...]) -> dict[str, float]:
     """Of many columns, those that have a what-if value; at first, the leading ones."""
     names, typed = {digest(column.name): column.name for column in columns}, _typed()
-    typical = {digest(column.name): float(column.typical) for column in columns}
+    typical = {digest(column.name): float(_default(model, column)) for column in columns}
     values = {key: typed[key] for key in typed if key in names} or dict(list(typical.items())[:FIRST_FIELDS])
 
     def choose(keys: list[str]) -> None:
@@ -115,33 +132,44 @@ def _chosen(columns: tuple[Column, ...]) -> dict[str, float]:
     return values
 
 
-def _field(column: Column, chosen: dict[str, float]) -> None:
-    label, name, value = literal(column.name), digest(column.name), _value(column)
+def _field(model: Predictor, column: Column, chosen: dict[str, float]) -> None:
+    label, name, value = literal(column.name), digest(column.name), _value(model, column)
 
-    def apply(new: str | float) -> None:
-        _keep_typed(chosen | _typed() | {name: column.levels.index(new) if column.levels else float(new)})
+    def keep(number: float) -> None:
+        _keep_typed(chosen | _typed() | {name: float(number)})
 
     if isinstance(value, str):
-        controls.select(label, f"what-if-{name}", column.levels, value, apply)
-        return
-    step = 10.0 ** math.floor(math.log10(abs(column.typical) or 10) - 1)
-    digits = "%g" if abs(column.typical) < 1e5 else "%.0f"
-    st.number_input(label, value=value, step=step, format=digits, **state.bind(f"what-if-{name}", value, apply))
+        controls.select(label, f"what-if-{name}", column.levels, value, lambda new: keep(column.levels.index(new)))
+    elif isinstance(value, datetime.date):
+        first, last = (EPOCH + datetime.timedelta(days) for days in (DAYS[0], DAYS[-1]))
+        bound = state.bind(f"what-if-{name}", value, lambda new: keep(((new or value) - EPOCH).days))
+        st.date_input(label, value, first, last, format="YYYY-MM-DD", **bound)
+    else:
+        step = 10.0 ** math.floor(math.log10(abs(column.typical) or 10) - 1)
+        digits = "%g" if abs(column.typical) < 1e5 else "%.0f"
+        st.number_input(label, value=value, step=step, format=digits, **state.bind(f"what-if-{name}", value, keep))
 
 
 def _scored(model: Predictor, rows: Upload) -> None:
-    if not rows.table:
+    files = state.visit().files
+    try:
+        grid, scored = rows.scored(model)
+    except AmbiguityError as error:
+        questions.ask(error.questions, lambda options: setattr(files, "to_score", rows.answered(options)))
         return
-    frame = rows.table.frame
-    scored = rows.cache.get(model_to_json(model), lambda: model.predict(frame))
+    except DataError as error:
+        st.error(literal(f"{rows.name}: {error}"))
+        _choose_sheet(rows)
+        return
+    _choose_sheet(rows)
     flagged = int((scored["flag"] != "").sum())
-    st.markdown(
-        literal(" ".join([f"{rows.name}: {counted(len(frame), 'row')}, {flagged:,} flagged.", *rows.table.notes[:10]]))
-    )
-    st.dataframe(beside(scored.iloc[:1000], frame.iloc[:1000]), hide_index=True, placeholder="")
+    notes = [note.sentence() for note in grid.notes[:10]]
+    st.markdown(literal(" ".join([f"{rows.name}: {counted(len(scored), 'row')}, {flagged:,} flagged.", *notes])))
+    first = grid.cells.iloc[:1000].astype(object).map(lambda cell: spelled(cell) if pd.notna(cell) else "")
+    st.dataframe(beside(scored.iloc[:1000], first), hide_index=True, placeholder="")
     st.download_button(
         "Download all the scored rows",
-        lambda: to_csv(beside(frame, scored)),
+        lambda: to_csv(beside(grid.cells, scored)),
         "scored.csv",
         "text/csv",
         on_click="ignore",
@@ -149,14 +177,20 @@ def _scored(model: Predictor, rows: Upload) -> None:
     )
 
 
+def _choose_sheet(rows: Upload) -> None:
+    if not rows.grid or len(rows.grid.sheets) < 2:
+        return
+    sheets = rows.grid.sheets
+
+    def choose(sheet: object) -> None:
+        state.visit().files.to_score = rows.read_as(replace(rows.reading, sheet=sheets.index(sheet) + 1))
+
+    controls.select("Sheet to score", "score-sheet", sheets, rows.grid.reading["sheet"], choose, width=320)
+
+
 def _keep_table(name: str, data: bytes) -> None:
-    rows, files = Upload(name, data), state.visit().files
-    try:
-        rows.read()
-    except DataError as error:
-        files.problem = f"{name}: {error}"
-    else:
-        files.to_score, files.problem = rows, ""
+    files = state.visit().files
+    files.to_score, files.problem = Upload(name, data), ""
 
 
 def _keep_model(name: str, data: bytes) -> None:
