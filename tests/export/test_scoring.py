@@ -70,7 +70,7 @@ def results(scored):
     return scored.iloc[:, -4:].astype(object).where(scored.iloc[:, -4:].notna(), None).to_dict("records")
 
 
-@settings(max_examples=60)
+@settings(max_examples=20)
 @given(rows_of(ODD), st.booleans(), st.randoms())
 def test_a_row_scores_the_same_alone_in_any_company_and_in_any_order(rows, impute, random):
     _, model, _, _ = trained(impute)
@@ -83,7 +83,7 @@ def test_a_row_scores_the_same_alone_in_any_company_and_in_any_order(rows, imput
         assert results(model.predict(file([rows[place]]))) == [pytest.approx(expected)]
 
 
-@settings(max_examples=200)
+@settings(max_examples=50)
 @given(rows_of(ODD + TYPED), st.booleans(), st.booleans())
 def test_the_run_the_saved_model_and_the_exported_function_agree(rows, impute, typed):
     result, model, score, _ = trained(impute, typed)

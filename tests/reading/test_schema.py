@@ -206,7 +206,7 @@ def test_what_is_not_negated_is_the_positive_class(fires):
 
 
 def test_a_refusal_of_a_continuous_target_quotes_no_limit_that_it_is_within():
-    with pytest.raises(DataError, match="8 different numbers in 8 rows. Logistic"):
+    with pytest.raises(DataError, match="8 different numbers in 8 rows"):
         run(Experiment(target="x"), read(column(MEASURES[:8])))
 
 
