@@ -3,21 +3,17 @@
 import csv
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-import chardet
-
-from lrcore import limits
 from lrcore.errors import DataError
+from lrcore.reading.looks import Row
+from lrcore.reading.text import ENCODINGS, LONGEST_ROW, Text
 
-Row = tuple[int, list[str]]  # its line in the file, and its cells
+__all__ = ["ENCODINGS", "SEPARATORS", "Dialect", "OpenQuoteError", "detect_separator", "text_lines", "text_rows"]
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
-_NOT_A_TABLE = re.compile(r'\s*(<!doctype|<html|<\?xml|%PDF|\{\\rtf|\{\s*"|\[\s*[\[{])', re.IGNORECASE)
-_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n|$)|\r\n?|\n")
 
 # The separator is judged on the start of the file.
-SEARCHED_CHARACTERS = 300_000
 SAMPLE_LINES = 60
 SAMPLE_LINE_LENGTH = 3000
 SAMPLE_CHARACTERS = 12_000
@@ -28,32 +24,22 @@ _RUN_OF_SPACES = re.compile(r"\S  +\S")
 _COMMA_TOUCHING_A_WORD = re.compile(r"[^\d\s],\S|\S,[^\d\s]")
 
 
-def detect_encoding(data: bytes) -> str:
-    # Left to choose among all its encodings, chardet takes a lone euro sign for Hebrew.
-    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS, compat_names=False)["encoding"]
-    if not encoding:
-        raise DataError("This file is not a table. Use CSV, TSV, text, xlsx, xls, ods or Parquet.")
-    return encoding.replace("ascii", "utf-8")
+class Dialect(NamedTuple):
+    separator: str
+    quotes: bool  # whether they enclose cells
+    padded: bool = False  # whether spaces stand before opening quotes
 
 
-def decode(data: bytes, encoding: str) -> str:
-    try:
-        text = data.decode(encoding).removeprefix("\ufeff")
-    except (UnicodeError, LookupError):
-        raise DataError(f"This file is not {encoding} text: it is cut off, or has another encoding.") from None
-    if "\0" in text:
-        raise DataError("This file holds NUL bytes, so it is damaged or not a table.")
-    if _NOT_A_TABLE.match(text):
-        raise DataError("This file is a document, a web page or JSON, not a table. Save it as CSV or xlsx.")
-    return text
+class OpenQuoteError(DataError):
+    """A row cannot be finished, because its quote does not close."""
 
 
-def detect_separator(text: str) -> str:
+def detect_separator(start: str) -> str:
     """The candidate under which CleverCSV finds the most regular rows and the most familiar cells."""
     from clevercsv.consistency import ConsistencyDetector  # slow to import, and only uploads need it
     from clevercsv.dialect import SimpleDialect
 
-    lines = [line for line in text[:SEARCHED_CHARACTERS].splitlines() if line.strip() and not line.startswith("#")]
+    lines = [line for line in start.splitlines() if line.strip() and not line.startswith("#")]
     lines = [line[:SAMPLE_LINE_LENGTH] for line in lines[:SAMPLE_LINES]]
     sample = "\n".join(lines)[:SAMPLE_CHARACTERS]
     dialects = {mark: SimpleDialect(mark, quotechar='"', escapechar="") for mark in _candidates(sample)}
@@ -83,26 +69,45 @@ def _in_most_lines(pattern: re.Pattern[str], text: str) -> bool:
     return sum(1 for line in lines if pattern.search(line)) > len(lines) / 2
 
 
-def text_rows(text: str, separator: str) -> Iterator[Row]:
-    if '"' not in text and separator != " ":
-        limits.require(text.count(separator) + text.count("\n"), limits.CELLS, "cells")
-    lines: Iterator[str] = (line[0] for line in _LINE.finditer(text))
+def text_lines(text: Text, separator: str) -> Iterator[str]:
     if separator == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    ended: list[bool] = []
-    reader = csv.reader(_watched(lines, ended), delimiter=separator, skipinitialspace=True)
-    line = 1
+        return (_single_spaced(line) for line in text.lines())
+    return text.lines()
+
+
+def _single_spaced(line: str) -> str:
+    if len(line) > LONGEST_ROW:
+        return line  # stripped, it might pass for a whole line
+    return line.replace("\t", " ").strip() + "\n"
+
+
+def text_rows(text: Text, dialect: Dialect) -> Iterator[Row]:
+    """Every line of the text belongs to exactly one of these rows."""
+    first = 1  # the line on which the row being read began
+    length = 0  # of that row so far
+    line = ""
+
+    def watched_lines() -> Iterator[str]:
+        nonlocal length, line
+        for line in text_lines(text, dialect.separator):
+            length += len(line)
+            if length > LONGEST_ROW:
+                raise DataError(f"Line {first:,} is too long for a row: over {LONGEST_ROW:,} characters.")
+            yield line
+        if length:  # the reader wants more, in the middle of a row
+            raise OpenQuoteError(f"A quote opens on line {first:,} and never closes: the file is cut off or damaged.")
+
+    reader = csv.reader(
+        watched_lines(),
+        delimiter=dialect.separator,
+        quoting=csv.QUOTE_MINIMAL if dialect.quotes else csv.QUOTE_NONE,
+        skipinitialspace=dialect.padded or dialect.separator == " ",
+    )
     try:
         for cells in reader:
-            if ended:
-                raise DataError(f"A quote opens on line {line:,} and never closes: the file is cut off or damaged.")
-            yield line, cells
-            line = reader.line_num + 1
+            if len(cells) == 1 and line.isspace():
+                cells.clear()
+            yield first, reader.line_num, cells
+            first, length = reader.line_num + 1, 0
     except csv.Error:
-        raise DataError(f"Line {line:,} holds a cell that is too long: perhaps a quote never closes.") from None
-
-
-def _watched(lines: Iterator[str], ended: list[bool]) -> Iterator[str]:
-    """The reader asks for a line past the last before it yields a row only if that row's quote is still open."""
-    yield from lines
-    ended.append(True)
+        raise OpenQuoteError(f"Line {first:,} holds a cell that is too long: perhaps a quote never closes.") from None

@@ -4,7 +4,6 @@ import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -12,21 +11,23 @@ import pyarrow.compute as pc
 
 from lrcore import limits
 from lrcore.errors import DataError
-from lrcore.reading.delimited import decode, detect_encoding, detect_separator, text_rows
-from lrcore.reading.layout import find_grid, unique_names
-from lrcore.reading.notes import EncodingAssumed, Note, SheetChosen
+from lrcore.reading.delimited import detect_separator, text_rows
+from lrcore.reading.formats import is_parquet, is_workbook, refuse_other_formats
+from lrcore.reading.header import Expected
+from lrcore.reading.layout import Layout, find_layout, unique_names
+from lrcore.reading.layout_notes import ColumnsRenamed, EncodingAssumed, SheetChosen
+from lrcore.reading.ledger import Ledger, SetAside
+from lrcore.reading.looks import plain
+from lrcore.reading.notes import Note
 from lrcore.reading.parquet import parquet_columns
-from lrcore.reading.workbook import workbook_rows
+from lrcore.reading.quotes import settle_dialect
+from lrcore.reading.text import Text, detect_encoding
+from lrcore.reading.workbook import open_sheet
+
+__all__ = ["File", "Grid", "SetAside", "file_bytes", "read_grid"]
 
 File = str | os.PathLike[str] | bytes
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip archive (xlsx, ods), and xls
-
-
-class SetAside(NamedTuple):
-    line: int  # of the file, from 1
-    reason: str  # a short phrase, such as "a total"
-    text: str  # the start of the line
-    can_keep: bool  # whether `keep` can make it a row of data
+Column = pd.Series | pa.ChunkedArray
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,43 +57,80 @@ def read_grid(
     keep: Collection[int] = (),
     expected: Collection[Collection[str]] = (),
 ) -> Grid:
-    if separator is not None and len(separator) != 1:
-        raise DataError("separator must be a single character.")
+    """An option left at None is worked out from the content, or asked for with an AmbiguityError.
+
+    `keep` names lines to read as data that would be set aside. `expected` has, for each column that a saved model
+    needs, the names it may go by: the row that holds them is the header, and every line below it that is not empty
+    is a row.
+    """
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        raise DataError("separator must be a single character, and not a quote or a line break.")
     data = file_bytes(source)
+    refuse_other_formats(data)
     notes: list[Note] = []
+    if is_parquet(data):
+        names, columns = parquet_columns(data, notes)
+        cells = _frame(dict(zip(unique_names(names, notes), columns, strict=True)))
+        return Grid(cells, range(1, len(cells) + 1), notes=tuple(notes))
+
     reading: dict[str, object] = {}
     sheets: tuple[str, ...] = ()
-    lines: Sequence[int]
-    if data.startswith(b"PAR1") and not data.startswith(b"PAR1,"):
-        names, columns = parquet_columns(data, notes)
-        lines = range(1, len(columns[0]) + 1)
+    if is_workbook(data):
+        chosen, sheets = open_sheet(data, sheet, expected)
+        reading["sheet"] = chosen.name
+        if len(sheets) > 1:
+            notes.append(SheetChosen(chosen.name, len(sheets)))
+        ledger = Ledger(keep, separator=" ")
+        layout = find_layout(chosen.text_rows(), ledger, notes, header=header, expected=expected, ends_mid_line=False)
+        columns = chosen.typed_columns(layout.lines, layout.columns)
     else:
-        if data.startswith(_WORKBOOK_STARTS):
-            found, sheet, sheets = workbook_rows(data, sheet)
-            reading["sheet"] = sheet
-            if len(sheets) > 1:
-                notes.append(SheetChosen(sheet, len(sheets)))
-            ends_mid_line = False
+        encoding = encoding or detect_encoding(data)
+        if not encoding.lower().startswith("utf"):
+            notes.append(EncodingAssumed(encoding))
+        text = Text(data, encoding)
+        dialect = settle_dialect(text, separator or detect_separator(text.start), quotes, notes)
+        reading.update(encoding=encoding, separator=dialect.separator)
+        if quotes is not None or not dialect.quotes:
+            reading["quotes"] = dialect.quotes
+        ledger = Ledger(keep, dialect.separator)
+        rows = text_rows(text, dialect)
+        layout = find_layout(rows, ledger, notes, header=header, expected=expected, ends_mid_line=text.ends_mid_line)
+        columns = layout.columns
+
+    reading["header"] = layout.header_line is not None
+    if keep:
+        reading["keep"] = sorted(ledger.keep)
+    cells = _frame(_used_columns(layout, columns, expected, notes))
+    return Grid(cells, layout.lines, layout.header_line, ledger.lines, tuple(notes), reading, sheets)
+
+
+def _used_columns(
+    layout: Layout, columns: Sequence[Column], expected: Expected, notes: list[Note]
+) -> dict[str, Column]:
+    """Those with a name or a cell. One without a name is called by its place, whatever the others hold."""
+    needed = {plain(name) for names in expected for name in names}
+    names = unique_names(layout.names, [])
+    used, renamed = {}, []
+    for given, name, text, column in zip(layout.names, names, layout.columns, columns, strict=True):
+        if given.strip() or name in needed or pc.any(pc.not_equal(pc.utf8_trim_whitespace(text), "")).as_py():
+            used[name] = column
+            if plain(name) != plain(given):
+                renamed.append(name)
+    if not used:
+        raise DataError("The file is empty.")
+    if renamed and layout.header_line:
+        notes.append(ColumnsRenamed(tuple(renamed)))
+    return used
+
+
+def _frame(columns: dict[str, Column]) -> pd.DataFrame:
+    series = {}
+    for name, column in columns.items():
+        if isinstance(column, pd.Series):
+            series[name] = column
         else:
-            reading["encoding"] = encoding = encoding or detect_encoding(data)
-            if not encoding.startswith("utf"):
-                notes.append(EncodingAssumed(encoding))
-            text = decode(data, encoding)
-            reading["separator"] = separator = separator or detect_separator(text)
-            found = text_rows(text, separator)
-            ends_mid_line = not text.endswith(("\n", "\r"))
-            del text  # so that it is freed as soon as its rows are read
-        grid = find_grid(found, header, ends_mid_line, notes)
-        reading["header"] = grid.header is not None
-        names, columns, lines = [], [], grid.lines
-        for place, cells in enumerate(grid.columns):
-            name = grid.header[place] if grid.header else ""
-            if name.strip() or pc.any(pc.not_equal(cells, "")).as_py():
-                names.append(name)
-                columns.append(cells)
-    series = [c if isinstance(c, pd.Series) else pd.Series(c, dtype=pd.ArrowDtype(pa.string())) for c in columns]
-    frame = pd.DataFrame(dict(zip(unique_names(names, notes), series, strict=True)), copy=False)
-    return Grid(frame, lines, notes=tuple(notes), reading=reading, sheets=sheets)
+            series[name] = pd.Series(column, dtype=pd.ArrowDtype(pa.string()))
+    return pd.DataFrame(series, copy=False)
 
 
 def file_bytes(source: File) -> bytes:

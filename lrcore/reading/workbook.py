@@ -1,95 +1,126 @@
-"""Rows of text cells from xlsx, xls and ods workbooks."""
+"""Open an xlsx, xls or ods workbook, and choose the sheet that holds the table."""
 
-import datetime
 import io
-import re
-import zipfile
 from collections.abc import Iterator
-from functools import partial
+from contextlib import contextmanager
+from itertools import islice
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from lrcore import limits
 from lrcore.errors import DataError
 from lrcore.grammar import counted
-from lrcore.reading.delimited import Row
+from lrcore.reading.archive import Archive
+from lrcore.reading.header import HEAD_ROWS, Expected, expected_top
+from lrcore.reading.looks import filled, is_value, is_word, plain
+from lrcore.reading.sheet import Sheet
+
+LONGEST_DESCRIPTION = 200  # rows; a longer sheet is data
+VALUES_IN_PROSE = 0.25  # a sheet of explanations has a smaller share of numbers and dates
 
 
-def workbook_rows(data: bytes, sheet: str | int | None) -> tuple[Iterator[Row], str, tuple[str, ...]]:
-    """The rows of `sheet`, or of the first sheet that holds a table; its name; and all the names."""
-    try:
-        if data.startswith(b"PK"):
-            _check_unpacked_size(zipfile.ZipFile(io.BytesIO(data)))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-        names = tuple(s.name for s in sorted(sheets, key=lambda s: s.visible != SheetVisibleEnum.Visible))
-        if isinstance(sheet, int):
-            if not 0 <= sheet < len(names):
-                raise DataError(f"The workbook has only {counted(len(names), 'sheet')}: {', '.join(names)}.")
-            sheet = names[sheet]
-        if sheet is not None and sheet not in names:
+def open_sheet(data: bytes, sheet: str | int | None, expected: Expected) -> tuple[Sheet, tuple[str, ...]]:
+    """The sheet that was asked for, or else the first with the table; and the names of all sheets."""
+    book = _Book(data)
+    names = book.names
+    if isinstance(sheet, int):
+        if not 0 <= sheet < len(names):
+            raise DataError(f"The workbook has only {counted(len(names), 'sheet')}: {', '.join(names)}.")
+        sheet = names[sheet]
+    if sheet is not None:
+        if sheet not in names:
             raise DataError(f"There is no sheet called {sheet}. The sheets are: {', '.join(names)}.")
-        load = partial(book.get_sheet_by_name, load_merged_cells=False)
-        candidates = map(load, names if sheet is None else [sheet])
-        chosen = next((s for s in candidates if s.width > 1 and s.height > 1), None)
-        chosen = chosen or load(sheet or names[0])
+        return book.load(sheet), names
+    if expected and len(names) > 1:
+        for candidate in book.readable(names):
+            top = expected_top(_head(candidate), expected)
+            if top and top.is_header:
+                return candidate, names
+    return _first_table(book), names
+
+
+class _Book:
+    def __init__(self, data: bytes) -> None:
+        with _refusing_damage():
+            self._archive = Archive(data)
+            self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+            sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+        self.names = tuple(sheet.name for sheet in sheets)
+        if not self.names:
+            raise DataError("This workbook has no sheet with cells.")
+
+    def load(self, name: str) -> Sheet:
+        with _refusing_damage():
+            self._archive.check_sheet(name)
+            if self._archive.ods_merges is not None:
+                sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
+                return Sheet(sheet, self._archive.ods_merges.get(name, []))
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
+            return Sheet(sheet, sheet.merged_cell_ranges)
+
+    def readable(self, names: tuple[str, ...]) -> Iterator[Sheet]:
+        """A sheet that is too large or damaged must not keep the others from being read."""
+        for name in names:
+            try:
+                yield self.load(name)
+            except DataError:
+                continue
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
     except (DataError, KeyboardInterrupt):
         raise
     except BaseException as error:  # a panic in the Rust reader is no Exception
         raise DataError(
             "This workbook cannot be opened: it is cut off, damaged, locked or not a spreadsheet."
         ) from error
-    _check_extent(chosen.width, chosen.height)
-    rows = chosen.iter_rows() if chosen.height else iter(())
-    return ((line, [_text(cell) for cell in row]) for line, row in enumerate(rows, 1)), chosen.name, names
 
 
-def _text(cell: object) -> str:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
-    return cell.isoformat() if isinstance(cell, datetime.date) else str(cell)
+def _first_table(book: _Book) -> Sheet:
+    """The first sheet with rows and columns, unless it only describes a later one."""
+    for place, name in enumerate(book.names):
+        chosen = book.load(name)
+        if _is_table(chosen):
+            later_names = book.names[place + 1 :]
+            break
+    else:
+        return max(book.readable(book.names), key=lambda sheet: sheet.height)
+    if chosen.height > LONGEST_DESCRIPTION:
+        return chosen
+    for later in book.readable(later_names):
+        if _is_table(later) and _describes(chosen, later):
+            chosen = later
+        if chosen.height > LONGEST_DESCRIPTION:
+            break
+    return chosen
 
 
-def _check_unpacked_size(archive: zipfile.ZipFile) -> None:
-    """The reader allocates the whole rectangle up to the farthest cell, however empty, so that is measured first."""
-    unpacked = sum(part.file_size for part in archive.infolist())
-    limits.require(limits.megabytes(unpacked), limits.UNPACKED_MB, "MB once unpacked")
-    for name in archive.namelist():
-        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-            _check_extent(*_xlsx_extent(archive.read(name)))
-        elif name == "content.xml":
-            for sheet in archive.read(name).split(b"</table:table>"):
-                _check_extent(*_ods_extent(sheet))
+def _is_table(sheet: Sheet) -> bool:
+    return sheet.width > 1 and sheet.height > 1
 
 
-def _check_extent(width: int, height: int) -> None:
-    limits.require(width, limits.COLUMNS, "columns")
-    limits.require(width * height, limits.CELLS, "cells")
+def _head(sheet: Sheet) -> list[list[str]]:
+    rows = (cells for _, _, cells in sheet.text_rows() if cells)
+    return list(islice(rows, HEAD_ROWS))
 
 
-def _xlsx_extent(xml: bytes) -> tuple[int, int]:
-    last_value = xml.rfind(b"</c>")
-    last_row_start = max(0, xml.rfind(b"<row ", 0, last_value))
-    last_row = re.compile(rb'<row [^>]*?\br="(\d+)"').match(xml, last_row_start)
-    height = int(last_row[1]) if last_row else 0
-    far_columns = set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>/]*>', xml))  # up to Z, the width is no danger
-    return max(map(_column_number, far_columns), default=1), height
+def _describes(sheet: Sheet, later: Sheet) -> bool:
+    """Does it list the later sheet's column names, or is it shorter and prose?"""
+    rows = _head(sheet)
+    fullest = max(map(filled, _head(later)), key=len, default=[])
+    names = {plain(cell) for cell in fullest if is_word(cell)}
+    for column in zip(*rows, strict=True):
+        listed = names.intersection(map(plain, column))
+        if len(listed) > max(1, len(fullest) / 2) and later.height > 2:
+            return len(set(filled(column))) == len(filled(column)) or _is_prose(rows)
+    return later.height > sheet.height and _is_prose(rows)
 
 
-def _column_number(letters: bytes) -> int:
-    """A is 1, Z is 26 and AA is 27."""
-    number = 0
-    for letter in letters:
-        number = 26 * number + letter - ord("A") + 1
-    return number
-
-
-def _ods_extent(xml: bytes) -> tuple[int, int]:
-    def count(part: bytes, element: bytes, repeats: bytes) -> int:
-        """Up to the last value: a sheet and each of its rows end in a long empty run, which costs nothing."""
-        part = part[: part.rfind(b"office:value-type") + 1]
-        return part.count(element) + sum(int(n) - 1 for n in re.findall(repeats + rb'-repeated="(\d+)"', part))
-
-    rows = xml.split(b"<table:table-row")[1:]
-    width = max((count(row, b"<table:table-cell", b"columns") for row in rows), default=0)
-    return width, count(xml, b"<table:table-row", b"rows")
+def _is_prose(rows: list[list[str]]) -> bool:
+    """Mostly words, and no line starts like another."""
+    cells = [cell for row in rows for cell in filled(row)]
+    openings = [texts[0] for texts in map(filled, rows) if texts]
+    return sum(map(is_value, cells)) < VALUES_IN_PROSE * len(cells) and len(set(openings)) == len(openings)
