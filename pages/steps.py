@@ -9,6 +9,7 @@ from lrcore.display.player import scenes
 from lrcore.display.steps.lines import Walk
 from lrcore.model.cost import work
 from lrcore.optim.replay import Update, replay, row_of
+from lrcore.optim.trace import Stop
 from pages.ui.sections import opening, share, shell
 from pages.ui.sections.steps import derivation, lines
 from pages.ui.session import compute, state
@@ -22,8 +23,11 @@ shell.require_navigation()
 experiment, here = opening.begin(), state.visit()
 run = compute.run(experiment)
 dataset, updates = run.dataset, int(run.trace.updates[-1])
+if run.trace.stop == Stop.DIVERGED and not updates:
+    st.info("This run diverged in its first pass over the data, so no update was kept. Try a lower learning rate.")
+    st.stop()
 if not updates:
-    st.info("This run made no update: it began at the optimum, or its first step diverged. Try another learning rate.")
+    st.info("This run made no update, because it began at the optimum.")
     st.stop()
 
 number = here.view.update or OPENING_UPDATE
@@ -82,6 +86,8 @@ if len(dataset.classes) == 2:
     k = 0
 walk = Walk(run, update, row_of(run.objective, row, update.before), k, here.view.opened)
 with right:
+    if run.trace.stop == Stop.DIVERGED:
+        st.warning(f"This run diverged after update {updates:,}, so the later ones were not kept.")
     with compute.turn(10 * work(run.objective)):
         groups = steps.groups(walk)
     lines.show(walk, groups)

@@ -127,7 +127,8 @@ def equation(working: Term, result: float) -> str:
     with np.errstate(all="ignore"):
         if result == 0:
             written = working.written(DIGITS)
-            return f"{written.text} = 0" if written.value == 0 else f"{written.text} ≈ 0"
+            exactly = written.value == 0 and "e^" not in written.text  # a power of e is only too small to write
+            return f"{written.text} = 0" if exactly else f"{written.text} ≈ 0"
         rough, fine = working.written(DIGITS), working.written(MOST_DIGITS)
         all_but_cancels = not abs(rough.value - fine.value) < abs(fine.value)  # then less of the result is known
         for result_digits in range(DIGITS, 0, -1) if all_but_cancels else [DIGITS]:

@@ -76,7 +76,11 @@ def _step(walk: Walk, step: RuleStep) -> Line:
 def _shrinking(walk: Walk, step: RuleStep) -> Iterator[Line]:
     update, k, earlier = walk.update, walk.k, step.debt.owed
     owed: Term = Number(step.rate) * walk.run.objective.l1
-    formula, meaning, unshrunk = r"a = \eta \, \lambda_1", "The L1 penalty takes this much off every weight.", "w"
+    formula, meaning, unshrunk = (
+        r"a = \eta \, \lambda_1",
+        "The L1 penalty takes this much off each weight but the intercept.",
+        "w",
+    )
     if earlier:
         owed, formula, unshrunk = Number(earlier) + owed, r"a \leftarrow a + \eta \, \lambda_1", "(w + q)"
         meaning = "One noisy step would lift a weight off 0, so the penalty of all the updates so far is added up."

@@ -1,9 +1,10 @@
 """What a line of the page holds, and what all lines are made from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lrcore.display.steps.arithmetic import Number, Term, total
@@ -61,10 +62,10 @@ class Walk:
         sums = [(names[j], sum_of(j)) for j in self.first(name, len(names))]
         return Line(name, *words, sums=sums, shortened=len(names) > SHORT)  # type: ignore[misc]
 
-    def added_up(self, line: str, values: Floats, term: Callable[[int], Term]) -> Term:
-        """The sum of term(0), term(1) ..., whose `values` stand in for those that are not shown."""
-        shown: Sequence[int] = self.first(line, len(values))
-        terms = [term(place) for place in shown]
-        if len(shown) < len(values):
-            terms.append(Number(values[len(shown) :].sum(), f"{len(values) - len(shown):,} more terms"))
+    def added_up(self, line: str, values: Floats, term: Callable[[int], Term], start: int = 0) -> Term:
+        """The sum of term(0), term(1) ..., from `start` on and round. `values` stand in for those not shown."""
+        order, shown = np.roll(range(len(values)), -start), len(self.first(line, len(values)))
+        terms = [term(place) for place in order[:shown]]
+        if shown < len(values):
+            terms.append(Number(values[order[shown:]].sum(), f"{len(values) - shown:,} more terms"))
         return total(terms)

@@ -55,13 +55,15 @@ def _residual(walk: Walk) -> Line:
         elif row.y[k] == 0:
             working = call("(1 − {}) − 0", lambda not_p: 1 - not_p, row.not_p[k])
         else:
-            working = call("(1 − {}) − 1", np.negative, row.not_p[k])
+            working = call("−({})", np.negative, row.not_p[k])
         sums.append((class_name(walk, k, "r"), equation(working, row.residual[k])))
     if walk.softmax:
         meaning = "How far each probability is from $y$, which is 1 for the true class and 0 for the others."
     else:
         meaning = f"How far the probability is from the label, $y = {row.label}$."
     meaning += " It is also the slope of the loss along the score."
+    if (row.not_p[row.y == 1] < SURE).any():
+        meaning += " So near 1, $p - 1$ is written as $-(1 - p)$."
     formula = f"r{walk.sub} = p{walk.sub} - y{walk.sub}"
     return Line("r", "Residual", formula, meaning, (formulas.residual,), sums, shortened=len(row.z) > SHORT)
 

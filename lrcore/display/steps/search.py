@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from lrcore.display.steps.arithmetic import Number, equation, figures, total
@@ -79,9 +80,10 @@ def _hessian(walk: Walk, H: Floats) -> Line:
         meaning += " The penalty adds to the diagonal, but not for an intercept."
     size = min(len(H), LARGEST_MATRIX if walk.opened == "H" else SHORT_MATRIX)
     if size < len(H):
-        meaning += f" These are the first {size} of its {len(H):,} rows and columns."
-    rows = [[f"{a + 1}. {names[a]}", *map(figures, H[a, :size])] for a in range(size)]
-    table = pd.DataFrame(rows, columns=["", *range(1, size + 1)])
+        meaning += f" These are {size} of its {len(H):,} rows and columns."
+    shown = np.roll(range(len(H)), -walk.k * len(walk.names))[:size]  # from the followed class's block on
+    rows = [[f"({a + 1}) {names[a]}", *map(figures, H[a, shown])] for a in shown]
+    table = pd.DataFrame(rows, columns=["", *(f"({a + 1})" for a in shown)])
     source = Objective.hessian if walk.softmax else Objective.shared_hessian
     return Line("H", "The Hessian", formula, meaning, (source,), table=table, shortened=len(H) > SHORT_MATRIX)
 
@@ -96,9 +98,10 @@ def _pinned(walk: Walk, H: Floats, solved: Floats) -> Line:
 
     return walk.each_weight(
         "pinned", "Make it solvable", r"\tilde H = H + S",
-        "Adding one number to a feature's weight in every class changes no probability. So the loss is flat that way, "
-        "and $H$ is singular. $S$ adds curvature there alone: to each entry that pairs a feature with itself, the sum "
-        "of that feature's diagonal entries over the number of classes squared. Here is the new diagonal.",
+        "Adding one number to the intercept, or to a feature's weight, in every class changes no probability. Unless "
+        "a penalty acts on it, the loss is flat that way, so $H$ is singular. $S$ adds curvature along those shifts "
+        "alone: to each entry that pairs a feature with itself, the sum of that feature's diagonal entries over the "
+        "number of classes squared. Here is the new diagonal.",
         (curvature.pinned,), sum_of=sum_of,
     )  # fmt: skip
 
@@ -106,6 +109,8 @@ def _pinned(walk: Walk, H: Floats, solved: Floats) -> Line:
 def _direction(walk: Walk, step: SearchStep) -> Line:
     if step.solved is not None:
         meaning = "The direction leads to the bottom of a bowl with this slope and this curvature."
+        if walk.softmax:
+            meaning += " All classes are solved together, so it depends on their gradients too."
         if step.held:
             meaning += (
                 " Some features repeat others, or the loss is flat along them, so the matrix is singular. The system "
@@ -126,7 +131,7 @@ def _solved(walk: Walk, step: SearchStep, solved: Floats) -> Line:
         if walk.k * width + j in step.held:
             return "left out of the system"
         row = solved[walk.k * width + j]
-        working = walk.added_up("solved", row * d, lambda a: Number(row[a]) * d[a])
+        working = walk.added_up("solved", row * d, lambda a: Number(row[a]) * d[a], start=walk.k * width)
         return equation(working, -walk.update.gradient[walk.k, j])
 
     meaning = "Solving is long work, but checking is not: each row of the matrix, times $d$, undoes that gradient."

@@ -123,10 +123,10 @@ def _bugs(t: Trial) -> str:
 
 - **Summing the gradient** multiplies the rate by the number of rows. The first step raises the loss to
   {d.wrong[1]:.2f}, where the right one lowers it to {d.right[1]:.2f}.
-- **A constant inside the log** caps each row's loss. After one step it reports {c.wrong[1]:.3f} while the true loss is
-  {c.right[1]:.3f}.
-- **The gradient of least squares** belongs to another model. Mean test accuracy is {a.wrong.mean():.0%}, against
-  {a.right.mean():.0%}.
+- **A constant inside the log** caps each row's loss, and so hides trouble. After a step at far too high a rate it
+  reports {c.wrong[1]:.3f}, while the true loss is {c.right[1]:.3f}.
+- **The gradient of least squares** belongs to another model. Unlike $p - y$, its residual has no bound, so at these
+  rates the weights blow up. Mean test accuracy is {a.wrong.mean():.0%}, against {a.right.mean():.0%}.
 - **Updating the true class only** never pushes the wrong ones down. The weights grow to {b.wrong[-1]:.1f}, against
   {b.right[-1]:.1f}.
 

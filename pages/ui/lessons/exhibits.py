@@ -88,11 +88,11 @@ def _threshold(trial: Trial) -> None:
 
 def _bug(trial: Trial) -> None:
     bug, runs = faulty.BUGS[trial.knobs["bug"]], faulty.comparison(trial.knobs["bug"])
-    left, right = st.columns([2, 3], gap="medium")
-    left.code(bug.code, wrap_lines=True)
+    left, right = st.columns(2, gap="medium")
+    left.code(bug.code)
     if trial.knobs["verdict"] == bug.name:
         left.caption("The right line is:")
-        left.code(bug.mended, wrap_lines=True)
+        left.code(bug.mended)
     x, draw = np.arange(len(runs.right)), dots if runs.against == "seed" else line
     with right:
         traces = [draw(x, runs.right, "right version", colour(0)), draw(x, runs.wrong, "this program", TEST)]

@@ -22,6 +22,9 @@ def show(walk: Walk, groups: dict[str, list[Line]]) -> None:
     numbers = count(1)
     for title, lines in groups.items():
         st.subheader(title, anchor=False)
+        if title == "Predict" and not walk.softmax:
+            zero, one = map(literal, walk.run.dataset.class_names)
+            st.markdown(f"Class 1 is **{one}**, and class 0 is **{zero}**.")
         if title == "Measure the error" and walk.softmax:
             name = literal(walk.run.dataset.class_names[walk.k])
             st.markdown(f"From the gradient on, the numbers are those of one class $k$: **{name}**.")
