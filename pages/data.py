@@ -47,6 +47,7 @@ with right:
     st.subheader("Columns", anchor=False)
     columns.show_roles(experiment, table, dataset)
     if own and not fixed:
+        upload.explain_a_refused_correction()
         schema.show_corrections(own, table)
 
 st.subheader("The first rows", anchor=False)

@@ -108,8 +108,8 @@ class Guesser:
         first = two_way[0]
         text = cells.texts[first].as_py()
         choices = (
-            Choice(f"{text} is {point[first]:.12g}", {"decimal": "."}),
-            Choice(f"{text} is {comma[first]:.12g}", {"decimal": ","}),
+            Choice(_meaning(text, point[first]), {"decimal": "."}),
+            Choice(_meaning(text, comma[first]), {"decimal": ","}),
         )
         cause = f"In {field.source}, {text} can be read in two ways, and nothing in the file shows which is meant."
         self._asked.setdefault("decimal", Question(cause, choices))
@@ -142,10 +142,9 @@ class Guesser:
             self._ask(field, f"{one} and {other} are in different currencies.", answers)
 
     def _date(self, field: Field, cells: Distinct, correction: Correction) -> Field:
-        day_first = next(
-            (order for order in (self._orders[field.source], self._day_first) if order is not None),
-            None,
-        )
+        day_first = self._orders[field.source]
+        if day_first is None:
+            day_first = self._day_first
         if day_first is None and "day_first" not in correction and (example := two_way_date(cells.lower)):
             text, as_day_first, as_month_first = example
             choices = (
@@ -187,6 +186,13 @@ class Guesser:
 
 def _agreed(votes: set[Any]) -> Any:
     return next(iter(votes)) if len(votes) == 1 else None
+
+
+def _meaning(text: str, value: float) -> str:
+    """To say that 3.262 is 3.262 would show nothing."""
+    if f"{value:.12g}" in text:
+        return f"{text} is about {value:.0f}"
+    return f"{text} is {value:.12g}"
 
 
 def _looks_grouped(cells: Distinct, pointed: np.ndarray) -> bool:

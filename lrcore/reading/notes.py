@@ -141,9 +141,12 @@ class LikelyMissingCode(Note):
     codes: tuple[str, ...]  # that the column has already
 
     def sentence(self) -> str:
+        where = f"on line {self.first_line:,}"
+        if self.rows > 1:
+            where = f"in {self.rows:,} rows from line {self.first_line:,} on"
         return (
-            f"{self.column}: {self.code}, in {counted(self.rows, 'row')} from line {self.first_line:,} on, is far from "
-            "every other value. It was read as a number, but it may be a code for missing."
+            f"{self.column}: {self.code}, {where}, is far from every other value. It was read as a number, but it may "
+            "be a code for missing."
         )
 
     @property

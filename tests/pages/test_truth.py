@@ -9,6 +9,7 @@ from lrcore.display.settings import CONTROLS
 from lrcore.experiment import SETTINGS
 from lrcore.optim.train import find_optimum
 from pages.ui.sections.share import server_address
+from pages.ui.session import own_data
 from pages.ui.session.view import CHOICES
 from tests.pages.app import opened, scenes, visit, words
 
@@ -61,3 +62,13 @@ def test_a_rate_from_the_sweep_overwrites_no_other_setting_of_the_race():
 @pytest.mark.parametrize("typed", ["8501", "lab.example.edu:99999", "10.0.0.2.8501", "my laptop", "ftp://lab", "a@b"])
 def test_what_is_no_web_address_makes_no_link(typed):
     assert server_address(typed) is None
+
+
+def test_what_if_shows_a_date_as_a_date_and_rounds_its_defaults():
+    app = opened("evaluate", evaluate="predict")
+    rows = "".join(f"2024-03-{i % 9 + 10},{i * 0.123457:.6f},{i % 2}\n" for i in range(40))
+    own_data.receive(visit(app), "table.csv", f"day,x,y\n{rows}".encode())
+    visit(app).change(features=("day", "x"))
+    app.run()
+    assert app.date_input[0].value.strftime("%Y-%m") == "2024-03"
+    assert (x := next(field for field in app.number_input if field.label == "x").value) == round(x, 2)

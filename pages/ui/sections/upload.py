@@ -50,8 +50,22 @@ def take_in() -> None:
                 "Use this table",
                 on_click=lambda: own_data.receive(here, "pasted.txt", internals.session_value("pasted-text").encode()),
             )
-    if here.files.refusal:
+    if here.files.refusal and not _is_a_correction():
         _explain_refusal(*here.files.refusal)
+
+
+def explain_a_refused_correction() -> None:
+    """Beside the controls that asked for it, since the top of the page is then out of sight."""
+    if (refusal := state.visit().files.refusal) and _is_a_correction():
+        _explain_refusal(*refusal)
+
+
+def _is_a_correction() -> bool:
+    here = state.visit()
+    if not (here.files.refusal and here.upload):
+        return False
+    other = here.files.refusal.upload
+    return other.data is here.upload.data and other.reading.columns != here.upload.reading.columns
 
 
 def _explain_refusal(upload: Upload, error: DataError, target: str) -> None:
