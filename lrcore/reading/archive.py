@@ -1,10 +1,11 @@
-"""What must be read from a workbook's own XML, because the reader tells it too late or not at all.
+"""What must be read from a workbook's own bytes, because the reader tells it too late or not at all.
 
 The reader allocates a sheet's whole rectangle, however empty, so that is measured first.
 """
 
 import io
 import re
+import struct
 import zipfile
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,9 +17,11 @@ from lrcore.errors import DataError
 Merge = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its first and last cell, from 0
 
 SMALL_RECTANGLE = 3_000_000  # cells, of 32 bytes each in the reader
-LEAST_BYTES_PER_CELL = 5  # of XML; a rectangle with fewer is nearly empty
+LEAST_BYTES_PER_CELL = 5  # of the file; a rectangle with fewer is nearly empty
 
 _XLSX_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,9})(\d{1,12})["'][^<>/]{0,200}>""")  # one that is not empty
+_XLS_EXTENT = re.compile(rb"\x00\x02\x0e\x00(.{12})\x00\x00", re.DOTALL)  # a sheet's DIMENSIONS record
+XLS_ROWS, XLS_COLUMNS = 65_536, 256
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
@@ -29,12 +32,11 @@ class _OdsSheet(NamedTuple):
 
 
 class Archive:
-    """An xls file is no archive, and has nothing to measure here."""
-
     def __init__(self, data: bytes) -> None:
         self._parts: dict[str, str] = {}  # of an xlsx file, by the sheet's name
         self.ods_merges: dict[str, list[Merge]] | None = None
         if not data.startswith(b"PK"):
+            _check_xls(data)
             return
         self._zip = zipfile.ZipFile(io.BytesIO(data))
         unpacked = sum(part.file_size for part in self._zip.infolist())
@@ -55,7 +57,7 @@ class Archive:
         width = max((_column_number(letters.upper()) for letters in columns), default=0)
         height = max(map(int, rows), default=0)
         limits.require(width, limits.COLUMNS, "columns")
-        _check_rectangle(name, width * height, height, len(xml))
+        _check_rectangle(f"The sheet {name}", width * height, height, len(xml))
 
     def _xlsx_parts(self) -> dict[str, str]:
         links = ElementTree.fromstring(self._zip.read("xl/_rels/workbook.xml.rels"))
@@ -75,7 +77,7 @@ class Archive:
         cells = 0
         for name, sheet in self._ods_sheets():
             cells += sheet.width * sheet.height
-            _check_rectangle(name, cells, sheet.height, size)
+            _check_rectangle(f"The sheet {name}", cells, sheet.height, size)
             self.ods_merges[name] = sheet.merges
 
     def _ods_sheets(self) -> Iterator[tuple[str, _OdsSheet]]:
@@ -103,15 +105,25 @@ class Archive:
             element.clear()
 
 
+def _check_xls(data: bytes) -> None:
+    """Each sheet states its extent, and the reader loads them all at once."""
+    cells = 0
+    for record in _XLS_EXTENT.finditer(data):
+        top, bottom, left, right = struct.unpack("<IIHH", record[1])
+        if top < bottom <= XLS_ROWS and left < right <= XLS_COLUMNS:  # otherwise the bytes only look like one
+            cells += (bottom - top) * (right - left)
+            _check_rectangle("A sheet", cells, bottom, len(data))
+
+
 def _count(element: ElementTree.Element, what: str) -> int:
     return max(1, int(element.get(f"{_ODS}number-{what}", 1)))
 
 
-def _check_rectangle(sheet: str, cells: int, height: int, xml_bytes: int) -> None:
+def _check_rectangle(sheet: str, cells: int, height: int, size: int) -> None:
     limits.require(cells, limits.CELLS, "cells")
-    if cells > max(SMALL_RECTANGLE, xml_bytes / LEAST_BYTES_PER_CELL):
+    if cells > max(SMALL_RECTANGLE, size / LEAST_BYTES_PER_CELL):
         raise DataError(
-            f"The sheet {sheet} reaches to row {height:,} and spans {cells:,} cells, nearly all empty or repeated. "
+            f"{sheet} reaches to row {height:,} and spans {cells:,} cells, nearly all empty or repeated. "
             "Delete what lies outside the table, or save the table as CSV."
         )
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -27,7 +28,7 @@ from lrcore.reading.workbook import open_sheet
 __all__ = ["File", "Grid", "SetAside", "file_bytes", "read_grid"]
 
 File = str | os.PathLike[str] | bytes
-Column = pd.Series | pa.ChunkedArray
+Column: TypeAlias = pd.Series | pa.ChunkedArray
 
 
 @dataclass(frozen=True, eq=False)

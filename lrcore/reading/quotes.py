@@ -27,22 +27,24 @@ class _Quoting:
         cell_start = rf"(?<![^{mark}])"
         self._enclosed = re.compile(rf'{cell_start}{padding}"[^"]*(?:""[^"]*)*"{padding}(?![^{mark}\r\n])')
         self.opening = re.compile(rf'{cell_start}{padding}"')
-        self.padded_opening = re.compile(rf'{cell_start} {padding}"')
+        self.padded_opening = re.compile(rf'(?<![^{mark}\r\n]) {padding}"')
+
+    def without_enclosed_cells(self, row: str) -> str:
+        return self._enclosed.sub("", row)
 
     def has_stray(self, row: str) -> bool:
         """Does a cell begin with a quote, and not end with its partner?"""
-        rest = self._enclosed.sub("", row)
-        return '"' in rest and self.opening.search(rest) is not None
+        return self.opening.search(self.without_enclosed_cells(row)) is not None
 
 
 @dataclass
 class _Survey:
     """The file line by line, as if no cell ran over a line's end."""
 
-    enclosing_lines: int = 0
-    stray_lines: int = 0
+    enclosing_lines: int = 0  # all of whose quotes enclose cells
+    stray_lines: int = 0  # with a quote that opens a cell and does not close it
+    inner_lines: int = 0  # with quotes only inside cells, which a program that quotes would not write
     first_stray: int = 0
-    padded: bool = False
     widths: Counter[int] = field(default_factory=Counter)
     widths_with_quotes: set[int] = field(default_factory=set)
 
@@ -56,7 +58,7 @@ class _Span(NamedTuple):
 
     first: int
     last: int | None  # None if the quote never closes
-    tidy: bool  # whether it closes at the end of a cell
+    tidy: bool  # whether it, and every other quote in the file, closes at the end of a cell
 
 
 def settle_dialect(text: Text, separator: str, quotes: bool | None, notes: list[Note]) -> Dialect:
@@ -65,15 +67,18 @@ def settle_dialect(text: Text, separator: str, quotes: bool | None, notes: list[
         return literal
     if not text.has_quotes:
         return Dialect(separator, quotes=True)
+    padded = _Quoting(separator).padded_opening.search(text.start) is not None
+    quoted = Dialect(separator, quotes=True, padded=padded)
+    if quotes:
+        return quoted
     survey = _survey(text, separator)
-    quoted = Dialect(separator, quotes=True, padded=survey.padded)
-    if quotes or not survey.stray_lines:
+    if not survey.stray_lines:
         return quoted
 
     span = _worst_span(text, quoted)
     if span is None:
         return quoted if _quotes_are_needed(survey) else _noted(literal, survey, notes)
-    if span.tidy and not survey.lines_are_rows():
+    if span.tidy and (survey.enclosing_lines >= survey.stray_lines or not survey.lines_are_rows()):
         return quoted
     # Programs that write tabs seldom quote, whereas among commas an open quote may be a file that was cut off.
     may_be_cut_off = span.last is None and separator != "\t"
@@ -83,7 +88,7 @@ def settle_dialect(text: Text, separator: str, quotes: bool | None, notes: list[
 
 
 def _quotes_are_needed(survey: _Survey) -> bool:
-    return survey.enclosing_lines > survey.stray_lines or not survey.lines_are_rows()
+    return survey.enclosing_lines >= survey.stray_lines + survey.inner_lines or not survey.lines_are_rows()
 
 
 def _noted(literal: Dialect, survey: _Survey, notes: list[Note]) -> Dialect:
@@ -101,32 +106,35 @@ def _survey(text: Text, separator: str) -> _Survey:
         if '"' not in line:
             continue
         survey.widths_with_quotes.add(width)
-        if ' "' in line and quoting.padded_opening.search(line):
-            survey.padded = True
-        if quoting.has_stray(line):
+        rest = quoting.without_enclosed_cells(line)
+        if '"' not in rest:
+            survey.enclosing_lines += 1
+        elif quoting.opening.search(rest):
             survey.stray_lines += 1
             survey.first_stray = survey.first_stray or number
-        elif quoting.opening.search(line):
-            survey.enclosing_lines += 1
+        else:
+            survey.inner_lines += 1
     return survey
 
 
 def _worst_span(text: Text, dialect: Dialect) -> _Span | None:
-    """The first that is not tidy, or else the first of all."""
+    """The first that holds a stray quote, or else the first of all."""
     quoting, lines = _Quoting(dialect.separator), text_lines(text, dialect.separator)
-    first_tidy = None
+    span = None
+    all_tidy = True
     last = 0
     try:
         for first, last, _ in text_rows(text, dialect):
             written = "".join(islice(lines, last - first + 1))
-            if last == first:
-                continue
             if quoting.has_stray(written):
-                return _Span(first, last, tidy=False)
-            first_tidy = first_tidy or _Span(first, last, tidy=True)
+                if last > first:
+                    return _Span(first, last, tidy=False)
+                all_tidy = False
+            elif last > first and span is None:
+                span = _Span(first, last, tidy=True)
     except OpenQuoteError:
         return _Span(last + 1, None, tidy=False)
-    return first_tidy
+    return span._replace(tidy=all_tidy) if span else None
 
 
 def _which_reading(text: Text, span: _Span) -> Question:
