@@ -17,6 +17,7 @@ MOST_SECOND_HEADERS = 3
 LEAST_MISFITS = 2  # one word among numbers is a slip of the pen
 
 _FRACTION = re.compile(r"\d[.,]\d")  # years can head columns, but measurements do not
+_QUANTITY = re.compile(r"\s*\d[\d.,]* ?[^\W\d]{1,3}\s*")  # such as 5 kg
 _NUMBERED = re.compile(r"column \d+")
 _COPY_NUMBER = re.compile(r" \(\d+\)$")
 
@@ -74,13 +75,17 @@ def guess_top(head: Sequence[Row], width: int) -> Top:
     if numeric:
         worded = [place for place in above if any(map(is_word, rows[place]))]
         if worded:
-            return Top(max(worded, key=merit_as_header), is_header=True)
+            best = max(worded, key=merit_as_header)
+            # A header that leaves one name blank is less full than a first row of data with words for numbers.
+            if best - 1 in worded and _lacks_one_name(rows[best - 1], width) and _is_like(rows[best], rows[start:]):
+                best -= 1
+            return Top(best, is_header=True)
     else:
         start = next((place for place in above if len(filled(rows[place])) >= typical and touches_next(place)), 0)
     start = min(start, len(rows) - 1)
     if _stands_out(rows[start], rows[start + 1 :], numeric):
         return Top(start, is_header=True)
-    while start and _may_be_data(rows[start - 1], width):
+    while start and not any(map(is_word, rows[start - 1])):  # only words make a title
         start -= 1
     return Top(start, is_header=False)
 
@@ -92,9 +97,14 @@ def _fits_numbers(cells: list[str], numeric: set[int]) -> bool:
     return bool(values) and sum(map(is_word, values)) <= words_allowed
 
 
-def _may_be_data(cells: list[str], width: int) -> bool:
-    """Above a table without a header, only words make a title."""
-    return len(cells) <= width and not any(map(is_word, cells))
+def _lacks_one_name(cells: list[str], width: int) -> bool:
+    return len(cells) == width and len(set(filled(cells))) == width - 1
+
+
+def _is_like(cells: list[str], data: Sequence[list[str]]) -> bool:
+    """Does one of its cells come again in the same column?"""
+    pattern = pattern_of([other for other in data if other != cells], len(cells))
+    return any(not pattern.is_new(j, cell) for j, cell in enumerate(cells) if cell.strip())
 
 
 def _stands_out(first: list[str], below: Sequence[list[str]], numeric: set[int]) -> bool:
@@ -125,7 +135,7 @@ def second_headers(below: Sequence[Row], width: int) -> int:
 
 def _is_second_header(cells: list[str], pattern: Pattern) -> bool:
     words = {j for j, cell in enumerate(cells) if is_word(cell)}
-    if not all(pattern.is_new(j, cells[j]) for j in words):
+    if any(map(_QUANTITY.fullmatch, cells)) or not all(pattern.is_new(j, cells[j]) for j in words):
         return False
     above_numbers = len(words & pattern.numeric)
     return above_numbers > 0 and above_numbers + len(words & pattern.categories) >= LEAST_MISFITS

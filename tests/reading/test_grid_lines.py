@@ -51,6 +51,8 @@ def test_cells_are_as_they_came():
         ("resection,age,died\n" + "Partial,50,0\nPartial,55,1\n" * 5 + "Total,60,1\n", 11),
         ("a,b,y\n<5,<1,no\n7,2,yes\n9,3,no\n12,4,yes\n", 4),
         ("a,b,y\nlow,high,no\n7,2,yes\n9,3,no\n12,4,yes\n", 4),
+        ("a,b,y\n5 kg,3 cm,maybe\n7,2,yes\n9,3,no\n12,4,yes\n", 4),
+        ("name,,y\nBob,few,no\nAl,1,no\nCy,2,yes\nDi,3,no\n", 4),
         ("a,b,y\nNA,?,\n7,2,yes\n9,3,no\n12,4,yes\n", 4),
         ("x,y\n" + XY + ",2\n", 41),
         ("x,y\n1,2\n2,3\n3,5\n", 3),
@@ -66,6 +68,8 @@ def test_cells_are_as_they_came():
         "Total is a rare category",
         "bounds",
         "words beside a known level",
+        "quantities",
+        "under a header with a blank",
         "gaps",
         "a stray class",
         "a sum by chance",
@@ -138,6 +142,11 @@ def test_titles_and_repeats_of_the_header():
 def test_a_header_that_ends_in_separators_above_words(end):
     grid = read("label,text,,\n" + f"ham,see you{end}\nspam,win now{end}\nham,ok{end}\n" * 3)
     assert (list(grid.cells), len(grid.cells)) == (["label", "text"], 9)
+
+
+def test_wide_rows_of_numbers_are_no_title():
+    with pytest.raises(DataError, match="Line 1 has 3 cells"):
+        read("1,2,3\n4,5,6\n" + XY)
 
 
 def test_row_names_after_a_subset_in_r():
