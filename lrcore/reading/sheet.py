@@ -3,6 +3,7 @@
 import datetime
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,7 +44,8 @@ class Sheet:
         if not self.height:
             return
         running: list[tuple[int, range, Cell]] = []  # each merge's last row, columns and value
-        for row, read in enumerate(self._sheet.iter_rows(preserve_errors=True)):
+        read_rows: Iterator[list[Any]] = self._sheet.iter_rows(preserve_errors=True)
+        for row, read in enumerate(read_rows):
             cells = [cell if type(cell) in (str, float) else _cell(cell) for cell in read]
             for last_row, columns in self._merges.get(row, ()):
                 is_alone = cells.count("") >= len(cells) - 1

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from lrcore.reading.looks import Pattern, is_value, is_word, plain
 
-Statistic = Callable[[np.ndarray], float]
+Statistic = Callable[[np.ndarray], float | np.floating]
 
 LEAST_ROWS_UNLABELLED = 4  # with fewer, a row is the sum of the others too easily
 ROUNDING = 1e-9  # relative, of adding floats
@@ -38,7 +38,7 @@ class _Claim(NamedTuple):
     above: np.ndarray
 
     def equals(self, statistic: Statistic, tolerance: float) -> bool:
-        return abs(statistic(self.above) - self.number) <= self.rounding + tolerance * abs(self.number)
+        return abs(float(statistic(self.above)) - self.number) <= self.rounding + tolerance * abs(self.number)
 
     def is_unlike_data(self) -> bool:
         """Beyond every number above it, or a fraction under whole numbers."""
