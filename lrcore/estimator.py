@@ -120,6 +120,8 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
             warnings.warn(f"Separation: {cause} No finite optimum exists; set l2 above 0.", SeparationWarning, 2)
         elif trace.stop != Stop.CONVERGED and self.tol > 0 and not solver.first_order and not self.min_change:
             warnings.warn(f"Training stopped short of the optimum: {trace.stop}.", ConvergenceWarning, 2)
+        elif trace.stop == Stop.STALLED and self.tol > 0 and not self.min_change:
+            warnings.warn('Training stalled short of the optimum. Use optimizer="auto".', ConvergenceWarning, 2)
         return self
 
     def decision_function(self, X: Any) -> Floats:

@@ -26,8 +26,10 @@ from lrcore.data.terms import Terms, unscaled_terms
 from lrcore.errors import DataError, SettingError
 from lrcore.experiment import SETTINGS, Solver
 from lrcore.model import Floats
-from lrcore.model.objective import Objective
+from lrcore.model.objective import Objective, read_only
+from lrcore.model.outliers import bulk, has_far_rows
 from lrcore.model.rank import independent_columns
+from lrcore.optim.careful import Careful, is_delicate
 from lrcore.optim.loop import minimise
 from lrcore.optim.second_order import MOST_DENSE
 from lrcore.optim.separation import find_separation
@@ -120,8 +122,13 @@ def summarize(
     limits.require(
         len(terms.inputs) * (len(classes.labels) - 1), MOST_DENSE, "coefficients for a table", "Choose fewer features."
     )
-    X = terms.fill(encode(terms.columns, values, rows), learn="zscore")
-    kept = independent_columns(X)
+    X = encode(terms.columns, values, rows)
+    kept = independent_columns(X)  # before scaling, while the values still show how they were rounded
+    X = terms.fill(X, learn="zscore")
+    if has_far_rows(read_only(X), np.ones(X.shape[1])):  # taking off a huge mean has cost the other rows their digits
+        X = encode(terms.columns, values, rows)
+        terms.centre[:] = bulk(X).centre
+        X = terms.fill(X)
     names = np.array(terms.inputs, dtype=object)
     objective = Objective(X if kept.all() else X[:, kept], classes.codes, np.ones(len(classes.labels)), l2)
     findings: list[SummaryFinding] = []
@@ -137,6 +144,7 @@ def summarize(
     trace = minimise(objective, Solver(optimizer="auto", iterations=300, tol=1e-9), time_limit)
     weights = trace.weights[-1]
     separation = find_separation(objective, weights)
+    delicate = not l2 and is_delicate(objective)  # then rounding may keep the gradient above `tol`
     if separation:
         separated = SeparatedClasses(
             columns=names[kept][list(separation.columns)].tolist(),
@@ -146,7 +154,7 @@ def summarize(
             fix={"firth": True} if objective.classes == 2 else {"l2": SUGGESTED_L2},
         )
         findings.insert(0, separated)
-    elif trace.stop not in (Stop.CONVERGED, Stop.STALLED):
+    elif trace.stop == Stop.TIME_LIMIT or (trace.stop not in (Stop.CONVERGED, Stop.STALLED) and not delicate):
         raise DataError("The fit did not converge in time. Choose fewer features.")
     if firth:
         method = "firth"
@@ -158,8 +166,11 @@ def summarize(
     else:
         method = "ordinary"
 
-    weights, covariance = _estimates(objective, weights, method)
-    table = _table(weights, covariance, terms, kept, classes.values)
+    if delicate and method != "none":
+        weights, roots = _careful_estimates(objective, weights, method)
+    else:
+        weights, roots = _estimates(objective, weights, method)
+    table = _table(weights, roots, terms, kept, classes.values)
     counts, two = np.bincount(classes.codes), objective.classes == 2
     predictor = None
     if method != "none":
@@ -179,7 +190,7 @@ def summarize(
 
 
 def _estimates(objective: Objective, weights: Floats, method: str) -> tuple[Floats, Floats]:
-    """Weights with the reference class at 0, and each other class's covariance, shaped (classes, d + 1, d + 1)."""
+    """Weights with the reference class at 0, and for each other class a root R of its covariance, which is R R^T."""
     K, width = objective.shape
     if K > 1:
         weights = weights - weights[0]
@@ -203,14 +214,28 @@ def _estimates(objective: Objective, weights: Floats, method: str) -> tuple[Floa
         if np.max(abs(step)) < SETTLED:
             break
     diagonal_blocks = np.einsum("kikj->kij", inverse.reshape(others, width, others, width))
-    return weights, diagonal_blocks / objective.rows
+    return weights, np.linalg.cholesky(diagonal_blocks / objective.rows)
 
 
-def _table(weights: Floats, covariance: Floats, terms: Terms, kept: np.ndarray, classes: list[Any]) -> pd.DataFrame:
+def _careful_estimates(objective: Objective, weights: Floats, method: str) -> tuple[Floats, Floats]:
+    """The same for a table with far rows or nearly collinear columns, whose Hessian cannot simply be inverted."""
+    careful, width = Careful(objective), objective.shape[1]
+    if objective.classes > 2:
+        weights = weights - weights[0]
+    if method == "ordinary":
+        *_, last = careful.iterates(weights)
+        if last.slope > 0:
+            raise DataError("The fit did not converge. Look for huge values, or for columns that are nearly the same.")
+        weights = last.weights
+    root = careful.covariance_root(careful.basis.inward(weights)).reshape(len(weights), width, -1)
+    return weights, careful.basis.back @ root[1 - objective.classes :] / math.sqrt(objective.rows)
+
+
+def _table(weights: Floats, roots: Floats, terms: Terms, kept: np.ndarray, classes: list[Any]) -> pd.DataFrame:
     own_units = np.diag(np.append(1.0, 1 / terms.spread[kept]))  # undoes the z-scores
     own_units[0, 1:] = -terms.centre[kept] / terms.spread[kept]
-    coef = (weights[-len(covariance) :] @ own_units.T).ravel()
-    error = np.sqrt(((own_units @ covariance) * own_units).sum(axis=-1)).ravel()
+    coef = (weights[-len(roots) :] @ own_units.T).ravel()
+    error = np.linalg.norm(own_units @ roots, axis=-1).ravel()
     names = ["intercept"]
     for name in compress(terms.inputs, kept):
         names.append("intercept (column)" if name == "intercept" else name)

@@ -1,31 +1,136 @@
-"""Which columns add nothing to the intercept and the columns before them."""
+"""Which columns add nothing to the intercept and the columns before them, and which add very little.
+
+Sums of squares keep only half of a number's digits, so they cannot tell those two apart. They only point out the
+doubtful columns. What such a column adds is then worked out row by row, and compared with the data's rounding.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import lapack
+from scipy.linalg import lapack, solve_triangular
 
 from lrcore.model import Floats
+from lrcore.model.objective import read_only
+from lrcore.model.outliers import FAR, bulk, has_far_rows
 
-REDUNDANT = 1e-11  # the share of a column's variance that the earlier columns leave unexplained
+DOUBTFUL = 1e-6  # the share of a column's variance that the earlier columns leave unexplained
+ROUNDING_OF_SPREAD = 1e-9  # generous, since a scaled column no longer shows how large its values were
+ROUNDING_OF_DOUBLES, ROUNDING_OF_SINGLES = 1e-14, 2e-7  # of a value's size
+BLOCK_ROWS = 4096
+
+Mask = NDArray[np.bool_]
 
 
-def independent_columns(X: Floats) -> NDArray[np.bool_]:
+class Basis(NamedTuple):
+    """The same model on columns that are safe to compute with: centred on their bulk, and far from collinear."""
+
+    x: Floats  # the new columns, with a leading 1; a redundant one is all 0
+    made_of: Floats  # [j, k] is how much of old column j, in units of its spread, is in new column k
+    back: Floats  # the same in the old columns' own units; upper triangular
+    kept: Mask  # the columns of x that are not redundant
+    distance: Floats  # of each row from the bulk
+
+    def inward(self, weights: Floats) -> Floats:
+        """Weights on the new columns that give the same scores as these on the old ones."""
+        return solve_triangular(self.back, weights.T, check_finite=False).T
+
+    def outward(self, weights: Floats) -> Floats:
+        return weights @ self.back.T
+
+
+def independent_columns(X: Floats) -> Mask:
     """Of columns that depend on each other the last is marked False, as R and Stata drop it."""
+    gram = _centred_gram(X)
+    varies = gram.diagonal() > 0
+    doubtful, recipes = _doubtful(gram)
+    if not doubtful.any():
+        return varies
+    if not _leftovers(X, recipes, np.sqrt(gram.diagonal() / len(X)), X[:BLOCK_ROWS]).any() and not _lopsided(X, gram):
+        return varies & ~doubtful
+    return basis(X).kept[1:]
+
+
+def nearly_collinear(X: Floats, variance: Floats, few: Floats) -> bool:
+    """Does a column add very little, but more than rounding? `few` are some of the rows, which settle most tables."""
+    doubtful, recipes = _doubtful(_centred_gram(few))
+    if not doubtful.any():
+        return False
+    left = _leftovers(X, recipes, np.sqrt(variance), few)
+    return bool(((left > 0) & (left < DOUBTFUL * variance[doubtful])).any())
+
+
+def basis(X: Floats) -> Basis:
+    centre, spread, x, distance = bulk(X)
+    rounding = np.append(0.0, _rounding(X[:BLOCK_ROWS], centre, spread) / spread)
+    # Dividing a row by a number changes no dependence, and keeps a huge row from hiding all the others.
+    change, kept = _untangled(x / distance[:, None], rounding)
+    if (distance > FAR).any():  # the bulk may be nearly collinear though the far rows are not
+        near = x[distance <= FAR] @ change * kept
+        again, adds = _untangled(near, rounding @ abs(change))
+        change[:, adds] = change @ again[:, adds]
+    back = np.diag(np.append(1.0, 1 / spread))
+    back[0, 1:] = -centre / spread
+    return Basis(x @ change * kept, change, back @ change, kept, distance)
+
+
+def _untangled(x: Floats, rounding: Floats) -> tuple[Floats, Mask]:
+    """A matrix that replaces each doubtful column by what it adds, and the columns that add more than rounding."""
+    change, kept = np.eye(x.shape[1]), x.any(axis=0)
+    for _ in range(x.shape[1]):  # what two columns add may be collinear in its turn
+        doubtful, recipes = _doubtful(x.T @ x)
+        if not doubtful.any():
+            break
+        added, change[:, doubtful] = x @ recipes, change @ recipes
+        size = abs(added).max(axis=0)
+        kept[doubtful] = real = size > rounding @ abs(change[:, doubtful])
+        scale = np.where(real, size, 1.0)
+        x[:, doubtful] = added * real / scale
+        change[:, doubtful] /= scale
+    return change, kept
+
+
+def _doubtful(gram: Floats) -> tuple[Mask, Floats]:
+    """The doubtful columns, and for each the combination of columns that is it less what earlier ones explain."""
+    size, doubtful = gram.diagonal(), np.zeros(len(gram), bool)
+    factor, failed = lapack.dpotrf(gram)
+    if not failed and (factor.diagonal() ** 2 > DOUBTFUL * size).all():
+        return doubtful, np.empty((len(gram), 0))
+    factor = np.zeros_like(gram)
+    for j in np.flatnonzero(size > 0):  # Cholesky again, this time stepping over the doubtful columns
+        unexplained = gram[j, j:] - factor[:j, j] @ factor[:j, j:]
+        doubtful[j] = not unexplained[0] > DOUBTFUL * size[j]
+        if not doubtful[j]:
+            factor[j, j:] = unexplained / np.sqrt(unexplained[0])
+    recipes, sound = np.eye(len(gram))[:, doubtful], factor.diagonal() > 0
+    if doubtful.any():
+        recipes[sound] = -solve_triangular(factor[sound][:, sound], factor[sound][:, doubtful])
+    return doubtful, recipes
+
+
+def _leftovers(X: Floats, recipes: Floats, spread: Floats, few: Floats) -> Floats:
+    """The variance of each combination of columns, or 0 where rounding explains it."""
+    left = (X @ recipes).var(axis=0)
+    return np.where(np.sqrt(left) > _rounding(few, few[0], spread) @ abs(recipes), left, 0.0)
+
+
+def _rounding(few: Floats, centre: Floats, spread: Floats) -> Floats:
+    """How far rounding may have moved a column's values. Fractions that fit in 32 bits were stored in 32 bits."""
+    with np.errstate(over="ignore"):
+        single = (few.astype(np.float32) == few).all(axis=0) & (few != few.round()).any(axis=0)
+    share = np.where(single, ROUNDING_OF_SINGLES, ROUNDING_OF_DOUBLES)
+    return ROUNDING_OF_SPREAD * spread + share * (abs(centre) + spread)
+
+
+def _lopsided(X: Floats, gram: Floats) -> bool:
+    return has_far_rows(read_only(X), gram.diagonal() / len(X))
+
+
+def _centred_gram(X: Floats) -> Floats:
     gram, total = np.zeros((X.shape[1], X.shape[1])), np.zeros(X.shape[1])
-    for first in range(0, len(X), 4096):
-        rows = X[first : first + 4096] - X[0]
+    for first in range(0, len(X), BLOCK_ROWS):
+        rows = X[first : first + BLOCK_ROWS] - X[0]
         gram += rows.T @ rows
         total += np.ones(len(rows)) @ rows
-    gram -= np.outer(total, total) / len(X)
-    variance = gram.diagonal().copy()
-    kept = variance > 0
-    factor, failed = lapack.dpotrf(gram)
-    if not failed and (factor.diagonal() ** 2 > REDUNDANT * variance).all():
-        return kept
-    factor = np.zeros_like(gram)
-    for j in np.flatnonzero(kept):  # Cholesky again, this time stepping over the redundant columns
-        unexplained = gram[j, j:] - factor[:j, j] @ factor[:j, j:]
-        kept[j] = unexplained[0] > REDUNDANT * variance[j]
-        if kept[j]:
-            factor[j, j:] = unexplained / np.sqrt(unexplained[0])
-    return kept
+    gram -= total[:, None] * (total / len(X))
+    return gram

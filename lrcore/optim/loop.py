@@ -9,6 +9,7 @@ from lrcore.experiment import Solver, check_pairing
 from lrcore.model import Floats, clock
 from lrcore.model.objective import Objective
 from lrcore.optim.iterates import starting_weights, stretches
+from lrcore.optim.second_look import way_onward
 from lrcore.optim.trace import Recorder, Stop, Trace, frame_marks
 
 # A loss that rises is not yet divergence: a large first step often recovers. One that has grown this much does not.
@@ -24,7 +25,7 @@ def minimise(
     watcher: Watcher | None = None,
     start: Floats | None = None,
 ) -> Trace:
-    """Here "converged" says only that the gradient is small; `train` also checks that an optimum exists."""
+    """Here "converged" says only that the loss can fall no further; `train` also checks that an optimum exists."""
     check_pairing(solver.optimizer, objective.l1)
     start = starting_weights(objective, solver) if start is None else start
     marks = frame_marks(solver.iterations * solver.updates_per_pass(objective.rows), objective.size)
@@ -39,6 +40,9 @@ def minimise(
                     return recorder.trace(Stop.DIVERGED)
                 recorder.add(weights, update, passes, seconds + pace * (update - done), loss)
                 if verdict and (stop := _reason(solver, recorder.losses, slope)):
+                    # Second-order methods have had their second look, and have gone on from it.
+                    if stop == Stop.CONVERGED and solver.first_order and way_onward(objective, weights, solver.tol):
+                        stop = Stop.STALLED
                     return recorder.trace(stop)
             seconds, done = now, stretch.updates[-1]
             if time_limit is not None and now > time_limit:

@@ -14,8 +14,10 @@ from lrcore.experiment import Solver
 from lrcore.grammar import listed
 from lrcore.model import Floats, Ints, clock
 from lrcore.model.objective import Objective
-from lrcore.model.rank import independent_columns
+from lrcore.model.outliers import FAR
+from lrcore.model.rank import basis, independent_columns
 from lrcore.model.scores import outcome, scores, with_intercept
+from lrcore.optim.careful import is_delicate
 from lrcore.optim.centring import centred, shifted
 from lrcore.optim.curvature import Cholesky
 from lrcore.optim.loop import minimise
@@ -93,16 +95,34 @@ def find_separation(objective: Objective, hint: Floats | None = None) -> Separat
     if found := _single_columns(X, y, classes):
         return found
     if not _all_right(X, y, hint):
-        kept = np.flatnonzero(independent_columns(X)) if objective.shape[1] <= MOST_DENSE else np.arange(X.shape[1])
         hint = minimise(objective, Solver(optimizer="auto", iterations=100, tol=1e-5), SECONDS).weights[-1]
         if not _all_right(X, y, hint):
-            X = X if len(kept) == X.shape[1] else X[:, kept]
-            if _classes_overlap(X, y, classes, hint[:, [0, *(kept + 1)]]):
-                return None
-            return _linear_program(X, y, classes, kept)
+            return _on_safe_columns(objective, hint) if is_delicate(objective) else _on_all_rows(objective, hint)
     used = np.flatnonzero(objective.moments[1]).tolist()
     split_off = range(classes) if classes > 2 else ()
     return Separation(tuple(used), tuple(split_off), complete=True)
+
+
+def _on_all_rows(objective: Objective, hint: Floats) -> Separation | None:
+    X, y, classes = objective.X, objective.y, objective.classes
+    kept = np.flatnonzero(independent_columns(X)) if objective.shape[1] <= MOST_DENSE else np.arange(X.shape[1])
+    X = X if len(kept) == X.shape[1] else X[:, kept]
+    if _classes_overlap(X, y, classes, hint[:, [0, *(kept + 1)]]):
+        return None
+    x = with_intercept(X)
+    x[:, 1:] -= X.mean(axis=0)
+    x[:, 1:] /= X.std(axis=0)
+    return _linear_program(x, y, classes, np.eye(objective.shape[1])[1:, [0, *(kept + 1)]])
+
+
+def _on_safe_columns(objective: Objective, hint: Floats) -> Separation | None:
+    """The same two tests. As z-scores, the rows beside a far one would all seem to lie on the boundary."""
+    y, classes, safe = objective.y, objective.classes, basis(objective.X)
+    x, near = safe.x[:, safe.kept], safe.distance <= FAR
+    if _classes_overlap(x[near, 1:], y[near], classes, safe.inward(hint)[:, safe.kept]):
+        return None
+    # Dividing a row by a positive number leaves it on its side of every boundary.
+    return _linear_program(x / abs(x).max(axis=1, keepdims=True), y, classes, safe.made_of[1:, safe.kept])
 
 
 def _all_right(X: Floats, y: Ints, weights: Floats) -> bool:
@@ -174,17 +194,15 @@ def _single_columns(X: Floats, y: Ints, classes: int) -> Separation | None:
     return Separation(tuple(np.flatnonzero(found.any(axis=0)).tolist()), tuple(split_off), complete, alone=True)
 
 
-def _linear_program(X: Floats, y: Ints, classes: int, columns: Ints) -> Separation | None:
+def _linear_program(x: Floats, y: Ints, classes: int, made_of: Floats) -> Separation | None:
     """The direction with the smallest L1 norm, and so few columns, whose margins are all >= 0 and average 1.
 
     A margin is a row's own class's score less another class's. Only margins that an earlier answer violated are
-    added as constraints, so the program stays small however many rows there are.
+    added as constraints, so the program stays small however many rows there are. x starts with the intercept's
+    column, and `made_of[j, k]` is how much of the table's column j is in its column k.
     """
     from scipy import optimize, sparse  # slow to import, and seldom needed
 
-    x = with_intercept(X)
-    x[:, 1:] -= X.mean(axis=0)
-    x[:, 1:] /= X.std(axis=0)
     width, deadline = x.shape[1], clock.now() + SECONDS
     mean_margin = np.array([classes * x[y == k].sum(axis=0) - x.sum(axis=0) for k in range(classes)]).ravel() / len(y)
     # Each weight is a positive part less a negative part, so that its size is their sum. Intercepts are free.
@@ -209,7 +227,7 @@ def _linear_program(X: Floats, y: Ints, classes: int, columns: Ints) -> Separati
         margins = z[np.arange(len(y)), y][:, None] - z
         rows, others = np.nonzero(margins < -ZERO_MARGIN)
         if not len(rows):
-            return _described(direction, margins, y, columns)
+            return _described(direction @ made_of.T, margins, y)
         worst = np.argsort(margins[rows, others])[: max(LEAST_ADDED, ADDED_PER_WEIGHT * width)]
         rows, others = rows[worst], others[worst]
         sides = np.eye(classes)[y[rows]] - np.eye(classes)[others]
@@ -218,9 +236,9 @@ def _linear_program(X: Floats, y: Ints, classes: int, columns: Ints) -> Separati
     return Separation((), (), complete=False, proven=False)
 
 
-def _described(direction: Floats, margins: Floats, y: Ints, columns: Ints) -> Separation:
+def _described(direction: Floats, margins: Floats, y: Ints) -> Separation:
     classes = len(direction)
-    used = columns[np.ptp(direction[:, 1:], axis=0) > ZERO_WEIGHT]
+    used = np.flatnonzero(np.ptp(direction, axis=0) > ZERO_WEIGHT)
     apart = np.array([(margins[y == k] > ZERO_MARGIN).any(axis=0) for k in range(classes)])
     partners = (apart | apart.T).sum(axis=1)
     split_off = np.flatnonzero(partners == partners.max()).tolist() if classes > 2 else []

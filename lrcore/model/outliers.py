@@ -1,0 +1,60 @@
+"""Rows that lie very far from the rest. One such row decides a column's mean and variance, so these use neither."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lrcore.model import Floats
+from lrcore.model.compiling import kernel
+from lrcore.model.scores import with_intercept
+
+FAR = 1000.0  # typical deviations from the median
+GAPS, MOST_LOOKS = 9, 1000  # a column is judged by this many gaps between values, sought in this many rows
+STRIDE = 2_654_435_761  # a prime, so steps of it visit every row once, in no order that a file is sorted in
+
+
+class Bulk(NamedTuple):
+    """A table measured by most of its rows."""
+
+    centre: Floats  # each column's median
+    spread: Floats  # and its typical deviation from that
+    x: Floats  # the rows in those units, with a leading 1
+    distance: Floats  # each row's largest entry in x
+
+
+def bulk(X: Floats) -> Bulk:
+    centre, spread = np.empty(X.shape[1]), np.ones(X.shape[1])
+    for j in range(X.shape[1]):
+        centre[j] = _middle(X[:, j])
+        deviations = abs(X[:, j] - centre[j])
+        if deviations.any():
+            spread[j] = _middle(deviations[deviations > 0])  # a column may be mostly one value
+    x = with_intercept((X - centre) / spread)
+    return Bulk(centre, spread, x, abs(x).max(axis=1))
+
+
+def _middle(values: Floats) -> float:
+    """The lower median, which is never the mean of an ordinary value and a huge one."""
+    place = (len(values) - 1) // 2
+    return float(np.partition(values, place)[place])
+
+
+@kernel
+def has_far_rows(X: Floats, variance: Floats) -> bool:
+    """Does some column's deviation dwarf the usual gap between its values? It reads only a few rows."""
+    rows = len(X)
+    stride = STRIDE % rows
+    for j in range(X.shape[1]):
+        row = gaps = tiny = 0
+        for _ in range(min(rows, MOST_LOOKS) if variance[j] > 0 else 0):
+            after = row + stride if row + stride < rows else row + stride - rows
+            gap, row = X[after, j] - X[row, j], after
+            if gap != 0:
+                gaps += 1
+                if (FAR * gap) ** 2 < variance[j]:
+                    tiny += 1
+                if gaps == GAPS:
+                    break
+        if 3 * tiny > gaps:  # one huge value makes two gaps large, and chance may make one tiny
+            return True
+    return False

@@ -1,0 +1,150 @@
+"""Newton's method for tables on which a small gradient does not mean that the optimum is near.
+
+Between nearly collinear columns lies a valley too flat for a Hessian to show, so this works on columns that are not.
+A far row's curvature holds every step back, even when the step only makes that row surer, so this leaves it out then.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from lrcore.model import Floats
+from lrcore.model.objective import Evaluation, Objective
+from lrcore.model.outliers import FAR, has_far_rows
+from lrcore.model.rank import basis, nearly_collinear
+from lrcore.model.scores import outcome, probabilities
+from lrcore.optim.second_order import MOST_DENSE, Iterate, Move, Way
+
+FIRM_L2, FIRM_L1 = 1e-6, 1e-5  # in z-score units; a penalty this strong leaves no flat valley
+SPARE_ROWS = 30  # beyond two for each column, in the first look for collinear ones
+MOST_STEPS, MOST_HALVINGS = 200, 60
+SETTLED = 1e-18  # a promise this small ends the search
+LOSS_ROUNDING = 1e-13  # of the loss
+UNLIKELY = 1e-3  # a far row's probability for a wrong class, below which it may be left out
+RIDGE = 1e-14  # of the Hessian's diagonal, which keeps it invertible under separation
+
+
+def is_delicate(objective: Objective) -> bool:
+    """Has the table far rows or nearly collinear columns? Every fit asks, so it reads few rows."""
+    X, variance = objective.X, objective.moments[1]
+    if objective.size > MOST_DENSE or not X.size:
+        return False
+    if has_far_rows(X, variance):
+        return True
+    if objective.penalised:
+        widest = variance.max()
+        if objective.l2 > FIRM_L2 * widest or objective.l1 > FIRM_L1 * math.sqrt(widest):
+            return False
+    every = max(1, objective.rows // (2 * X.shape[1] + SPARE_ROWS))
+    return nearly_collinear(X, variance, X[::every])
+
+
+class Careful:
+    """An objective on the columns of `rank.basis`. Weights on those are called v."""
+
+    def __init__(self, objective: Objective) -> None:
+        self.objective, self.basis = objective, basis(objective.X)
+        x, far = self.basis.x, self.basis.distance > FAR
+        self._far = np.flatnonzero(far)
+        self._near = Objective(x[~far, 1:], objective.y[~far], objective.class_weight)
+        self._share = objective.class_weight[objective.y] / objective.rows
+        self._own = np.eye(objective.classes, dtype=bool)[objective.y]
+        # A redundant column can only lower a penalty. The same goes for a shift that is common to all classes.
+        free = np.tile(self.basis.kept | (objective.l2 > 0), (objective.shape[0], 1))
+        if objective.classes > 2:
+            free[0, : 1 if objective.l2 else None] = False
+        self.free = np.flatnonzero(free)
+
+    def loss(self, v: Floats) -> float:
+        losses = outcome(self.basis.x @ v.T, self.objective.y).losses
+        return float(self._share @ losses + self.objective.penalty(self.basis.outward(v)))
+
+    def iterates(self, weights: Floats, passes: float = 0.0) -> Iterator[Iterate]:
+        """From `weights` on. Only the last one, and only at the optimum, has a slope of 0."""
+        v = self.basis.inward(weights)
+        loss, move = self.loss(v), Move(Way.NOWHERE, np.zeros(v.shape))
+        for done in range(MOST_STEPS):
+            step, promise = self._step(v)
+            found = self._search(v, loss, step, promise) if promise > SETTLED else None
+            # A gain too small to show in the loss is the last that can be made.
+            arrived = promise < LOSS_ROUNDING * max(loss, 1.0)
+            slope = 0.0 if arrived else math.inf
+            if arrived and found:
+                v = v + found[0] * step
+            weights = self.basis.outward(v)
+            at = Evaluation(loss, slope, self.objective.evaluate(weights).gradient)
+            yield Iterate(weights, at, passes + 3 * done, move, promise=slope)
+            if arrived or not found:
+                return
+            length, loss = found
+            v, move = v + length * step, Move(Way.ESTIMATE, self.basis.outward(step), length)
+
+    def covariance_root(self, v: Floats) -> Floats:
+        """R, with a row for each entry of v, such that R R^T is the inverse Hessian."""
+        root = self._root(self._near_root(v), probabilities(self.basis.x[self._far] @ v.T))
+        inverse = np.zeros((v.size, len(root)))
+        inverse[self.free] = solve_triangular(root, np.eye(len(root)))
+        return inverse
+
+    def _search(self, v: Floats, loss: float, step: Floats, promise: float) -> tuple[float, float] | None:
+        """The share of the step to take, and the loss there."""
+        for length in 0.5 ** np.arange(MOST_HALVINGS):
+            after = self.loss(v + length * step)
+            if after <= loss * (1 + LOSS_ROUNDING) - 1e-4 * length * promise:
+                return length, after
+        return None
+
+    def _step(self, v: Floats) -> tuple[Floats, float]:
+        """Newton's step and its promise, without the wrong classes that it makes yet less likely for a far row."""
+        x, far, own = self.basis.x, self._far, self._own
+        p, near_root = probabilities(x @ v.T), self._near_root(v)
+        full = p[far]
+        left_out = (full < UNLIKELY) & ~own[far]
+        while True:
+            p[far] = np.where(left_out, 0.0, full)
+            root = self._root(near_root, p[far])
+            half = solve_triangular(root, self._gradient(v, p).flat[self.free], trans="T", check_finite=False)
+            step = np.zeros(v.shape)
+            step.flat[self.free] = -solve_triangular(root, half, check_finite=False)
+            hurt = left_out & (full > 0) & (self._margins(step) < 0)
+            if not hurt.any():
+                return step, float(half @ half)
+            left_out &= ~hurt
+
+    def _margins(self, v: Floats) -> Floats:
+        """Each far row's score for its own class, less that for each class."""
+        z = self.basis.x[self._far] @ v.T
+        if len(v) == 1:
+            z = np.column_stack([np.zeros(len(z)), z])
+        return z[self._own[self._far]][:, None] - z
+
+    def _gradient(self, v: Floats, p: Floats) -> Floats:
+        residuals = np.where(self._own, 0.0, p)
+        residuals[self._own] = -residuals.sum(axis=1)  # p - 1 would round a far row's pull to 0
+        weights = self.basis.outward(v)[:, 1:]
+        pull = self.objective.l2 * weights + self.objective.l1 * np.sign(weights)
+        return (residuals[:, -len(v) :].T * self._share) @ self.basis.x + pull @ self.basis.back[1:]
+
+    def _near_root(self, v: Floats) -> Floats:
+        """A matrix whose square is the Hessian of the near rows and the penalty."""
+        H = self._near.hessian(v)[np.ix_(self.free, self.free)] * (self._near.rows / self.objective.rows)
+        scale = np.sqrt(np.maximum(H.diagonal(), 1e-200))
+        root = np.linalg.cholesky(H / scale / scale[:, None] + RIDGE * len(H) * np.eye(len(H))).T * scale
+        if not self.objective.l2:
+            return root
+        penalty = np.kron(np.eye(len(v)), math.sqrt(self.objective.l2) * self.basis.back[1:])
+        return np.vstack([root, penalty[:, self.free]])
+
+    def _root(self, near_root: Floats, p: Floats) -> Floats:
+        """The triangle whose square is the whole Hessian. Far rows join unsquared, which keeps the others' digits."""
+        x, classes, K = self.basis.x[self._far], self.objective.classes, self.objective.shape[0]
+        root, unit = near_root, np.eye(classes)[:, -K:]
+        for a in range(1, classes):  # each pair of classes curves the loss by p_a p_b, along their difference
+            size = np.sqrt(self._share[self._far, None] * p[:, [a]] * p[:, :a])
+            rows, others = np.nonzero(size)
+            sides = (unit[a] - unit[others]) * size[rows, others, None]
+            added = (sides[:, :, None] * x[rows, None, :]).reshape(len(rows), self.objective.size)
+            root = np.linalg.qr(np.vstack([added[:, self.free], root]), mode="r")
+        return root

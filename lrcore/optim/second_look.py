@@ -1,0 +1,51 @@
+"""Before a run on a delicate table is called converged, the careful method tries to do better."""
+
+import math
+from collections.abc import Iterator
+from itertools import chain
+
+from lrcore.experiment import Solver
+from lrcore.model import Floats
+from lrcore.model.objective import Objective
+from lrcore.optim.careful import Careful, is_delicate
+from lrcore.optim.second_order import Iterate
+
+LEAST_GAIN = 1e-9  # whatever `tol` is, a smaller fall in the loss may be rounding
+PATIENCE, CREEP = 25, 1e-5  # a run creeps when so many iterations lower the loss by less than this
+HOPELESS = 100  # times what those iterations gained
+
+
+class SecondLook:
+    """Watches a second-order run, and steps in when it is about to stop."""
+
+    def __init__(self, objective: Objective, solver: Solver) -> None:
+        self._objective, self._tol = objective, solver.tol
+        # The other methods are shown as they are. This one promises the quickest way, so it is not left to creep.
+        self._impatient = solver.optimizer == "auto" and solver.tol > 0
+        self._seen, self._earlier_loss = 0, math.inf
+
+    def after(self, here: Iterate) -> Iterator[Iterate] | None:
+        """The iterates to go on with, in place of the method's own."""
+        if here.slope < self._tol:
+            return way_onward(self._objective, here.weights, self._tol, here.passes)
+        self._seen += 1
+        if self._impatient and self._seen % PATIENCE == 0:
+            fall, self._earlier_loss = self._earlier_loss - here.at.loss, here.at.loss
+            if fall < CREEP:
+                return way_onward(self._objective, here.weights, max(self._tol, HOPELESS * fall), here.passes)
+        return None
+
+
+def way_onward(objective: Objective, weights: Floats, tol: float, passes: float = 0.0) -> Iterator[Iterate] | None:
+    """The iterates that follow `weights`, if they lower the loss by more than `tol`."""
+    if not is_delicate(objective):
+        return None
+    iterates = Careful(objective).iterates(weights, passes)
+    loss, seen = next(iterates).at.loss, []
+    if not objective.penalised and loss * objective.rows < math.log(2) * objective.class_weight.min():
+        return None  # every row is right, so there is no optimum to fall short of
+    for here in iterates:
+        seen.append(here)
+        if here.at.loss < loss - max(tol, LEAST_GAIN):
+            return chain(seen, iterates)
+    return None
