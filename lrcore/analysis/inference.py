@@ -124,8 +124,9 @@ def summarize(
     )
     X = encode(terms.columns, values, rows)
     kept = independent_columns(X)  # before scaling, while the values still show how they were rounded
+    lopsided = has_far_rows(read_only(X), Objective(X, classes.codes, np.ones(len(classes.labels))).moments[1])
     X = terms.fill(X, learn="zscore")
-    if has_far_rows(read_only(X), np.ones(X.shape[1])):  # taking off a huge mean has cost the other rows their digits
+    if lopsided:  # taking off a huge mean has cost the other rows their digits
         X = encode(terms.columns, values, rows)
         terms.centre[:] = bulk(X).centre
         X = terms.fill(X)

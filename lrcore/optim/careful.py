@@ -20,8 +20,10 @@ from lrcore.optim.second_order import MOST_DENSE, Iterate, Move, Way
 FIRM_L2, FIRM_L1 = 1e-6, 1e-5  # in z-score units; a penalty this strong leaves no flat valley
 SPARE_ROWS = 30  # beyond two for each column, in the first look for collinear ones
 MOST_STEPS, MOST_HALVINGS = 200, 60
-SETTLED = 1e-18  # a promise this small ends the search
-LOSS_ROUNDING = 1e-13  # of the loss
+PASSES_PER_STEP = 3
+SETTLED = 1e-13  # a promise this small ends the search,
+LEAST_GAIN = 1e-9  # and one this small may be lost in rounding
+ARMIJO = 1e-4  # the share of its promise that a step must keep
 UNLIKELY = 1e-3  # a far row's probability for a wrong class, below which it may be left out
 RIDGE = 1e-14  # of the Hessian's diagonal, which keeps it invertible under separation
 
@@ -67,15 +69,15 @@ class Careful:
         loss, move = self.loss(v), Move(Way.NOWHERE, np.zeros(v.shape))
         for done in range(MOST_STEPS):
             step, promise = self._step(v)
-            found = self._search(v, loss, step, promise) if promise > SETTLED else None
-            # A gain too small to show in the loss is the last that can be made.
-            arrived = promise < LOSS_ROUNDING * max(loss, 1.0)
-            slope = 0.0 if arrived else math.inf
-            if arrived and found:
+            found = self._search(v, loss, step, promise)
+            arrived = promise < (SETTLED if found else LEAST_GAIN)
+            if arrived and found:  # too small to show in the loss, it still adds digits to the weights
                 v = v + found[0] * step
+            elif not arrived and (afresh := self.loss(0 * v)) < (found[1] if found else loss):
+                step, found = -v, (1.0, afresh)  # where every probability is 0 or 1, the curvature is no guide
             weights = self.basis.outward(v)
-            at = Evaluation(loss, slope, self.objective.evaluate(weights).gradient)
-            yield Iterate(weights, at, passes + 3 * done, move, promise=slope)
+            at = Evaluation(loss, 0.0 if arrived else math.inf, self.objective.evaluate(weights).gradient)
+            yield Iterate(weights, at, passes + PASSES_PER_STEP * done, move, 0.0 if arrived else promise)
             if arrived or not found:
                 return
             length, loss = found
@@ -92,8 +94,10 @@ class Careful:
         """The share of the step to take, and the loss there."""
         for length in 0.5 ** np.arange(MOST_HALVINGS):
             after = self.loss(v + length * step)
-            if after <= loss * (1 + LOSS_ROUNDING) - 1e-4 * length * promise:
+            if after < loss - ARMIJO * length * promise or (promise < SETTLED and after < loss + SETTLED):
                 return length, after
+            if length * promise < SETTLED:
+                break
         return None
 
     def _step(self, v: Floats) -> tuple[Floats, float]:

@@ -7,10 +7,9 @@ from itertools import chain
 from lrcore.experiment import Solver
 from lrcore.model import Floats
 from lrcore.model.objective import Objective
-from lrcore.optim.careful import Careful, is_delicate
+from lrcore.optim.careful import LEAST_GAIN, Careful, is_delicate
 from lrcore.optim.second_order import Iterate
 
-LEAST_GAIN = 1e-9  # whatever `tol` is, a smaller fall in the loss may be rounding
 PATIENCE, CREEP = 25, 1e-5  # a run creeps when so many iterations lower the loss by less than this
 HOPELESS = 100  # times what those iterations gained
 
@@ -37,15 +36,19 @@ class SecondLook:
 
 
 def way_onward(objective: Objective, weights: Floats, tol: float, passes: float = 0.0) -> Iterator[Iterate] | None:
-    """The iterates that follow `weights`, if they lower the loss by more than `tol`."""
+    """The iterates that follow `weights`, unless those are shown to be within `tol` of the least loss."""
     if not is_delicate(objective):
         return None
     iterates = Careful(objective).iterates(weights, passes)
-    loss, seen = next(iterates).at.loss, []
+    here, seen = next(iterates), []
+    loss, tol = here.at.loss, max(tol, LEAST_GAIN)
     if not objective.penalised and loss * objective.rows < math.log(2) * objective.class_weight.min():
         return None  # every row is right, so there is no optimum to fall short of
     for here in iterates:
         seen.append(here)
-        if here.at.loss < loss - max(tol, LEAST_GAIN):
+        if here.at.loss < loss - tol:
             return chain(seen, iterates)
+    # Under L1 the careful method stops at the penalty's corners, so what it still promises means nothing.
+    if not objective.l1 and not here.promise < tol:
+        return iter(seen)
     return None

@@ -158,8 +158,8 @@ def test_no_run_says_converged_short_of_the_optimum(optimizer, scaling, fault):
         assert X.max() - np.median(X) > 1e9 * X[rows].std()  # the far row is among the training rows
         X, y = X[rows], y[rows]
     best = -oracle(np.linalg.qr(X - X.mean(axis=0))[0], y).llf / result.objective.rows
-    assert (result.trace.stop == "converged") == (optimizer in SECOND_ORDER)
-    if optimizer in SECOND_ORDER:
+    assert result.trace.stop == "converged" or optimizer in FIRST_ORDER
+    if result.trace.stop == "converged":
         assert result.trace.losses[-1] == pytest.approx(best, abs=2e-6)
         last = replay(result.objective, result.experiment.solver, result.trace.iterations - 1)
         assert last.after == pytest.approx(result.weights)
