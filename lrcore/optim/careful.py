@@ -104,18 +104,24 @@ class Careful:
         """Newton's step and its promise, without the wrong classes that it makes yet less likely for a far row."""
         x, far, own = self.basis.x, self._far, self._own
         p, near_root = probabilities(x @ v.T), self._near_root(v)
-        full = p[far]
-        left_out = (full < UNLIKELY) & ~own[far]
+        full, margins = p[far], self._margins(v)
+        curving, unlikely = full.copy(), (full < UNLIKELY) & ~own[far]
+        left_out, least = unlikely.copy(), self.basis.distance[far, None] ** -2.0
         while True:
             p[far] = np.where(left_out, 0.0, full)
-            root = self._root(near_root, p[far])
+            root = self._root(near_root, np.where(left_out, 0.0, curving))
             half = solve_triangular(root, self._gradient(v, p).flat[self.free], trans="T", check_finite=False)
             step = np.zeros(v.shape)
             step.flat[self.free] = -solve_triangular(root, half, check_finite=False)
-            hurt = left_out & (full > 0) & (self._margins(step) < 0)
-            if not hurt.any():
+            gains = self._margins(step)
+            hurt = left_out & (gains < 0)
+            # A probability of nearly 0 gives no warning of the boundary ahead, so it is given curvature until it does.
+            crossed = unlikely & ~left_out & (margins > 1) & (gains < -margins) & (curving < UNLIKELY)
+            if not (hurt.any() or crossed.any()):
                 return step, float(half @ half)
             left_out &= ~hurt
+            overshoot = -gains[crossed] / margins[crossed]
+            curving[crossed] = np.minimum(2 * overshoot * np.maximum(curving, least)[crossed], UNLIKELY)
 
     def _margins(self, v: Floats) -> Floats:
         """Each far row's score for its own class, less that for each class."""

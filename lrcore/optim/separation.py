@@ -97,7 +97,7 @@ def find_separation(objective: Objective, hint: Floats | None = None) -> Separat
     if not _all_right(X, y, hint):
         hint = minimise(objective, Solver(optimizer="auto", iterations=100, tol=1e-5), SECONDS).weights[-1]
         if not _all_right(X, y, hint):
-            return _on_safe_columns(objective, hint) if is_delicate(objective) else _on_all_rows(objective, hint)
+            return _on_safe_columns(objective) if is_delicate(objective) else _on_all_rows(objective, hint)
     used = np.flatnonzero(objective.moments[1]).tolist()
     split_off = range(classes) if classes > 2 else ()
     return Separation(tuple(used), tuple(split_off), complete=True)
@@ -115,11 +115,12 @@ def _on_all_rows(objective: Objective, hint: Floats) -> Separation | None:
     return _linear_program(x, y, classes, np.eye(objective.shape[1])[1:, [0, *(kept + 1)]])
 
 
-def _on_safe_columns(objective: Objective, hint: Floats) -> Separation | None:
+def _on_safe_columns(objective: Objective) -> Separation | None:
     """The same two tests. As z-scores, the rows beside a far one would all seem to lie on the boundary."""
     y, classes, safe = objective.y, objective.classes, basis(objective.X)
     x, near = safe.x[:, safe.kept], safe.distance <= FAR
-    if _classes_overlap(x[near, 1:], y[near], classes, safe.inward(hint)[:, safe.kept]):
+    # From zeros, because fitted weights may be large enough to take these columns' rounding for an overlap.
+    if _classes_overlap(x[near, 1:], y[near], classes, np.zeros((objective.shape[0], x.shape[1]))):
         return None
     # Dividing a row by a positive number leaves it on its side of every boundary.
     return _linear_program(x / abs(x).max(axis=1, keepdims=True), y, classes, safe.made_of[1:, safe.kept])

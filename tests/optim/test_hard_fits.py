@@ -97,7 +97,7 @@ def test_a_far_row_on_its_own_side_changes_nothing(size):
         assert model.coef_[0, 0] == pytest.approx(right.params[1], rel=1e-4)
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", [*range(24), 139])
 def test_far_rows_among_several_features_and_classes(seed):
     rng = np.random.default_rng(seed)
     X, y = overlapping(rng.choice([150, 3000]), 3, classes=2 + seed % 2, seed=seed)
@@ -196,7 +196,7 @@ def test_rounding_is_not_information():
         assert independent_columns(np.column_stack(columns)).tolist() == [True, True, False]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(40), 91, 237, 371])
 def test_separation_agrees_with_a_linear_program_on_the_plain_table(seed):
     rng = np.random.default_rng(seed)
     plain = rng.integers(-2, 3, (rng.integers(12, 40), 3)).astype(float)
