@@ -101,7 +101,7 @@ def _climb(x: Floats, y: Ints, start: Floats, deadline: float) -> _Peak:
     """To the nearest maximum, on columns that are uncorrelated and of one size where it starts."""
     z = x @ start[0]
     weighted = x * np.sqrt(expit(z) * expit(-z))[:, None]
-    root = np.linalg.qr(weighted, mode="r")
+    root = np.asarray(np.linalg.qr(weighted, mode="r"))
     if len(root) < x.shape[1] or not (abs(root.diagonal()) > NO_INFORMATION * abs(root).max(axis=0)).all():
         return _Peak(np.inf, start, reached=False)
     root /= root[0, 0]  # so that the first column stays 1

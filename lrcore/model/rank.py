@@ -4,11 +4,12 @@ Sums of squares keep only half of a number's digits, so they cannot tell those t
 doubtful columns. What such a column adds is then worked out row by row, and compared with the data's rounding.
 """
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import lapack, solve_triangular
+from scipy.linalg import solve_triangular
 
 from lrcore.model import Floats
 from lrcore.model.objective import read_only
@@ -76,7 +77,7 @@ def basis(X: Floats) -> Basis:
 
 def _untangled(x: Floats, rounding: Floats) -> tuple[Floats, Mask]:
     """A matrix that replaces each doubtful column by what it adds, and the columns that add more than rounding."""
-    change, kept = np.eye(x.shape[1]), x.any(axis=0)
+    change, kept = np.eye(x.shape[1]), abs(x).max(axis=0) > 0
     for _ in range(x.shape[1]):  # what two columns add may be collinear in its turn
         doubtful, recipes = _doubtful(x.T @ x)
         if not doubtful.any():
@@ -93,9 +94,9 @@ def _untangled(x: Floats, rounding: Floats) -> tuple[Floats, Mask]:
 def _doubtful(gram: Floats) -> tuple[Mask, Floats]:
     """The doubtful columns, and for each the combination of columns that is it less what earlier ones explain."""
     size, doubtful = gram.diagonal(), np.zeros(len(gram), bool)
-    factor, failed = lapack.dpotrf(gram)
-    if not failed and (factor.diagonal() ** 2 > DOUBTFUL * size).all():
-        return doubtful, np.empty((len(gram), 0))
+    with suppress(np.linalg.LinAlgError):
+        if (np.linalg.cholesky(gram).diagonal() ** 2 > DOUBTFUL * size).all():
+            return doubtful, np.empty((len(gram), 0))
     factor = np.zeros_like(gram)
     for j in np.flatnonzero(size > 0):  # Cholesky again, this time stepping over the doubtful columns
         unexplained = gram[j, j:] - factor[:j, j] @ factor[:j, j:]

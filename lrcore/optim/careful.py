@@ -18,13 +18,14 @@ from lrcore.model.scores import outcome, probabilities
 from lrcore.optim.second_order import MOST_DENSE, Iterate, Move, Way
 
 FIRM_L2, FIRM_L1 = 1e-6, 1e-5  # in z-score units; a penalty this strong leaves no flat valley
-SPARE_ROWS = 30  # beyond two for each column, in the first look for collinear ones
+SPARE_ROWS = 30  # beyond one for each column, in the first look for collinear ones
 MOST_STEPS, MOST_HALVINGS = 200, 60
 PASSES_PER_STEP = 3
 SETTLED = 1e-13  # a promise this small ends the search,
 LEAST_GAIN = 1e-9  # and one this small may be lost in rounding
 ARMIJO = 1e-4  # the share of its promise that a step must keep
 UNLIKELY = 1e-3  # a far row's probability for a wrong class, below which it may be left out
+ESCAPING, SECOND_CHANCES = 0.5, 3  # a step that only flees one row raises its margin by 1
 RIDGE = 1e-14  # of the Hessian's diagonal, which keeps it invertible under separation
 
 
@@ -39,8 +40,8 @@ def is_delicate(objective: Objective) -> bool:
         widest = variance.max()
         if objective.l2 > FIRM_L2 * widest or objective.l1 > FIRM_L1 * math.sqrt(widest):
             return False
-    every = max(1, objective.rows // (2 * X.shape[1] + SPARE_ROWS))
-    return nearly_collinear(X, variance, X[::every])
+    count = min(objective.rows, X.shape[1] + SPARE_ROWS)
+    return nearly_collinear(X, variance, X[np.arange(count) * objective.rows // count])
 
 
 class Careful:
@@ -107,6 +108,7 @@ class Careful:
         full, margins = p[far], self._margins(v)
         curving, unlikely = full.copy(), (full < UNLIKELY) & ~own[far]
         left_out, least = unlikely.copy(), self.basis.distance[far, None] ** -2.0
+        second_chances = SECOND_CHANCES
         while True:
             p[far] = np.where(left_out, 0.0, full)
             root = self._root(near_root, np.where(left_out, 0.0, curving))
@@ -118,7 +120,11 @@ class Careful:
             # A probability of nearly 0 gives no warning of the boundary ahead, so it is given curvature until it does.
             crossed = unlikely & ~left_out & (margins > 1) & (gains < -margins) & (curving < UNLIKELY)
             if not (hurt.any() or crossed.any()):
-                return step, float(half @ half)
+                # A class that was put back may be in no danger now that others are back too.
+                safe = unlikely & ~left_out & (gains > ESCAPING)
+                if not (safe.any() and second_chances):
+                    return step, float(half @ half)
+                left_out, second_chances = left_out | safe, second_chances - 1
             left_out &= ~hurt
             overshoot = -gains[crossed] / margins[crossed]
             curving[crossed] = np.minimum(2 * overshoot * np.maximum(curving, least)[crossed], UNLIKELY)
@@ -156,5 +162,5 @@ class Careful:
             rows, others = np.nonzero(size)
             sides = (unit[a] - unit[others]) * size[rows, others, None]
             added = (sides[:, :, None] * x[rows, None, :]).reshape(len(rows), self.objective.size)
-            root = np.linalg.qr(np.vstack([added[:, self.free], root]), mode="r")
+            root = np.asarray(np.linalg.qr(np.vstack([added[:, self.free], root]), mode="r"))
         return root

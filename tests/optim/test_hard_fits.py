@@ -125,6 +125,17 @@ def test_a_far_row_on_the_wrong_side_holds_its_weight_at_zero(size):
     assert LogisticRegression().fit(X, y).trace_.losses[-1] == pytest.approx(-right.llf / 300, abs=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_far_rows_with_any_labels_lead_every_method_to_one_loss(seed):
+    rng = np.random.default_rng(seed)
+    X, y = overlapping(200, 3, 2 + seed % 2, seed=seed)
+    for row in range(4):
+        X[row, rng.integers(3)] = rng.choice([-1, 1]) * 10 ** rng.uniform(4, 13)
+    best = -table_of(X, y).log_likelihood / 200
+    for optimizer in SECOND_ORDER:
+        assert loss_of(LogisticRegression(optimizer).fit(X, y), X, y) == pytest.approx(best, abs=2e-6)
+
+
 @pytest.mark.parametrize("penalty", [{"l2": 0.01}, {"l1": 0.01}])
 def test_a_penalty_does_not_hide_either_fault(penalty):
     X, y = one_far_row(1e11)
@@ -161,7 +172,7 @@ def test_no_run_says_converged_short_of_the_optimum(optimizer, scaling, fault):
     assert result.trace.stop == "converged" or optimizer in FIRST_ORDER
     if result.trace.stop == "converged":
         assert result.trace.losses[-1] == pytest.approx(best, abs=2e-6)
-        last = replay(result.objective, result.experiment.solver, result.trace.iterations - 1)
+        last = replay(result.objective, result.experiment.solver, result.trace.updates[-1] - 1)
         assert last.after == pytest.approx(result.weights)
 
 
