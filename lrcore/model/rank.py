@@ -54,8 +54,9 @@ def independent_columns(X: Floats) -> Mask:
 
 def nearly_collinear(X: Floats, variance: Floats, few: Floats) -> bool:
     """Does a column add very little, but more than rounding? `few` are some of the rows, which settle most tables."""
-    doubtful, recipes = _doubtful(_centred_gram(few))
-    if not doubtful.any():
+    differences = few - few[0]  # which takes the intercept out
+    doubtful, recipes = _doubtful(differences.T @ differences)
+    if not recipes.size:
         return False
     left = _leftovers(X, recipes, np.sqrt(variance), few)
     return bool(((left > 0) & (left < DOUBTFUL * variance[doubtful])).any())

@@ -41,7 +41,7 @@ def is_delicate(objective: Objective) -> bool:
         if objective.l2 > FIRM_L2 * widest or objective.l1 > FIRM_L1 * math.sqrt(widest):
             return False
     count = min(objective.rows, X.shape[1] + SPARE_ROWS)
-    return nearly_collinear(X, variance, X[np.arange(count) * objective.rows // count])
+    return nearly_collinear(X, variance, X[:: objective.rows // count][:count])
 
 
 class Careful:
