@@ -1,10 +1,10 @@
-"""What was changed or assumed in reading a file: a class for each kind of note, with its sentence."""
+"""What was changed in reading cells: a class for each kind of note, with its sentence."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lrcore.grammar import counted, listed
+from lrcore.grammar import listed
 from lrcore.reading.questions import Choice
 
 
@@ -17,102 +17,6 @@ class Cell(NamedTuple):
     text: str
     row: int  # in the table, counted from 1
     line: int  # in the file
-
-
-@dataclass(frozen=True)
-class SheetChosen(Note):
-    sheet: str
-    sheets: int
-
-    def sentence(self) -> str:
-        return f"Read the sheet {self.sheet}, one of {self.sheets}."
-
-
-@dataclass(frozen=True)
-class EncodingAssumed(Note):
-    encoding: str
-
-    def sentence(self) -> str:
-        return f"The text was assumed to be in the {self.encoding} encoding."
-
-
-@dataclass(frozen=True)
-class TitleSkipped(Note):
-    lines: int
-
-    def sentence(self) -> str:
-        return f"Skipped {counted(self.lines, 'line')} of text above the table."
-
-
-@dataclass(frozen=True)
-class UnitsSkipped(Note):
-    line: int
-
-    def sentence(self) -> str:
-        return f"Line {self.line} was skipped: it looks like units or a second header."
-
-
-@dataclass(frozen=True)
-class RemarksSkipped(Note):
-    lines: int
-
-    def sentence(self) -> str:
-        return f"Skipped {counted(self.lines, 'line')} of totals or remarks below the table."
-
-
-@dataclass(frozen=True)
-class RepeatedHeaderSkipped(Note):
-    repeats: int
-
-    def sentence(self) -> str:
-        return f"Skipped {counted(self.repeats, 'repeat')} of the header."
-
-
-@dataclass(frozen=True)
-class NoHeader(Note):
-    def sentence(self) -> str:
-        return "The first row was read as data, not as a header, so the columns are numbered."
-
-
-@dataclass(frozen=True)
-class RowNames(Note):
-    def sentence(self) -> str:
-        return "The header is one name short, so the first column was read as row names."
-
-
-@dataclass(frozen=True)
-class ColumnsRenamed(Note):
-    names: tuple[str, ...]
-
-    def sentence(self) -> str:
-        return f"Empty or repeated column names became {listed(self.names)}."
-
-
-@dataclass(frozen=True)
-class ShortLines(Note):
-    first_lines: tuple[int, ...]
-    count: int
-
-    def sentence(self) -> str:
-        named = listed(self.first_lines, total=self.count)
-        return f"Too few cells on line {named}: the last columns are missing there."
-
-
-@dataclass(frozen=True)
-class NestedColumn(Note):
-    column: str
-
-    def sentence(self) -> str:
-        return f"{self.column}: left out, because it holds lists or records."
-
-
-@dataclass(frozen=True)
-class InfiniteValues(Note):
-    column: str
-    first_row: int
-
-    def sentence(self) -> str:
-        return f"{self.column}: infinite in row {self.first_row}; such values were read as missing."
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,7 @@ def test_answers_and_corrections_are_applied_and_a_link_repeats_them(open_page, 
     page.get_by_role("radio", name="Coefficients").click()
     sentence = page.get_by_text("city=London, compared with Leeds")
     expect(sentence).to_be_visible()
+    page.wait_for_url(re.compile("evaluate=coefficients"))
     assert not re.search("Lond|city|9999", page.url)
 
     other = open_page(page.url)

@@ -10,7 +10,7 @@ import streamlit as st
 
 from lrcore.grammar import counted
 from lrcore.reading.distinct import Distinct, spelled
-from lrcore.reading.grid import SetAside
+from lrcore.reading.ledger import SetAside
 from lrcore.reading.numbers import BOUND, PERCENT
 from lrcore.reading.schema import MISSING, Field
 from lrcore.reading.table import Table
@@ -36,7 +36,7 @@ _SWITCHES: dict[str, tuple[str, dict[Any, str]]] = {
 
 def show_set_aside(upload: Upload, table: Table) -> None:
     kept = upload.reading.keep
-    listed = list(islice((line for line in table.set_aside if line.reason != "empty"), MOST_LISTED + 1))
+    listed = list(islice((line for line in table.set_aside if line.can_keep), MOST_LISTED + 1))
     if not (listed or kept):
         return
     st.subheader("Lines set aside", anchor=False)

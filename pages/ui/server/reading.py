@@ -26,7 +26,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "quotes": _TRUTH,
     "decimal": _MARKS,
     "day_first": _TRUTH,
-    "encoding": {name: name for name in (*ENCODINGS, "cp1250", "cp1251", "big5", "cp932", "cp949") if name != "ascii"},
+    "encoding": {name: name for name in ENCODINGS if name != "ascii"},
 }
 _COLUMN_OPTIONS: dict[str, dict[str, Any]] = {
     "kind": {kind: kind for kind in ("number", "date", "text")},
