@@ -4,7 +4,7 @@ Links leave out settings that are at their default, so a default is part of the 
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from lrcore import limits
@@ -15,6 +15,7 @@ from lrcore.settings import Point, Setting, setting
 REAL = ("penguins", "iris", "iris_binary", "breast_cancer", "wine", "digits")
 SYNTHETIC = ("blobs", "moons", "circles", "xor", "spiral")
 UPLOAD = "upload"
+AUTO = "auto"  # the optimizer for an own table, unless another is picked
 USUAL_BATCH = 32
 LINK_VERSION = "1"
 SEEDS = 2**32 - 1
@@ -174,6 +175,7 @@ class Experiment:
     preparation: Preparation
     model: Model
     solver: Solver
+    optimizer_is_picked: bool = field(compare=False)  # by its name, or by a setting that only descent uses
 
     def __init__(self, **settings: Any) -> None:
         values: dict[str, dict[str, Any]] = {part: {} for part in PARTS}
@@ -181,6 +183,10 @@ class Experiment:
             if name not in SETTINGS:
                 raise SettingError(f"There is no setting called {name}")
             values[_PART_OF[name]][name] = SETTINGS[name].check(name, value)
+        picked = any(name == "optimizer" or SETTINGS[name].per_optimizer for name in settings)
+        if values["source"].get("dataset") == UPLOAD and not picked:
+            values["solver"]["optimizer"] = AUTO
+        object.__setattr__(self, "optimizer_is_picked", picked)
         for part, build in PARTS.items():
             object.__setattr__(self, part, build(**values[part]))
         check_pairing(self.solver.optimizer, self.model.l1)
@@ -189,11 +195,26 @@ class Experiment:
         return getattr(getattr(self, _PART_OF[name]), name)
 
     def __repr__(self) -> str:
-        return f"Experiment({', '.join(f'{name}={value!r}' for name, value in self.settings().items())})"
+        return f"Experiment({', '.join(f'{name}={value!r}' for name, value in self._arguments().items())})"
 
     def settings(self) -> dict[str, Any]:
         """The settings that are not at their default, ready for JSON."""
-        return {name: self[name] for name, declared in SETTINGS.items() if self[name] != declared.default}
+        changed = {name: self[name] for name, declared in SETTINGS.items() if self[name] != declared.default}
+        if self.source.dataset == UPLOAD:  # left out, it would be taken for auto
+            changed["optimizer"] = self.solver.optimizer
+        return changed
+
+    def _arguments(self) -> dict[str, Any]:
+        """What makes this experiment again. An optimizer that was picked is named even if it is the default."""
+        if self.optimizer_is_picked:
+            return self.settings() | {"optimizer": self.solver.optimizer}
+        return self.settings()
+
+    def for_own_table(self) -> "Experiment":
+        """Descent at its default rate is there to be watched. On an own table it may stop far from the optimum."""
+        if self.optimizer_is_picked:
+            return self
+        return self.replace(optimizer=AUTO)
 
     def applies(self, name: str) -> bool:
         """Has this setting any effect, given the others?"""
@@ -204,7 +225,7 @@ class Experiment:
 
     def replace(self, **changes: Any) -> "Experiment":
         """A copy with these values. Every other setting stays as it is."""
-        return Experiment(**(self.settings() | changes))
+        return Experiment(**(self._arguments() | changes))
 
     def changed(self, **changes: Any) -> "Experiment":
         """Like `replace`, but settings that the changes make meaningless are reset, unless they are changed too."""
@@ -216,7 +237,7 @@ class Experiment:
         for name in changes:
             for other in SETTINGS[name].resets:
                 resets[other] = SETTINGS[other].default
-        return self.replace(**(resets | changes))
+        return wanted.replace(**(resets | changes))
 
     def to_query(self) -> dict[str, str]:
         names = [*_ALWAYS_IN_LINK, *self.settings()]
@@ -225,6 +246,9 @@ class Experiment:
     def with_query(self, query: Mapping[str, str]) -> tuple["Experiment", list[SettingError]]:
         """This experiment with a link's values, and an error for each value that had to be ignored."""
         experiment, problems = self, []
+        # What a link leaves out keeps its value, on an upload too. The bare word "upload" describes no run yet.
+        if query != {"dataset": UPLOAD}:
+            experiment = self.replace(optimizer=self.solver.optimizer)
         if query.get("v", LINK_VERSION) != LINK_VERSION:
             problems.append(SettingError("some settings may be from a newer release"))
         for name, declared in SETTINGS.items():

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from lrcore.data import builtin
 from lrcore.data.prepare import Dataset, Rows, prepare
@@ -55,10 +56,23 @@ class Run:
         )
 
 
-def run(experiment: Experiment, table: Table | None = None, *, time_limit: float | None = None) -> Run:
-    """Prepare the experiment's dataset, or `table`, and train on it."""
-    dataset = prepare(table or builtin.load(experiment.source), experiment.preparation)
+def run(experiment: Experiment, table: Table | pd.DataFrame | None = None, *, time_limit: float | None = None) -> Run:
+    """Prepare the experiment's dataset, or `table`, and train on it.
+
+    An own table is trained to the optimum, unless the experiment picks an optimizer.
+    """
+    if table is not None:
+        experiment = experiment.for_own_table()
+    dataset = prepare(table_for(experiment, table), experiment.preparation)
     return fit(experiment, dataset, time_limit)
+
+
+def table_for(experiment: Experiment, table: Table | pd.DataFrame | None) -> Table:
+    if table is None:
+        return builtin.load(experiment.source)
+    if isinstance(table, pd.DataFrame):
+        return Table.of(table)
+    return table
 
 
 def fit(

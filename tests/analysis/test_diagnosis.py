@@ -145,12 +145,12 @@ def test_a_rare_class_that_the_run_misses_is_reported():
     x = rng.standard_normal(5000)
     frame = pd.DataFrame({"x": x, "ill": (2.7 * x + rng.logistic(size=len(x)) > 6.2).astype(int)})
     table = read_table(frame.to_csv(index=False).encode())
-    check_lost_recall_is_raised_and_mended(Experiment(dataset="upload", target="ill"), table)
+    check_lost_recall_is_raised_and_mended(Experiment(dataset="upload", optimizer="gd", target="ill"), table)
 
 
 def test_the_defaulters_that_the_run_misses_are_reported(real_data):
     table = read_table((real_data / "Default.xlsx").read_bytes())
-    check_lost_recall_is_raised_and_mended(Experiment(dataset="upload", target="default"), table)
+    check_lost_recall_is_raised_and_mended(Experiment(dataset="upload", optimizer="gd", target="default"), table)
 
 
 def test_an_unfinished_search_is_no_goal_for_a_run_that_has_passed_it():
