@@ -29,6 +29,10 @@ def _data_is_blobs(experiment: "Experiment") -> bool:
     return experiment.source.dataset == "blobs"
 
 
+def _rows_are_held_out(experiment: "Experiment") -> bool:
+    return experiment.preparation.test_share > 0
+
+
 def _optimizer_takes_l1(experiment: "Experiment") -> bool:
     return experiment.solver.declared.takes_l1
 
@@ -69,9 +73,9 @@ class Preparation:
     categorical: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=("added",))
     numeric: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=("added",))
     impute: bool = setting(False)
-    test_share: float = setting(0.3, 0.05, 0.9)
+    test_share: float = setting(0.3, 0, 0.9)
     split_seed: int = setting(0, 0, SEEDS)
-    stratify: bool = setting(True)
+    stratify: bool = setting(True, when=_rows_are_held_out)
     scaling: str = setting("zscore", choices=("zscore", "range", "none"))
     degree: int = setting(1, 1, 6)
     axes: tuple[str, ...] = setting((), high=2, item=str, resets=("added",))

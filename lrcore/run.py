@@ -13,7 +13,7 @@ from lrcore.model import Floats
 from lrcore.model.objective import Objective, balanced_weights
 from lrcore.model.scores import Outcome, outcome, probabilities, scores
 from lrcore.optim.loop import Watcher
-from lrcore.optim.trace import Trace
+from lrcore.optim.trace import Stop, Trace
 from lrcore.optim.train import train
 from lrcore.predictor import Predictor
 from lrcore.reading.table import Table
@@ -30,6 +30,17 @@ class Run:
     def weights(self) -> Floats:
         return self.trace.weights[-1]
 
+    @property
+    def has_test_rows(self) -> bool:
+        return len(self.dataset.test.y) > 0
+
+    @property
+    def as_it_ran(self) -> Experiment:
+        """The experiment that repeats this run: one that was cut short is repeated for as long as it ran."""
+        if self.trace.stop in (Stop.INTERRUPTED, Stop.TIME_LIMIT):
+            return self.experiment.replace(iterations=max(1, self.trace.iterations))
+        return self.experiment
+
     @cached_property
     def _on_test(self) -> Outcome:
         return outcome(scores(self.dataset.test.X, self.weights), self.dataset.test.y)
@@ -39,11 +50,15 @@ class Run:
         return int(np.count_nonzero(self._on_test.guesses == self.dataset.test.y))
 
     @property
-    def test_log_loss(self) -> float:
+    def test_log_loss(self) -> float | None:
+        if not self.has_test_rows:
+            return None
         return float(self._on_test.losses.mean())
 
     @property
-    def test_accuracy(self) -> float:
+    def test_accuracy(self) -> float | None:
+        if not self.has_test_rows:
+            return None
         return self.test_correct / len(self.dataset.test.y)
 
     def probabilities(self, rows: Rows) -> Floats:

@@ -34,8 +34,13 @@ class Curves:
 class History:
     frames: Ints  # places in the trace
     train: Curves
-    test: Curves
+    test: Curves | None  # None with a test share of 0
     objective: Floats  # the training loss with its penalty
+
+    @property
+    def judged(self) -> Curves:
+        """The test rows' curves, or the training rows' if there are no others."""
+        return self.test or self.train
 
 
 def affordable_frames(frames: int, objective: Objective, most: int = MOST_FRAMES) -> Ints:
@@ -74,7 +79,8 @@ def history(
         return curves(rows.X, rows.y, run.objective.class_weight, weights, mine)
 
     train = of(run.dataset.train, watched[0])
-    return History(frames, train, of(run.dataset.test, watched[1]), train.loss + run.objective.penalty(weights))
+    test = of(run.dataset.test, watched[1]) if run.has_test_rows else None
+    return History(frames, train, test, train.loss + run.objective.penalty(weights))
 
 
 def objective_at(objective: Objective, weights: Floats) -> Floats:

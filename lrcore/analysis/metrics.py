@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import binomtest
 from sklearn import metrics
 
-from lrcore.data.prepare import Dataset
+from lrcore.data.prepare import Dataset, Rows
 from lrcore.model import Floats, Ints
 from lrcore.predictor import decide
 
@@ -64,9 +64,18 @@ def confusion(y: Ints, p: Floats, threshold: float = 0.5) -> Confusion:
     return Confusion(np.bincount(cells, minlength=classes**2).reshape(classes, classes))
 
 
+def judged_rows(dataset: Dataset) -> Rows:
+    """The test rows, or the training rows if there are no others."""
+    return dataset.test if len(dataset.test.y) else dataset.train
+
+
+def commonest_class(dataset: Dataset) -> int:
+    return int(np.bincount(dataset.train.y).argmax())
+
+
 def baseline(dataset: Dataset) -> float:
-    """The test accuracy of always answering with the training rows' commonest class."""
-    return float(np.mean(dataset.test.y == np.bincount(dataset.train.y).argmax()))
+    """The accuracy, on the judged rows, of always answering with the training rows' commonest class."""
+    return float(np.mean(judged_rows(dataset).y == commonest_class(dataset)))
 
 
 def ranking(member: np.ndarray, p: Floats) -> Ranking | None:

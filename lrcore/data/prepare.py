@@ -84,10 +84,12 @@ def prepare(
     y[usable] = classes.codes
     training_counts = np.bincount(y[train], minlength=len(classes.labels))
     if absent := [classes.labels[k] for k in np.flatnonzero(training_counts == 0)]:
+        if not preparation.test_share:
+            raise DataError(f"Class {listed(absent)} has no training row left.")
         raise DataError(
             f"Class {listed(absent)} is too rare: the split leaves it no training row. Lower the test share."
         )
-    if not len(test):
+    if preparation.test_share and not len(test):
         raise DataError("No test row is left.")
 
     columns = learn_columns(features, train)
@@ -139,6 +141,8 @@ def _usable_rows(classes: Levels, features: dict[str, Values], target: str, impu
 
 
 def _split(rows: Ints, classes: Levels, preparation: Preparation) -> tuple[Ints, Ints]:
+    if not preparation.test_share:  # shuffled all the same: samples are taken from the top of the training rows
+        return np.random.RandomState(preparation.split_seed).permutation(rows), rows[:0]
     wanted = math.ceil(preparation.test_share * len(rows))
     least = len(classes.labels) if preparation.stratify else 1
     most = len(rows) - len(classes.labels)  # leaves room to train on each class

@@ -89,9 +89,10 @@ def sentence(finding: Finding, run: Run) -> tuple[str, str]:
                 f"in a trial fit, polynomial degree {degree} cuts the training loss by about {saving:.0%}.",
             )
         case Majority(accuracy=accuracy, baseline=baseline, label=label):
+            rows = "test rows" if run.has_test_rows else "training rows"
             return (
                 "No better than the majority class",
-                f"the model scores {percent(accuracy)} on test rows, and always answering {label} "
+                f"the model scores {percent(accuracy)} on {rows}, and always answering {label} "
                 f"scores {percent(baseline)}.",
             )
         case _:

@@ -29,8 +29,10 @@ CONTROLS = {
     "balance": Control("Class balance", "0.5 is even; lower makes the last class rarer."),
     "classes": Control("Classes", "How many blobs to generate."),
     "data_seed": Control("Data seed", "Another seed draws other points."),
-    "test_share": Control("Test share", "The share of rows held out to judge the model."),
-    "split_seed": Control("Split seed", "Another seed holds out other rows."),
+    "test_share": Control(
+        "Test share", "The share of rows held out to judge the model; at 0, Evaluate cross-validates instead."
+    ),
+    "split_seed": Control("Split seed", "Another seed holds out other rows, in cross-validation too."),
     "stratify": Control("Stratify the split", "Keep the classes' proportions the same in training and test rows."),
     "impute": Control(
         "Fill in missing values", "Use the training rows' median or commonest level; otherwise drop the row."

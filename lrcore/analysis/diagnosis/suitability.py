@@ -7,7 +7,7 @@ import numpy as np
 from lrcore.analysis.diagnosis.rates import round_setting
 from lrcore.analysis.findings import Changes, Finding, Majority, Overfitting, Separable
 from lrcore.analysis.history import History
-from lrcore.analysis.metrics import baseline, confusion
+from lrcore.analysis.metrics import baseline, commonest_class, confusion, judged_rows
 from lrcore.optim.train import Optimum
 from lrcore.run import Run
 
@@ -35,6 +35,8 @@ def separable(optimum: Optimum) -> Separable | None:
 
 def overfitting(run: Run, history: History) -> Overfitting | None:
     train, test, objective = history.train, history.test, run.objective
+    if test is None:
+        return None
     if not test.loss[-1] > TEST_MULTIPLE * train.loss[-1] + TEST_MARGIN:
         return None
     gap = train.accuracy[-1] - test.accuracy[-1]
@@ -54,13 +56,14 @@ def overfitting(run: Run, history: History) -> Overfitting | None:
 
 def majority(run: Run, history: History, curve: Finding | None) -> Majority | None:
     dataset = run.dataset
-    accuracy, floor = history.test.accuracy[-1], baseline(dataset)
+    accuracy, floor = history.judged.accuracy[-1], baseline(dataset)
     if run.experiment.model.class_weight == "balanced":  # it gives up plain accuracy on purpose
-        recalls = confusion(dataset.test.y, run.probabilities(dataset.test)).per_class()["recall"].dropna()
+        rows = judged_rows(dataset)
+        recalls = confusion(rows.y, run.probabilities(rows)).per_class()["recall"].dropna()
         accuracy, floor = recalls.mean(), 1 / len(recalls)
     if accuracy > floor or floor == 1:
         return None
-    label = dataset.classes[np.bincount(dataset.train.y).argmax()]
+    label = dataset.classes[commonest_class(dataset)]
     return Majority(accuracy=float(accuracy), baseline=floor, label=label, fix=_more_telling(run, curve))
 
 

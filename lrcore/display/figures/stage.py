@@ -32,7 +32,7 @@ class Stage:
         train, test = self.dataset.train, self.dataset.test
         most = min(MOST_POINTS, max(60, MOST_NUMBERS // train.X.shape[1]))
         share = min(1.0, most / (len(train.y) + len(test.y)))
-        first_train, first_test = (np.arange(max(1, round(len(rows.y) * share))) for rows in (train, test))
+        first_train, first_test = (_first(len(rows.y), share) for rows in (train, test))
         return np.union1d(first_train, [self.picked, *np.flatnonzero(train.ids < 0)]), first_test
 
     @cached_property
@@ -114,7 +114,7 @@ class Stage:
         )
         chart = figure(
             self._titled("Each row's score"),
-            [*classes, _TEST_KEY, curve, *keys],
+            [*classes, *self._test_key, curve, *keys],
             x,
             _probability_axis(-0.13, 1.13),
             margin=_MARGIN,
@@ -144,6 +144,10 @@ class Stage:
             return f"{title} (a sample of {len(self.rows.y):,} of {total:,} rows)"
         return title
 
+    @property
+    def _test_key(self) -> list[dict[str, Any]]:
+        return [_TEST_KEY] if self.is_test.any() else []
+
     def _markers(self, tints: list[str]) -> list[dict[str, Any]]:
         size, traces = 9 if len(self.rows.y) <= 400 else 7, []
         for k, name in enumerate(self.dataset.class_names):
@@ -155,7 +159,7 @@ class Stage:
             if tints[k] != GREY:
                 traces.append(dots(test[0], test[1], "", tints[k], "diamond-open", size - 1))
         if tints[0] != GREY:
-            traces.append(_TEST_KEY)
+            traces += self._test_key
         return traces
 
     def _common(self, kind: str, chart: Figure, positions: Floats, weights: Floats | None) -> dict[str, Any]:
@@ -172,6 +176,11 @@ class Stage:
             "terms": self.rows.X.astype(np.float32).ravel(),
         }
         return scene | {"rows": rows, "weights": weights.astype(np.float32).ravel(), "width": weights.shape[2]}
+
+
+def _first(rows: int, share: float) -> Ints:
+    """The places of the first `share` of some rows: at least one, if there is one."""
+    return np.arange(rows)[: max(1, round(rows * share))]
 
 
 @cache

@@ -69,18 +69,21 @@ def loss_axis(*curves: Floats) -> dict[str, Any]:
 
 def loss_chart(run: Run, history: History, optimum: Optimum | None, clock: Clock, times: Floats) -> Figure:
     x, train = clock.placed(times), "train + penalty" if run.objective.penalised else "train"
-    traces = [line(x, _short(history.objective), train, INK), line(x, _short(history.test.loss), "test", TEST, "dash")]
+    traces = [line(x, _short(history.objective), train, INK)]
+    losses = [history.objective]
+    if history.test:
+        traces.append(line(x, _short(history.test.loss), "test", TEST, "dash"))
+        losses.append(history.test.loss)
     if optimum and optimum.exists:
         traces.append(clock.level(optimum.loss, "optimum"))
-    return clock.chart("Loss", traces, **loss_axis(history.objective, history.test.loss))
+    return clock.chart("Loss", traces, **loss_axis(*losses))
 
 
 def accuracy_chart(history: History, baseline: float, clock: Clock, times: Floats) -> Figure:
     x = clock.placed(times)
-    traces = [
-        line(x, _short(history.train.accuracy), "train", INK),
-        line(x, _short(history.test.accuracy), "test", TEST, "dash"),
-    ]
+    traces = [line(x, _short(history.train.accuracy), "train", INK)]
+    if history.test:
+        traces.append(line(x, _short(history.test.accuracy), "test", TEST, "dash"))
     return clock.chart(
         "Accuracy", [*traces, clock.level(baseline, "majority")], range=[0, 1.04], tickformat=".0%", hoverformat=".1%"
     )

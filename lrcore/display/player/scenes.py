@@ -145,7 +145,9 @@ def one_update(dataset: Dataset, update: Update, row: int) -> Scene:
 
 def _mistakes(history: History) -> str:
     """One bit for each frame and drawn row, from the full model."""
-    wrong = np.concatenate([history.train.wrong, history.test.wrong])
+    wrong = history.train.wrong
+    if history.test:
+        wrong = np.concatenate([wrong, history.test.wrong])
     return base64.b64encode(np.packbits(wrong.T, bitorder="little").tobytes()).decode()
 
 
@@ -153,15 +155,19 @@ def _key(name: str, tint: str, dash: str = "solid") -> dict[str, Any]:
     return line([None], [None], name, tint, dash)
 
 
+def accuracy_label(dataset: Dataset) -> str:
+    return "Test accuracy" if len(dataset.test.y) else "Training accuracy"
+
+
 def _tiles(run: Run, history: History, optimum: Optimum | None, majority: float) -> list[dict[str, Any]]:
     """Each holds a text for every frame, or one for all."""
-    rows, correct = history.test.rows, history.test.correct.tolist()
+    rows, correct = history.judged.rows, history.judged.correct.tolist()
     shares = {count: f"{count / rows:.1%}" for count in set(correct)}
     notes = {count: f"{count:,} of {rows:,} · majority {majority:.0%}" for count in shares}
     stop, why = headline(run.trace.stop, optimum), ending(run, optimum)
     return [
         {
-            "label": "Test accuracy",
+            "label": accuracy_label(run.dataset),
             "value": [shares[count] for count in correct],
             "note": [notes[count] for count in correct],
         },

@@ -83,7 +83,7 @@ turns the scores into probabilities that add up to 1, so one class can only gain
 penguin that the model is least sure of gets {shares}.
 
 The boundary between two classes is where their scores tie, which is a straight line; where all three tie, the lines
-meet. With these two features {t.run.test_accuracy:.0%} of the test rows are right."""
+meet. With these two features {m.accuracy_on_test(t):.0%} of the test rows are right."""
 
 
 def _overfitting(t: Trial) -> str:
@@ -225,8 +225,8 @@ LESSONS = {
         challenge=Challenge(
             "Pass 93% on the test rows with only two features.",
             lambda t: (
-                t.run.test_accuracy > 0.93 and len(t.run.dataset.terms.inputs) <= 2,
-                f"{t.run.test_accuracy:.1%}, with {len(t.run.dataset.terms.inputs)} of the 4 features.",
+                m.accuracy_on_test(t) > 0.93 and len(t.run.dataset.terms.inputs) <= 2,
+                f"{m.accuracy_on_test(t):.1%}, with {len(t.run.dataset.terms.inputs)} of the 4 features.",
             ),
             {"features": ABOUT["penguins"].showcase},
         ),
@@ -251,7 +251,7 @@ LESSONS = {
         controls=("degree", "l2"),
         challenge=Challenge(
             "Pass 95% on the test rows.",
-            lambda t: (t.run.test_accuracy > 0.95, f"Test accuracy is {t.run.test_accuracy:.1%}."),
+            lambda t: (m.accuracy_on_test(t) > 0.95, f"Test accuracy is {m.accuracy_on_test(t):.1%}."),
             {"degree": 2, "l2": 0.01},
         ),
     ),

@@ -67,4 +67,10 @@ def excess(trial: Trial) -> float:
 
 
 def log_loss_on_test(trial: Trial) -> float:
-    return trial.run.test_log_loss
+    loss = trial.run.test_log_loss
+    assert loss is not None  # no lesson lets its test share be changed
+    return loss
+
+
+def accuracy_on_test(trial: Trial) -> float:
+    return trial.run.test_correct / len(trial.run.dataset.test.y)

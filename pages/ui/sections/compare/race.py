@@ -9,6 +9,7 @@ import streamlit as st
 
 from lrcore import Experiment, limits
 from lrcore.analysis.landscape import Landscape, landscape
+from lrcore.analysis.metrics import confusion, judged_rows
 from lrcore.analysis.race import Racer, racer
 from lrcore.display import formats
 from lrcore.display.figures import tuning
@@ -199,9 +200,11 @@ def _results(experiment: Experiment, field: Field) -> pd.DataFrame:
         stop, needed = headline(trace.stop, optimum), _passes_needed(entries[place], optimum)
         if trace.stop in (Stop.ITERATIONS, Stop.STALLED):
             stop = f"{stop}: {standing(run, optimum)}"
-        return [name, formats.loss(trace.losses[-1]), formats.percent(run.test_accuracy), needed, stop]
+        rows = judged_rows(dataset)
+        accuracy = confusion(rows.y, run.probabilities(rows)).accuracy
+        return [name, formats.loss(trace.losses[-1]), formats.percent(accuracy), needed, stop]
 
-    columns = ["Run", "Final loss", "Test accuracy", "Passes to stay within 1%", "Stop"]
+    columns = ["Run", "Final loss", scenes.accuracy_label(dataset), "Passes to stay within 1%", "Stop"]
     return pd.DataFrame([line(place, name) for place, name in enumerate(names(field))], columns=columns)
 
 
