@@ -9,17 +9,21 @@ import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
 from lrcore.analysis.history import curves
+from lrcore.analysis.metrics import commonest_class
 from lrcore.data.prepare import Dataset, Rows, prepare
 from lrcore.errors import DataError
 from lrcore.experiment import Experiment, Model, Solver
-from lrcore.model import Floats
+from lrcore.model import Floats, Ints
 from lrcore.model.cost import work
+from lrcore.model.scores import outcome, scores
 from lrcore.optim.loop import Watcher, minimise
 from lrcore.optim.sampling import sample
 from lrcore.optim.trace import Stop
+from lrcore.predictor import decide
 from lrcore.reading.table import Table
-from lrcore.run import fit, objective_for
+from lrcore.run import Run, fit, objective_for, table_for
 
+FOLDS = 5
 STRENGTHS = np.array([float(f"{value:.1g}") for value in np.logspace(1, -5, 13)])
 PATH_ROWS = 5000
 PATH_FOLDS = 4
@@ -37,6 +41,61 @@ class Path:
     complete: bool  # False if a fit ran out of time
 
 
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Rows with the predictions of a fit that did not see them: the test rows, or every row in its fold."""
+
+    ids: Ints  # places in the table
+    y: Ints
+    p: Floats
+    losses: Floats
+    majority: Ints  # the commonest class among the rows that each row's fit learned from
+    fold: Ints  # from 1; test rows have 0
+    stops: tuple[Stop, ...]  # how each fold's fit ended; empty for test rows
+
+    @property
+    def folds(self) -> int:
+        return len(self.stops)
+
+    @property
+    def log_loss(self) -> float:
+        return float(self.losses.mean())
+
+    @property
+    def baseline(self) -> float:
+        return float(np.mean(self.majority == self.y))
+
+    def accuracy(self, threshold: float = 0.5) -> float:
+        return float(np.mean(decide(self.p, threshold) == self.y))
+
+    def by_fold(self, threshold: float = 0.5) -> pd.DataFrame:
+        right, lines = decide(self.p, threshold) == self.y, []
+        for number, stop in enumerate(self.stops, 1):
+            own = self.fold == number
+            lines.append((int(own.sum()), right[own].mean(), self.losses[own].mean(), stop))
+        return pd.DataFrame(lines, columns=["rows", "accuracy", "log_loss", "stop"], index=range(1, self.folds + 1))
+
+
+def held_out(run: Run, table: Table | pd.DataFrame | None = None) -> HeldOut:
+    """What a run is judged on: its test rows or, if it has none, cross-validation on the `table` that it was given."""
+    if run.has_test_rows:
+        return on_test_rows(run)
+    return out_of_fold(table_for(run.experiment, table), run.as_it_ran, run.dataset)
+
+
+def on_test_rows(run: Run) -> HeldOut:
+    test = run.dataset.test
+    return HeldOut(
+        ids=test.ids,
+        y=test.y,
+        p=run.probabilities(test),
+        losses=outcome(scores(test.X, run.weights), test.y).losses,
+        majority=np.full(len(test.y), commonest_class(run.dataset)),
+        fold=np.zeros(len(test.y), np.intp),
+        stops=(),
+    )
+
+
 def folds(table: Table, experiment: Experiment, parts: list[Rows], count: int) -> Iterator[Dataset]:
     index, y = np.concatenate([part.ids for part in parts]), np.concatenate([part.y for part in parts])
     index, y = index[index >= 0], y[index >= 0]
@@ -48,21 +107,29 @@ def folds(table: Table, experiment: Experiment, parts: list[Rows], count: int) -
         yield prepare(table, experiment.preparation, (index[train], index[test]))
 
 
-def cross_validate(
+def out_of_fold(
     table: Table,
     experiment: Experiment,
     dataset: Dataset,
-    count: int,
+    count: int = FOLDS,
     time_limit: float | None = None,
     watcher: Watcher | None = None,
-) -> pd.DataFrame:
-    """Stratified folds over all the rows; a line for each fold."""
-    lines = []
+) -> HeldOut:
+    """Cross-validation on stratified folds: every row is predicted by a fit on the other folds."""
+    parts, stops = [], []
     for fold in folds(table, experiment, [dataset.train, dataset.test], count):
         run = fit(experiment, fold, time_limit and time_limit / count, watcher)
-        held_out = curves(fold.test.X, fold.test.y, np.ones(len(fold.classes)), run.weights[None])
-        lines.append((held_out.rows, held_out.accuracy[0], held_out.loss[0], run.trace.stop))
-    return pd.DataFrame(lines, columns=["rows", "accuracy", "log_loss", "stop"], index=range(1, len(lines) + 1))
+        parts.append(on_test_rows(run))
+        stops.append(run.trace.stop)
+    return HeldOut(
+        ids=np.concatenate([part.ids for part in parts]),
+        y=np.concatenate([part.y for part in parts]),
+        p=np.concatenate([part.p for part in parts]),
+        losses=np.concatenate([part.losses for part in parts]),
+        majority=np.concatenate([part.majority for part in parts]),
+        fold=np.concatenate([np.full(len(part.y), number) for number, part in enumerate(parts, 1)]),
+        stops=tuple(stops),
+    )
 
 
 def regularisation_path(
@@ -91,7 +158,7 @@ def regularisation_path(
         return np.array(found)
 
     class_weight, weights = objective_for(dataset, experiment.model).class_weight, optima(dataset)
-    held_out = [
+    losses = [
         curves(fold.test.X, fold.test.y, class_weight, optima(fold)).loss
         for fold in islice(folds(table, experiment, [rows], PATH_FOLDS), count)
     ]
@@ -99,8 +166,8 @@ def regularisation_path(
         STRENGTHS,
         weights,
         curves(rows.X, rows.y, class_weight, weights).loss,
-        np.mean(held_out, axis=0),
-        len(held_out),
+        np.mean(losses, axis=0),
+        len(losses),
         len(rows.y),
         Stop.TIME_LIMIT not in stops,
     )

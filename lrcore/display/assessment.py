@@ -1,4 +1,4 @@
-"""A run judged on its test rows, for the page and the report."""
+"""A run judged on rows that were held out from the fit, for the page and the report."""
 
 from dataclasses import dataclass
 
@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from lrcore.analysis import metrics
+from lrcore.analysis.validation import HeldOut
 from lrcore.display import formats
 from lrcore.display.figures import evaluation
 from lrcore.display.figures.style import Figure
 from lrcore.model import Floats, Ints
 from lrcore.predictor import decide
-from lrcore.run import Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,13 +24,13 @@ class Assessment:
     log_loss: float
     baseline: float
     rankings: dict[int, metrics.Ranking]
+    cross_validated: bool
 
     @classmethod
-    def of(cls, run: Run) -> "Assessment":
-        classes, test = run.dataset.class_names, run.dataset.test
-        p, log_loss = run.probabilities(test), run.test_log_loss
-        rankings = {k: ranking for k in _judged(classes) if (ranking := metrics.ranking(test.y == k, p[:, k]))}
-        return cls(classes, test.y, p, log_loss, metrics.baseline(run.dataset), rankings)
+    def of(cls, rows: HeldOut, classes: tuple[str, ...]) -> "Assessment":
+        y, p = rows.y, rows.p
+        rankings = {k: ranking for k in _judged(classes) if (ranking := metrics.ranking(y == k, p[:, k]))}
+        return cls(classes, y, p, rows.log_loss, rows.baseline, rankings, cross_validated=rows.folds > 0)
 
     def headlines(self, threshold: float) -> list[tuple[str, str, str]]:
         """Label, value and note."""
@@ -42,7 +42,7 @@ class Assessment:
         )
         return [
             (
-                "Accuracy",
+                "Cross-validated accuracy" if self.cross_validated else "Accuracy",
                 formats.percent(confusion.accuracy),
                 f"{confusion.correct:,} of {confusion.rows:,}; 95% interval {low:.1%} to {high:.1%}",
             ),
@@ -60,7 +60,7 @@ class Assessment:
         return pd.DataFrame(
             {
                 "Class": [self.classes[k] for k in shares.index],
-                "Test rows": [f"{rows:,}" for rows in shares["rows"]],
+                "Rows" if self.cross_validated else "Test rows": [f"{rows:,}" for rows in shares["rows"]],
                 "Precision": list(map(formats.percent, shares["precision"])),
                 "Recall": list(map(formats.percent, shares["recall"])),
                 "F1": list(map(formats.number, shares["f1"])),

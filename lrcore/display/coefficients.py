@@ -4,10 +4,31 @@ import numpy as np
 import pandas as pd
 
 from lrcore.analysis.findings import SeparatedClasses
-from lrcore.analysis.inference import Summary
+from lrcore.analysis.inference import SUGGESTED_L2, Summary
 from lrcore.display import formats
 from lrcore.display.findings import note
 from lrcore.grammar import class_name
+
+METHODS = {
+    "ordinary": "An unpenalised maximum-likelihood fit",
+    "firth": "A fit by Firth's method, with Wald intervals",
+    "l2": f"A fit with an L2 penalty of {SUGGESTED_L2} on z-scores, which shrinks the coefficients and leaves no "
+    "p-values",
+    "none": "No estimate exists for an unpenalised fit",
+}
+
+
+def description(summary: Summary, with_test_rows: bool) -> str:
+    method = METHODS[summary.method]
+    if with_test_rows:
+        sentences = [f"{method}, on all {summary.n_rows:,} complete rows of the table, test rows included."]
+    else:
+        sentences = [f"{method}, on {summary.n_rows:,} training rows."]
+    if summary.positive is not None:
+        sentences.append(f"It models {odds_of(summary, summary.positive)}.")
+    else:
+        sentences.append(f"Each class is compared with {summary.reference}.")
+    return " ".join(sentences + fit_notes(summary))
 
 
 def fit_notes(summary: Summary) -> list[str]:

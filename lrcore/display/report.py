@@ -7,15 +7,14 @@ from plotly.offline import get_plotlyjs
 from lrcore import Experiment
 from lrcore.analysis.findings import SeparatedClasses
 from lrcore.analysis.inference import Summary
-from lrcore.display import coefficients, markup
+from lrcore.analysis.validation import HeldOut
+from lrcore.display import coefficients, description, markup
 from lrcore.display.assessment import Assessment
 from lrcore.display.figures.evaluation import forest_chart
 from lrcore.display.figures.style import Figure, to_json
 from lrcore.display.findings import separation_warning
 from lrcore.display.settings import CONTROLS, label_of, shown
-from lrcore.display.stops import STOPS
 from lrcore.experiment import SETTINGS
-from lrcore.grammar import counted
 from lrcore.run import Run
 
 _STYLE = """
@@ -37,25 +36,25 @@ for (const chart of document.querySelectorAll("[data-figure]")) {
 
 
 def report(
-    run: Run, threshold: float, summary: Summary | None, about_summary: str, table_notes: tuple[str, ...]
+    run: Run,
+    threshold: float,
+    fitted: list[str],
+    rows: HeldOut | str,
+    summary: Summary | None,
+    about_summary: str,
+    table_notes: tuple[str, ...],
 ) -> str:
-    dataset, judged = run.dataset, Assessment.of(run)
-    facts = [
-        f"Trained on {len(dataset.train.y):,} rows and judged on {len(dataset.test.y):,} others.",
-        f"Training ended after {counted(run.trace.iterations, 'iteration')}: {STOPS[run.trace.stop][1]}.",
-    ]
-    if len(dataset.classes) == 2:
-        facts.append(f"{dataset.classes[1]} is predicted above a probability of {threshold:g}.")
+    """`fitted` says in sentences what the model is. `rows` are those that it is judged on, or why there are none."""
+    dataset = run.dataset
     title = escape(f"Logistic regression for {dataset.target}")
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" '
         f'content="width=device-width"><title>{title}</title>',
         f"<style>{_STYLE}</style><h1>{title}</h1>",
-        _list([*facts, *table_notes, *dataset.notes, _settings(run.experiment)]),
+        f"<h2>What was fitted</h2><p>{escape(' '.join(fitted))}</p>",
+        _list([*table_notes, *dataset.notes, _settings(run.experiment)]),
         "<h2>How good it is</h2>",
-        markup.tiles(judged.headlines(threshold)),
-        _charts(judged.figures(threshold)),
-        markup.table(judged.per_class(threshold)),
+        *_quality(rows, dataset.class_names, threshold),
         f"<h2>What it says</h2><p>{escape(about_summary)}</p>",
     ]
     if summary:
@@ -75,6 +74,19 @@ def report(
                 _list(coefficients.term_sentences(summary, label)),
             ]
     return "\n".join([*parts, f"<script>{get_plotlyjs()}</script><script>{_DRAW}</script></html>"])
+
+
+def _quality(rows: HeldOut | str, classes: tuple[str, ...], threshold: float) -> list[str]:
+    if isinstance(rows, str):
+        return [f"<p>{escape(rows)}</p>"]
+    judged = Assessment.of(rows, classes)
+    how = " ".join([description.how_judged(rows), *description.fold_warnings(rows)])
+    return [
+        f"<p>{escape(how)}</p>",
+        markup.tiles(judged.headlines(threshold)),
+        _charts(judged.figures(threshold)),
+        markup.table(judged.per_class(threshold)),
+    ]
 
 
 def _settings(experiment: Experiment) -> str:

@@ -13,7 +13,7 @@ from lrcore.analysis.history import history
 from lrcore.analysis.landscape import landscape
 from lrcore.analysis.race import racer
 from lrcore.analysis.sweep import sweep_rates
-from lrcore.analysis.validation import cross_validate, regularisation_path
+from lrcore.analysis.validation import out_of_fold, regularisation_path
 from lrcore.data.builtin import ABOUT, load
 from lrcore.optim.train import find_optimum
 from lrcore.reading.table import Table
@@ -76,7 +76,8 @@ def test_cross_validation_matches_a_scikit_learn_pipeline():
         cv=StratifiedKFold(5, shuffle=True, random_state=0),
         scoring="neg_log_loss",
     )
-    assert cross_validate(table, experiment, dataset, 5).log_loss.tolist() == pytest.approx(-expected, abs=1e-4)
+    by_fold = out_of_fold(table, experiment, dataset, 5).by_fold()
+    assert by_fold.log_loss.tolist() == pytest.approx(-expected, abs=1e-4)
 
 
 def test_the_regularisation_path_shrinks_and_never_sees_the_test_rows():

@@ -64,7 +64,7 @@ class View:
     alarm_cost: float = setting(1.0, 0.001, 1e9)
     miss_cost: float = setting(1.0, 0.001, 1e9)
     folds: bool = setting(False)
-    fit_rows: str = setting("all", choices=("all", "training"))
+    fit_rows: str = setting("training", choices=("all", "training"))
     remedy: bool = setting(False)
     fit_class: int = setting(0, 0, limits.CLASSES)
     along: int = setting(0, 0, limits.TERMS)

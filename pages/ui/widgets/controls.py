@@ -142,10 +142,11 @@ def line(key: str) -> Any:
     return st.container(horizontal=True, vertical_alignment="center", key=f"wide-{key}")
 
 
-def bar(names: Sequence[str], racing: bool) -> None:
+def bar(names: Sequence[str], racing: bool, idle: Sequence[str] = ()) -> None:
     """The controls in plain view, the switch that unfolds the rest, and a chip for each of those that is in use.
 
-    A race has the optimizer's controls in each of its runs instead.
+    A race has the optimizer's controls in each of its runs instead. The `idle` settings do nothing here, so they
+    are not offered.
     """
     here = state.visit()
     only = here.view.controls
@@ -158,7 +159,7 @@ def bar(names: Sequence[str], racing: bool) -> None:
                 button("All controls", partial(here.look, controls=()), type="tertiary")
             else:
                 toggle("More", "more", help="Every other setting.")
-        groups = {title: group for title, group in FOLDED.items() if not (racing and title == "Training")}
+        groups = _without(FOLDED["Training"] if racing else idle)
         folded = [name for group in groups.values() for name in group]
         if only:
             _fixed([name for name in (*names, *folded) if name not in (*only, "features")])
@@ -167,6 +168,12 @@ def bar(names: Sequence[str], racing: bool) -> None:
         if here.view.more and not only:
             with st.container(key="folded"):
                 _folded(here.experiment, groups, names)
+
+
+def _without(idle: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """The folded groups, less these settings."""
+    groups = {title: tuple(name for name in group if name not in idle) for title, group in FOLDED.items()}
+    return {title: group for title, group in groups.items() if group}
 
 
 def chips(names: Iterable[str]) -> None:

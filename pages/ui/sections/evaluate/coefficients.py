@@ -1,12 +1,14 @@
 """What does the model say? The table comes from its own fit, never from the playhead's weights."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
 from lrcore import Experiment, limits, summarize
 from lrcore.analysis import effects
 from lrcore.analysis.findings import SeparatedClasses
-from lrcore.analysis.inference import Summary
+from lrcore.analysis.inference import SUGGESTED_L2, Summary
 from lrcore.display import coefficients
 from lrcore.display.figures import evaluation
 from lrcore.display.findings import separation_warning
@@ -16,43 +18,35 @@ from pages.ui.session import compute, state
 from pages.ui.widgets import controls, player, tiles
 from pages.ui.widgets.markdown import literal
 
-PENALTY = 0.01
-METHODS = {
-    "ordinary": "An unpenalised maximum-likelihood fit",
-    "firth": "A fit by Firth's method, with Wald intervals",
-    "l2": f"A fit with an L2 penalty of {PENALTY} on z-scores, which shrinks the coefficients and leaves no p-values",
-    "none": "No estimate exists for an unpenalised fit",
-}
+
+def on_all_rows() -> bool:
+    """Only a link asks for this. The page's own button sets the test share to 0, so that the run follows."""
+    return state.visit().view.fit_rows == "all"
 
 
 def summary(experiment: Experiment) -> Summary:
     """With the rows and the remedy that the visitor has chosen."""
-    view = state.visit().view
-    training_only = view.fit_rows == "training"
+    training_only = not on_all_rows()
     plain = _fitted(experiment, training_only, remedy=False)
-    return _fitted(experiment, training_only, remedy=True) if plain.method == "none" and view.remedy else plain
+    if plain.method == "none" and state.visit().view.remedy:
+        return _fitted(experiment, training_only, remedy=True)
+    return plain
 
 
 def description(fit: Summary, experiment: Experiment) -> str:
-    method = METHODS[fit.method]
-    if state.visit().view.fit_rows == "training":
-        sentences = [f"{method}, on all {fit.n_rows:,} training rows."]
-    else:
-        sentences = [f"{method}, on all {fit.n_rows:,} complete rows of the table, test rows included."]
-    if fit.positive is not None:
-        sentences.append(f"It models {coefficients.odds_of(fit, fit.positive)}.")
-    else:
-        sentences.append(f"Each class is compared with {fit.reference}.")
-    if experiment.preparation.degree > 1:
-        sentences.append("Polynomial terms are not included.")
-    return " ".join(sentences + coefficients.fit_notes(fit))
+    return coefficients.description(fit, with_test_rows=on_all_rows() and experiment.preparation.test_share > 0)
 
 
 def show(experiment: Experiment) -> None:
-    fit = summary(experiment)
+    here, fit = state.visit(), summary(experiment)
     with controls.line("rows"):
-        st.markdown(literal(description(fit, experiment)))
-        controls.choice("Rows", "fit_rows", {"all": "All rows", "training": "Training rows"})
+        st.markdown(literal(description(fit, experiment)), width="stretch")
+        if experiment.preparation.test_share and not on_all_rows() and here.may_change(["test_share"]):
+            controls.button(
+                "Fit on all rows",
+                partial(here.change, test_share=0.0),
+                help="Sets the test share to 0, as a textbook does. Quality then uses cross-validation.",
+            )
     if separation := next((finding for finding in fit.findings if isinstance(finding, SeparatedClasses)), None):
         headline, evidence = separation_warning(separation)
         st.info(f"**{headline}:** {literal(evidence)}")
@@ -95,7 +89,7 @@ def _fitted(experiment: Experiment, training_only: bool, remedy: bool) -> Summar
                 preparation.categorical,
                 dataset.classes[1] if two else None,
                 firth=remedy and two,
-                l2=PENALTY if remedy and not two else 0.0,
+                l2=SUGGESTED_L2 if remedy and not two else 0.0,
                 numeric=preparation.numeric,
                 time_limit=limits.SECONDS / 2,
             )

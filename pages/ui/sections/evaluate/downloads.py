@@ -2,47 +2,33 @@
 
 from collections.abc import Callable
 
-import numpy as np
 import streamlit as st
 
 from lrcore import DataError, model_to_json
+from lrcore.analysis.inference import Summary
+from lrcore.analysis.predictions import predictions
+from lrcore.display import description
 from lrcore.display.report import report
 from lrcore.export.script import script
 from lrcore.export.source import scoring_function
 from lrcore.export.spreadsheet import beside, to_csv
 from lrcore.run import Run
-from pages.ui.sections.evaluate import coefficients
+from pages.ui.sections.evaluate import coefficients, heading, quality
 from pages.ui.session import compute, state
+from pages.ui.widgets.markdown import literal
+
+PASTED = "pasted.txt"  # what the Data page calls a table that came without a file
 
 
 def show(run: Run, threshold: float) -> None:
-    experiment, model, table = run.experiment, run.predictor(threshold), compute.table(run.experiment)
-    upload = state.visit().upload
+    experiment, model = run.experiment, run.predictor(threshold)
     try:
         summary = coefficients.summary(experiment)
         about = coefficients.description(summary, experiment)
     except DataError as error:
         summary, about = None, str(error)
     terms = summary.terms.reset_index() if summary and summary.predictor else None
-    # A run that was cut short is repeated for as long as it ran.
-    repeated = (
-        experiment.replace(iterations=max(1, run.trace.iterations))
-        if run.trace.stop in ("interrupted", "time_limit")
-        else experiment
-    )
-
-    def predictions() -> bytes:
-        used = np.full(len(table.frame), "not used", dtype=object)
-        used[run.dataset.train.ids[run.dataset.train.ids >= 0]], used[run.dataset.test.ids] = "train", "test"
-        return to_csv(beside(table.frame, model.predict(table.frame).assign(split=used)))
-
-    _offer(
-        "Report",
-        "report.html",
-        "Metrics, charts and coefficients in one page that opens offline.",
-        lambda: report(run, threshold, summary, about, table.notes),
-    )
-    _offer("Predictions", "predictions.csv", "Every row of the table with its probabilities, for Excel.", predictions)
+    _offer_judged(run, threshold, summary, about)
     no_terms = "Not available yet: the Coefficients tab says why."
     _offer(
         "Coefficients",
@@ -62,12 +48,46 @@ def show(run: Run, threshold: float) -> None:
         "Plain Python that scores a row, with nothing to install.",
         lambda: scoring_function(model),
     )
+    _offer_script(run, threshold)
+
+
+def _offer_judged(run: Run, threshold: float, summary: Summary | None, about: str) -> None:
+    """The report and the predictions, which hold the figures of the Quality tab."""
+    experiment, table = run.experiment, compute.table(run.experiment)
+    try:
+        rows, refusal = quality.held_out(run), ""
+    except DataError as error:
+        rows, refusal = None, str(error)
+    fitted = description.in_full(run, heading.source(experiment), threshold, compute.optimum(experiment))
+    if found := heading.disagreeing(run):
+        about = f"{description.disagreeing(found)} {about}"
     _offer(
-        "Script",
-        "repeat.py",
-        "Repeats this run with lrcore.",
-        lambda: script(repeated, threshold, upload.name if upload else "", table.reading),
+        "Report",
+        "report.html",
+        "Metrics, charts and coefficients in one page that opens offline.",
+        lambda: report(run, threshold, fitted, rows or refusal, summary, about, table.notes),
     )
+    line = "Every row of the table with its probabilities, for Excel."
+    if rows and rows.folds:
+        line = f"{line} Quality counts the out-of-fold columns."
+    _offer(
+        "Predictions",
+        "predictions.csv",
+        line,
+        lambda: to_csv(beside(table.frame, predictions(run, table, threshold, rows))),
+    )
+
+
+def _offer_script(run: Run, threshold: float) -> None:
+    upload, reading = state.visit().upload, compute.table(run.experiment).reading
+    name, pasted = upload.name if upload else "", None
+    if not upload:
+        line = "Repeats this run with lrcore."
+    elif name == PASTED:
+        line, pasted = "Repeats this run with lrcore. It holds the table that you pasted.", upload.data
+    else:
+        line = f"Repeats this run with lrcore, from the folder that holds {literal(name)}."
+    _offer("Script", "repeat.py", line, lambda: script(run.as_it_ran, threshold, name, reading, pasted))
 
 
 def _offer(label: str, name: str, line: str, make: Callable[[], str | bytes] | None) -> None:

@@ -6,8 +6,8 @@ import streamlit as st
 
 from lrcore import limits
 from lrcore.analysis.metrics import cheapest_threshold
-from lrcore.analysis.validation import cross_validate
-from lrcore.display import formats
+from lrcore.analysis.validation import FOLDS, HeldOut, on_test_rows, out_of_fold
+from lrcore.display import description, formats
 from lrcore.display.assessment import Assessment
 from lrcore.display.figures.evaluation import image_strip
 from lrcore.display.stops import STOPS
@@ -20,8 +20,17 @@ from pages.ui.widgets import controls, player, tiles
 from pages.ui.widgets.markdown import literal
 
 
+def held_out(run: Run) -> HeldOut:
+    """The rows that the page judges the run on."""
+    if run.has_test_rows:
+        return compute.of_run(run, "test rows", lambda: on_test_rows(run))
+    return _out_of_fold(run)
+
+
 def assessment(run: Run) -> Assessment:
-    return compute.of_run(run, "assessment", lambda: Assessment.of(run))
+    rows = held_out(run)
+    key = "assessment", rows.log_loss  # folds that ran out of time can differ from one attempt to the next
+    return compute.of_run(run, key, lambda: Assessment.of(rows, run.dataset.class_names))
 
 
 def threshold(run: Run) -> float:
@@ -30,6 +39,8 @@ def threshold(run: Run) -> float:
 
 def show(run: Run) -> None:
     judged, chosen = assessment(run), threshold(run)
+    for warning in description.fold_warnings(held_out(run)):
+        st.warning(warning)
     tiles.show(judged.headlines(chosen))
     if len(judged.classes) == 2:
         _choose_threshold(run)
@@ -38,7 +49,7 @@ def show(run: Run) -> None:
             player.chart(figure, f"quality-{place}")
     tiles.table(judged.per_class(chosen))
     _mistakes(run, judged, chosen)
-    _cross_validation(run)
+    _cross_validation(run, chosen)
 
 
 def _choose_threshold(run: Run) -> None:
@@ -76,9 +87,9 @@ def _mistakes(run: Run, judged: Assessment, chosen: float) -> None:
     st.subheader("The most confident mistakes", anchor=False)
     wrong, guesses = judged.confident_mistakes(chosen, most=10)
     frame, names = compute.table(run.experiment).frame, np.array(run.dataset.classes, dtype=object)
-    rows = frame.iloc[run.dataset.test.ids[wrong]]
+    rows = frame.iloc[held_out(run).ids[wrong]]
     if not len(wrong):
-        st.caption("There is no mistake on the test rows.")
+        st.caption("There is no mistake on the rows that were held out.")
     elif run.experiment.source.dataset == "digits" and run.dataset.target == "digit":
         pixels, terms = list(frame.columns[:64]), run.dataset.terms
         weights = (
@@ -120,28 +131,27 @@ def _mistakes(run: Run, judged: Assessment, chosen: float) -> None:
         )
 
 
-def _cross_validation(run: Run) -> None:
+def _out_of_fold(run: Run) -> HeldOut:
+    experiment = run.as_it_ran
+
+    def make(_: HeldOut | None) -> HeldOut:
+        with compute.turn_with_a_copy(experiment, FOLDS * run.trace.iterations):
+            table = compute.table(experiment)
+            return out_of_fold(table, experiment, run.dataset, FOLDS, limits.SECONDS, state.abandon_if_stale)
+
+    key = "folds", experiment.model, experiment.solver
+    return compute.within_time(experiment, key, make, lambda rows: Stop.TIME_LIMIT not in rows.stops)
+
+
+def _cross_validation(run: Run, chosen: float) -> None:
     st.subheader("Cross-validation", anchor=False)
-    label = "Repeat this experiment on five stratified folds"
-    if not controls.toggle(label, "folds", help="Preparation is learned again in each fold."):
-        return
-
-    def make(_: pd.DataFrame | None) -> pd.DataFrame:
-        with compute.turn_with_a_copy(run.experiment, 5 * run.trace.iterations):
-            return cross_validate(
-                compute.table(run.experiment), run.experiment, run.dataset, 5, limits.SECONDS, state.abandon_if_stale
-            )
-
-    folds = compute.within_time(
-        run.experiment,
-        ("folds", run.experiment.model, run.experiment.solver),
-        make,
-        lambda folds: Stop.TIME_LIMIT not in set(folds["stop"]),
-    )
-    st.markdown(
-        f"Accuracy **{folds['accuracy'].mean():.1%}** at a threshold of 0.5, with a deviation of "
-        f"{folds['accuracy'].std():.1%} between folds; log-loss **{formats.loss(folds['log_loss'].mean())}**."
-    )
+    if run.has_test_rows:  # without them the folds are what the whole tab shows, so there is nothing to switch on
+        label = "Repeat this experiment on five stratified folds"
+        if not controls.toggle(label, "folds", help="Preparation is learned again in each fold."):
+            return
+    rows = _out_of_fold(run)
+    st.markdown(description.across_folds(rows, chosen))
+    folds = rows.by_fold(chosen)
     shown = {
         "Fold": folds.index,
         "Rows": folds["rows"],

@@ -1,0 +1,141 @@
+"""What was fitted, on which rows, and how it is judged: plain sentences for Evaluate and the report."""
+
+from lrcore.analysis.agreement import Difference, Disagreement
+from lrcore.analysis.validation import HeldOut
+from lrcore.display import formats
+from lrcore.display.settings import label_of, shown
+from lrcore.display.stops import ending
+from lrcore.grammar import counted, listed
+from lrcore.optim.trace import Stop
+from lrcore.optim.train import Optimum
+from lrcore.run import Run
+
+MOST_FEATURES = 30  # named in one sentence
+SCALINGS = {
+    "zscore": "The features are scaled to z-scores, learned from the training rows.",
+    "range": "The features are centred and divided by their range in the training rows.",
+    "none": "The features are not scaled.",
+}
+# Each ends the sentence "The coefficients come from another fit, ...".
+DIFFERENCES = {
+    Difference.TEST_ROWS: "with the test rows included",
+    Difference.EDITED_POINTS: "without your edits to the points",
+    Difference.FILLED_IN: "without the rows that were filled in",
+    Difference.PENALTY: "with no penalty",
+    Difference.POLYNOMIAL: "with no polynomial terms",
+    Difference.CLASS_WEIGHTS: "with no class weights",
+    Difference.SMALL_PENALTY: "with a small penalty of its own",
+    Difference.FIRTH: "by Firth's method",
+}
+
+
+def in_brief(run: Run, source: str, threshold: float, optimum: Optimum) -> str:
+    """The file, the rows and the threshold, and how training ended."""
+    return " ".join([rows_used(run, source), decision(run, threshold), training(run, optimum)])
+
+
+def in_full(run: Run, source: str, threshold: float, optimum: Optimum) -> list[str]:
+    return [*_model(run), rows_used(run, source), training(run, optimum), decision(run, threshold)]
+
+
+def rows_used(run: Run, source: str) -> str:
+    dataset, added = run.dataset, len(run.experiment.preparation.added)
+    trained = counted(len(dataset.train.y) - added, "row")
+    if added:
+        trained = f"{trained} and {counted(added, 'added point')}"
+    if run.has_test_rows:
+        sentence = f"{source}: trained on {trained}, and judged on {counted(len(dataset.test.y), 'test row')}."
+    else:
+        sentence = f"{source}: trained on {trained} with none held out, so judged by cross-validation."
+    if dataset.dropped:
+        return f"{sentence} Missing values leave out {counted(dataset.dropped, 'row')}."
+    return sentence
+
+
+def decision(run: Run, threshold: float) -> str:
+    if len(run.dataset.classes) > 2:
+        return "It predicts the likeliest class."
+    return f"It predicts {run.dataset.class_names[1]} above a threshold of {threshold:g}."
+
+
+def training(run: Run, optimum: Optimum) -> str:
+    optimizer, iterations = shown(run.experiment.solver.optimizer), counted(run.trace.iterations, "iteration")
+    return f"{optimizer} stopped after {iterations}: {ending(run, optimum)}."
+
+
+def _model(run: Run) -> list[str]:
+    dataset, preparation, model = run.dataset, run.experiment.preparation, run.experiment.model
+    features = listed([column.name for column in dataset.terms.columns], MOST_FEATURES)
+    if len(dataset.classes) == 2:
+        negative, positive = dataset.classes
+        sentences = [
+            f"A logistic regression gives the probability that {dataset.target} is {positive} rather than "
+            f"{negative}, from {features}."
+        ]
+    else:
+        sentences = [
+            f"A softmax regression gives the probability of each of the {len(dataset.classes)} classes of "
+            f"{dataset.target}, from {features}."
+        ]
+    sentences.append(SCALINGS[preparation.scaling])
+    if dataset.terms.products:
+        sentences.append(f"Products of the numbers, up to degree {preparation.degree}, are terms too.")
+    if model.l2:
+        sentences.append(f"The weights carry an L2 penalty of {shown(model.l2)}.")
+    if model.l1:
+        sentences.append(f"The weights carry an L1 penalty of {shown(model.l1)}.")
+    if not run.objective.penalised:
+        sentences.append("The weights carry no penalty.")
+    if model.class_weight == "balanced":
+        sentences.append("Each class counts equally in the loss, however few rows it has.")
+    return sentences
+
+
+def how_judged(rows: HeldOut) -> str:
+    if not rows.folds:
+        return f"These figures come from the {counted(len(rows.y), 'test row')}, which the fit did not see."
+    return (
+        f"These figures come from cross-validation on {rows.folds} folds: each of the {len(rows.y):,} rows is "
+        "predicted by a fit on the other folds."
+    )
+
+
+def fold_warnings(rows: HeldOut) -> list[str]:
+    if late := rows.stops.count(Stop.TIME_LIMIT):
+        return [f"Training ran out of time in {late} of the {rows.folds} folds, so the model may be better than this."]
+    return []
+
+
+def across_folds(rows: HeldOut, threshold: float) -> str:
+    """Markdown, which holds none of the user's text."""
+    accuracy = f"**{formats.percent(rows.accuracy(threshold))}**"
+    if rows.p.shape[1] == 2:
+        accuracy = f"{accuracy} at a threshold of {threshold:g}"
+    deviation = formats.percent(rows.by_fold(threshold)["accuracy"].std())
+    return (
+        f"Accuracy {accuracy}, with a deviation of {deviation} between folds; "
+        f"log-loss **{formats.loss(rows.log_loss)}**."
+    )
+
+
+def disagreeing(found: Disagreement) -> str:
+    sentences = []
+    if found.short_of_optimum:
+        sentences.append("This run stopped short of its optimum.")
+    if found.differences:
+        ways = [DIFFERENCES[difference] for difference in found.differences]
+        sentences.append(f"The coefficients come from another fit, {listed(ways, len(ways))}.")
+    else:
+        sentences.append("The coefficients describe the optimum; everything else describes the run.")
+    return " ".join(sentences)
+
+
+def agreeing(found: Disagreement) -> tuple[str, str]:
+    """The label of the button that ends a disagreement, and a line of help that names every change."""
+    changes = []
+    for name, value in found.fix.items():
+        changes.append(f"{label_of(name)}: {'none' if value == () else shown(value)}.")
+    if Difference.FIRTH in found.differences:
+        changes.append("Firth's method: off.")
+    label = "Make them agree" if found.differences else "Train to the optimum"
+    return label, " ".join(changes)

@@ -1,0 +1,82 @@
+"""The top of Evaluate: the controls that act on the open tab, and which model all the tabs describe."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from lrcore import DataError, Experiment
+from lrcore.analysis.agreement import Difference, Disagreement, disagreement
+from lrcore.analysis.findings import Separable, TrainingFinding
+from lrcore.display import description
+from lrcore.display.settings import shown
+from lrcore.run import Run
+from pages.ui.sections import opening, training
+from pages.ui.sections.evaluate import coefficients, quality
+from pages.ui.session import compute, state
+from pages.ui.widgets import controls
+from pages.ui.widgets.markdown import literal
+
+# The coefficient table has its own fit, which none of these reach.
+NOT_FOR_COEFFICIENTS = (*controls.RACER, *controls.FOLDED["Training"], *controls.FOLDED["Model"], "scaling")
+
+
+def begin() -> Experiment:
+    """`opening.begin`, without the controls that do nothing on the open tab."""
+    here = state.visit()
+    place = st.container()  # which controls belong here is known only once the experiment is settled
+    experiment = opening.begin(())
+    if here.view.controls or uses_saved_model():  # a link's own choice of controls is on the page already
+        return experiment
+    idle = NOT_FOR_COEFFICIENTS if here.view.evaluate == "coefficients" else ()
+    names = [name for name in controls.MAIN if experiment.applies(name) and name not in idle]
+    with place:
+        controls.bar(names, racing=False, idle=idle)
+    return experiment
+
+
+def uses_saved_model() -> bool:
+    here = state.visit()
+    return here.view.evaluate == "predict" and here.files.model is not None
+
+
+def source(experiment: Experiment) -> str:
+    upload = state.visit().upload
+    return upload.name if upload else shown(experiment.source.dataset)
+
+
+def disagreeing(run: Run) -> Disagreement | None:
+    experiment, summary = run.experiment, None
+    if state.visit().view.remedy or experiment.preparation.impute:  # otherwise its fit is not worth the wait
+        with suppress(DataError):  # the Coefficients tab gives the cause
+            summary = coefficients.summary(experiment)
+    return disagreement(run, compute.optimum(experiment), summary, coefficients.on_all_rows())
+
+
+def show(run: Run) -> None:
+    experiment = run.experiment
+    brief = description.in_brief(run, source(experiment), quality.threshold(run), compute.optimum(experiment))
+    st.caption(literal(brief))
+    found = disagreeing(run)
+    if found:
+        _offer_to_agree(found)
+    if state.visit().view.evaluate == "quality":
+        faults = [finding for finding in training.findings(run) if not isinstance(finding, Separable)]
+        if found and found.short_of_optimum:  # that is said above, with its own cure
+            faults = [finding for finding in faults if not isinstance(finding, TrainingFinding)]
+        training.show_findings(faults[:1], run)
+
+
+def _offer_to_agree(found: Disagreement) -> None:
+    here, by_firth = state.visit(), Difference.FIRTH in found.differences
+
+    def agree() -> None:
+        here.change(**found.fix)
+        here.look(fit_rows="training")
+        if by_firth:
+            here.look(remedy=False)
+
+    with controls.line("agreement"):
+        st.info(description.disagreeing(found))
+        if (found.fix or by_firth) and here.may_change(found.fix):
+            label, changes = description.agreeing(found)
+            controls.button(label, agree, key="agree", help=changes, type="primary")
