@@ -104,7 +104,11 @@ def folds(table: Table, experiment: Experiment, parts: list[Rows], count: int) -
         raise DataError("A class has too few rows to hold any of them out.")
     splitter = StratifiedKFold(min(count, rarest), shuffle=True, random_state=experiment.preparation.split_seed)
     for train, test in splitter.split(index, y):
-        yield prepare(table, experiment.preparation, (index[train], index[test]))
+        try:
+            fold = prepare(table, experiment.preparation, (index[train], index[test]))
+        except DataError as error:
+            raise DataError(f"Cross-validation fails on one of its folds. {error}") from error
+        yield fold
 
 
 def out_of_fold(

@@ -54,8 +54,8 @@ def rows_used(run: Run, source: str) -> str:
 
 def decision(run: Run, threshold: float) -> str:
     if len(run.dataset.classes) > 2:
-        return "It predicts the likeliest class."
-    return f"It predicts {run.dataset.class_names[1]} above a threshold of {threshold:g}."
+        return "The model predicts the likeliest class."
+    return f"The model predicts {run.dataset.class_names[1]} above a threshold of {threshold:g}."
 
 
 def training(run: Run, optimum: Optimum) -> str:

@@ -24,6 +24,7 @@ td, th { padding: 0.2rem 0.8rem; border-bottom: 1px solid #d8dee6; text-align: l
 .tiles, .charts { display: grid; gap: 0.6rem; grid-template-columns: repeat(auto-fit, minmax(9rem, 1fr)) }
 .charts { grid-template-columns: repeat(auto-fit, minmax(min(22rem, 100%), 1fr)); margin-top: 1rem }
 .tiles div { display: grid; align-content: start; padding: 0.5rem 0.8rem; background: #f1f4f8; font-size: 0.85rem }
+.tiles div { grid-row: span 3; grid-template-rows: subgrid; row-gap: 0 }
 .tiles strong { font-size: 1.5rem }
 """
 _DRAW = """
@@ -51,8 +52,8 @@ def report(
         '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" '
         f'content="width=device-width"><title>{title}</title>',
         f"<style>{_STYLE}</style><h1>{title}</h1>",
-        f"<h2>What was fitted</h2><p>{escape(' '.join(fitted))}</p>",
-        _list([*table_notes, *dataset.notes, _settings(run.experiment)]),
+        "<h2>What was fitted</h2>",
+        _list([*fitted, *table_notes, *dataset.notes, _settings(run.experiment)]),
         "<h2>How good it is</h2>",
         *_quality(rows, dataset.class_names, threshold),
         f"<h2>What it says</h2><p>{escape(about_summary)}</p>",
@@ -95,7 +96,7 @@ def _settings(experiment: Experiment) -> str:
             return shown(experiment[name])
         return SETTINGS[name].to_text(experiment[name])
 
-    names = [name for name in experiment.to_query() if name in SETTINGS]
+    names = [name for name in experiment.to_query() if name in SETTINGS and experiment.applies(name)]
     return "; ".join(f"{label_of(name)}: {value(name)}" for name in names) + "."
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from lrcore import DataError, Experiment
 from lrcore.analysis.agreement import Difference, Disagreement, disagreement
-from lrcore.analysis.findings import Separable, TrainingFinding
+from lrcore.analysis.findings import Finding, Separable, TrainingFinding
 from lrcore.display import description
 from lrcore.display.settings import shown
 from lrcore.run import Run
@@ -59,11 +59,24 @@ def show(run: Run) -> None:
     found = disagreeing(run)
     if found:
         _offer_to_agree(found)
-    if state.visit().view.evaluate == "quality":
-        faults = [finding for finding in training.findings(run) if not isinstance(finding, Separable)]
-        if found and found.short_of_optimum:  # that is said above, with its own cure
-            faults = [finding for finding in faults if not isinstance(finding, TrainingFinding)]
-        training.show_findings(faults[:1], run)
+    training.show_findings(_faults(run)[:1], run)
+
+
+def _faults(run: Run) -> list[Finding]:
+    """How the model suits the data belongs under Quality. A fault of training matters on every tab."""
+    on_quality = state.visit().view.evaluate == "quality"
+    has_optimum = compute.optimum(run.experiment).exists  # then a run that falls short of it has its own notice
+    if has_optimum and not on_quality:
+        return []
+    faults: list[Finding] = []
+    for finding in training.findings(run):
+        if isinstance(finding, TrainingFinding):
+            wanted = not has_optimum
+        else:
+            wanted = on_quality and not isinstance(finding, Separable)
+        if wanted:
+            faults.append(finding)
+    return faults
 
 
 def _offer_to_agree(found: Disagreement) -> None:
