@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from lrcore import Experiment, run
+from lrcore.analysis.validation import held_out
 from lrcore.data.builtin import ABOUT
 from lrcore.display.settings import CONTROLS, shown
 from lrcore.display.steps.arithmetic import figures
@@ -83,6 +84,11 @@ def _loss_curve(page, experiment):
     trace = trained(experiment).trace
     assert curve[-1] == pytest.approx(trace.losses[-1], rel=1e-4, abs=1e-7)
     assert f"After {trace.iterations:,} iteration" in page.locator(".lr-tiles").inner_text()
+    assert _accuracy_label(experiment) in page.locator(".lr-tiles").inner_text()
+
+
+def _accuracy_label(experiment):
+    return "Test accuracy" if experiment.preparation.test_share else "Training accuracy"
 
 
 def _compare(page, experiment):
@@ -96,7 +102,9 @@ def _compare(page, experiment):
         if "Cannot run" not in row[-1]:
             result = trained(experiment.replace(**vars(solver)))
             assert float(row[1].replace(",", "")) == pytest.approx(result.trace.losses[-1], rel=5e-3, abs=1e-4)
-            assert row[2] == f"{result.test_accuracy:.1%}"
+            judged = result.dataset.test if result.has_test_rows else result.dataset.train
+            assert row[2] == f"{np.mean(result.probabilities(judged).argmax(axis=1) == judged.y):.1%}"
+            assert _accuracy_label(experiment) in page.locator(".table thead").text_content()
 
 
 def _steps(page, experiment):
@@ -118,13 +126,20 @@ def _data(page, experiment):
 def _evaluate(page, experiment):
     tab = query(page).get("evaluate", "quality")
     assert _selected_tab(page) == tab.capitalize()
+    result, threshold = trained(experiment), float(query(page).get("threshold", 0.5))
+    heading, two = page.locator(".st-key-model").inner_text(), len(result.dataset.classes) == 2
+    assert f"{shown(experiment.source.dataset)}: trained on {np.sum(result.dataset.train.ids >= 0):,} rows" in heading
+    assert ("cross-validation" in heading) != result.has_test_rows
+    assert (f"threshold of {threshold:g}." in heading) == two
+    if result.dataset.terms.products or experiment.model.l1:
+        assert "another fit" in heading
+    if tab == "coefficients":
+        assert "Optimizer" not in displayed(page)
     if tab != "quality":
         return
-    result, threshold = trained(experiment), float(query(page).get("threshold", 0.5))
-    test = result.dataset.test
-    p = result.probabilities(test)
-    guesses = p[:, 1] > threshold if p.shape[1] == 2 else p.argmax(axis=1)
-    assert f"{np.sum(guesses == test.y):,} of {len(test.y):,};" in page.locator(".tiles").first.inner_text()
+    judged = held_out(result)
+    guesses = judged.p[:, 1] > threshold if two else judged.p.argmax(axis=1)
+    assert f"{np.sum(guesses == judged.y):,} of {len(judged.y):,};" in page.locator(".tiles").first.inner_text()
     assert all(float(value) == threshold for label, value in displayed(page).items() if label.endswith(" above"))
 
 

@@ -18,7 +18,10 @@ from tests.browser.harness import drop_connection, entries, settle
 START = "/?dataset=wine&optimizer=sgd&learning_rate=0.05&iterations=50"
 PAGES = ["Playground", "Playground", "Compare", "Step by step", "Data", "Evaluate", "Lessons"]
 MAIN = "[data-testid=stMain]"
-BUTTONS = "Set |Scale |Use the |Back to |Add a run|Remove$|Reset|Next|Open in|Explain this step|Train on it|Show all"
+BUTTONS = (
+    "Set |Scale |Use the |Back to |Add a run|Remove$|Reset|Next|Open in|Explain this step|Train on it|Show all"
+    "|Make them agree|Train to the optimum|Fit on all rows"
+)
 
 
 def one_of(rng, found):
@@ -125,3 +128,7 @@ def walk(page, seed, steps):
 @pytest.mark.parametrize("seed", range(int(os.environ.get("BROWSER_WALKS", 2))))
 def test_the_screen_agrees_with_its_link_after_every_step(open_page, forgetful_address, seed):
     walk(open_page(forgetful_address + START), seed, steps=25)
+
+
+def test_the_screen_agrees_with_its_link_without_test_rows(open_page, forgetful_address):
+    walk(open_page(f"{forgetful_address}/evaluate?dataset=moons&test_share=0"), seed=7, steps=15)
