@@ -249,10 +249,8 @@ class Experiment:
 
     def with_query(self, query: Mapping[str, str]) -> tuple["Experiment", list[SettingError]]:
         """This experiment with a link's values, and an error for each value that had to be ignored."""
-        experiment, problems = self, []
-        # What a link leaves out keeps its value, on an upload too. The bare word "upload" describes no run yet.
-        if query != {"dataset": UPLOAD}:
-            experiment = self.replace(optimizer=self.solver.optimizer)
+        experiment = self.replace(optimizer=self.solver.optimizer)  # what a link leaves out stays, on an upload too
+        problems = []
         if query.get("v", LINK_VERSION) != LINK_VERSION:
             problems.append(SettingError("some settings may be from a newer release"))
         for name, declared in SETTINGS.items():

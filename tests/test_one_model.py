@@ -50,7 +50,7 @@ def test_an_own_table_gets_auto_unless_an_optimizer_is_picked(frame, experiment,
 
 def test_built_in_data_and_stored_links_keep_descent():
     assert run(Experiment()).experiment.solver.optimizer == "gd"
-    for query in {"optimizer": "gd", "learning_rate": "0.5", "v": "1"}, {"l2": "0.1"}:
+    for query in {"optimizer": "gd", "learning_rate": "0.5", "v": "1"}, {"l2": "0.1"}, {}:
         linked = Experiment().with_query({"dataset": "upload", **query})[0]
         assert linked.solver.optimizer == "gd" and Experiment(**linked.settings()) == linked
 

@@ -90,6 +90,12 @@ def sentence(finding: Finding, run: Run) -> tuple[str, str]:
             )
         case Majority(accuracy=accuracy, baseline=baseline, label=label):
             rows = "test rows" if run.has_test_rows else "training rows"
+            if run.experiment.model.class_weight == "balanced":
+                return (
+                    "No better than chance",
+                    f"the model's balanced accuracy, its mean recall over the classes, is {percent(accuracy)} on "
+                    f"{rows}, and always giving one answer scores {percent(baseline)}.",
+                )
             return (
                 "No better than the majority class",
                 f"the model scores {percent(accuracy)} on {rows}, and always answering {label} "

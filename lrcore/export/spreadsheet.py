@@ -2,8 +2,6 @@
 
 import pandas as pd
 
-from lrcore.reading.table import beside as beside
-
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 _SIGNED_NUMBER = r" *[-+][\d.,]+([eE][-+]?\d+)? ?%?$"  # no formula, and it must stay as it came
 

@@ -82,7 +82,7 @@ class Careful:
             if arrived or not found:
                 return
             length, loss = found
-            v, move = v + length * step, Move(Way.ESTIMATE, self.basis.outward(step), length)
+            v, move = v + length * step, Move(Way.CAREFUL, self.basis.outward(step), length)
 
     def covariance_root(self, v: Floats) -> Floats:
         """R, with a row for each entry of v, such that R R^T is the inverse Hessian."""

@@ -23,6 +23,7 @@ class Way(Enum):
     HESSIAN = auto()
     ESTIMATE = auto()  # of the Hessian, from earlier steps or from a sample
     DIAGONAL = auto()  # each column's own curvature, after the better direction failed
+    CAREFUL = auto()  # the Hessian of untangled columns, after the usual steps stopped short
     SAMPLE = auto()  # straight to the optimum of a sample
     NOWHERE = auto()  # no step lowers the loss
 

@@ -19,7 +19,7 @@ class Spellings(NamedTuple):
 
 
 def spellings(distinct: Distinct) -> Spellings:
-    keys = folded(distinct.texts)
+    keys = pc.replace_substring_regex(folded(distinct.texts), r"(\pL)\.$", r"\1")  # a full stop makes no new word
     group = pc.dictionary_encode(keys).indices.to_numpy()
     shared = np.flatnonzero(np.bincount(group)[group] > 1)
     groups: dict[str, dict[str, int]] = {}

@@ -159,3 +159,8 @@ def test_an_unfinished_search_is_no_goal_for_a_run_that_has_passed_it():
     for finding in diagnosed(result, unfinished):
         if isinstance(finding, TrainingFinding):
             assert finding.shortfall.reachable <= finding.shortfall.loss
+
+
+def test_a_curve_is_offered_together_with_a_penalty_that_lets_it_be_learned():
+    experiment = Experiment(dataset="xor", l1=1)
+    assert run(experiment.replace(**findings(experiment)["straight_boundary"].fix)).test_accuracy > 0.8

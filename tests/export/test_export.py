@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from lrcore import DataError, Experiment, load_model, model_to_json, read_table, run
 from lrcore.export.script import script
 from lrcore.export.source import scoring_function
-from lrcore.export.spreadsheet import beside, to_csv
+from lrcore.export.spreadsheet import to_csv
+from lrcore.reading.table import beside
 
 FORMAT_1 = Path(__file__).with_name("model-format-1.json")
 AWKWARD = ['"""; raise SystemExit #', "a\\b {0} 'c'", "=1+1", "城市"]

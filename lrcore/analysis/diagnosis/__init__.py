@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from lrcore.analysis.diagnosis.curve import curved_data
 from lrcore.analysis.diagnosis.remedies import Remedies
-from lrcore.analysis.diagnosis.suitability import majority, overfitting, separable
+from lrcore.analysis.diagnosis.suitability import majority, overfitting, separable, weaker_penalty
 from lrcore.analysis.diagnosis.training import training_finding
 from lrcore.analysis.findings import Finding
 from lrcore.analysis.history import History
@@ -25,6 +25,8 @@ def diagnose(run: Run, history: History, optimum: Optimum, curve: Finding | None
     """
     found: list[Finding] = []
     remedies = Remedies(run, optimum)
+    if curve:  # it was tried with next to no penalty
+        curve = replace(curve, fix=curve.fix | weaker_penalty(run.experiment.model))
     if training := training_finding(run, optimum):
         found.append(replace(training, fix=remedies.for_training(training)))
         others = [separable(optimum), curve]  # the test rows say little about a model that is not yet trained

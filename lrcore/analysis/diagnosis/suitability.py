@@ -8,6 +8,7 @@ from lrcore.analysis.diagnosis.rates import round_setting
 from lrcore.analysis.findings import Changes, Finding, Majority, Overfitting, Separable
 from lrcore.analysis.history import History
 from lrcore.analysis.metrics import baseline, commonest_class, confusion, judged_rows
+from lrcore.experiment import Model
 from lrcore.optim.train import Optimum
 from lrcore.run import Run
 
@@ -67,13 +68,20 @@ def majority(run: Run, history: History, curve: Finding | None) -> Majority | No
     return Majority(accuracy=float(accuracy), baseline=floor, label=label, fix=_more_telling(run, curve))
 
 
+def weaker_penalty(model: Model) -> Changes:
+    """Nothing, unless the penalty is strong enough to keep any model from learning."""
+    if model.l1 > STRONG_L1 or model.l2 > STRONG_L2:
+        return {"l1": 0.0, "l2": MILD_L2}
+    return {}
+
+
 def _more_telling(run: Run, curve: Finding | None) -> Changes:
     """The likeliest way to a model that tells the classes apart."""
     model, counts = run.experiment.model, np.bincount(run.dataset.train.y)
     if curve:
         return curve.fix
-    if model.l1 > STRONG_L1 or model.l2 > STRONG_L2:
-        return {"l1": 0.0, "l2": MILD_L2}
+    if weaker := weaker_penalty(model):
+        return weaker
     if counts.max() > IMBALANCE * counts.min() and model.class_weight == "none":
         return {"class_weight": "balanced"}
     if run.experiment.preparation.features:

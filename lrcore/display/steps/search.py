@@ -11,7 +11,7 @@ from lrcore.display.steps.lines import SHORT, Line, Walk
 from lrcore.grammar import counted
 from lrcore.model import Floats
 from lrcore.model.objective import Objective
-from lrcore.optim import curvature
+from lrcore.optim import careful, curvature
 from lrcore.optim.auto import adaptive
 from lrcore.optim.proximal import proximal_newton
 from lrcore.optim.replay import SearchStep
@@ -30,6 +30,12 @@ _DIRECTIONS = {
         r"d = -D^{-1} g",
         "The usual direction did not lower the loss, so the gradient is corrected only for each feature's own spread.",
         (propose, curvature.diagonal),
+    ),
+    Way.CAREFUL: (
+        r"d = -H^{-1} g",
+        "The usual steps stopped short, as nearly equal columns or a huge value can make them. So this Newton step is "
+        "solved on columns that have first been made independent.",
+        (careful.Careful,),
     ),
     Way.SAMPLE: (
         r"d = w_{\text{sample}} - w",

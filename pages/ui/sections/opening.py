@@ -29,7 +29,7 @@ def begin(names: Sequence[str] = controls.MAIN, racing: bool = False) -> Experim
         controls.bar(names, racing)
     with notices():
         _offer_the_way_back()
-        if names:  # the Data page shows it beneath its table's name
+        if here.page != "data":  # that page shows it beneath its table's name
             questions.warn_of_dropped_rows()
     if here.awaits_file:
         upload.ask_again()

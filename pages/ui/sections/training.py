@@ -85,12 +85,13 @@ def keep_watching(run: Run) -> None:
 
 def show_findings(found: Sequence[Finding], run: Run) -> None:
     here = state.visit()
-    for finding in found:
+    for place, finding in enumerate(found):
+        offered_above = any(other.fix == finding.fix for other in found[:place])
         headline, evidence = sentence(finding, run)
         with controls.line(f"{finding.code}"):
             tell = st.info if isinstance(finding, Separable) else st.warning
             tell(f"**{headline}:** {literal(evidence)}")
-            if finding.fix and here.may_change(finding.fix):
+            if finding.fix and not offered_above and here.may_change(finding.fix):
                 fix = partial(here.change, **finding.fix)
                 controls.button(fix_label(finding), fix, key=f"fix-{finding.code}", type="primary")
 

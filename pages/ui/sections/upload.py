@@ -15,6 +15,8 @@ from pages.ui.session import own_data, state
 from pages.ui.widgets import controls
 from pages.ui.widgets.markdown import literal
 
+PASTED = "pasted.txt"  # the name of a table that came without a file
+
 # Each option's label, and the titles of those values that do not go by their own name.
 _LABELS = {
     "header": ("First row", {"true": "Column names", "false": "Data"}),
@@ -48,7 +50,7 @@ def take_in() -> None:
             st.text_area("Cells copied from a spreadsheet, or delimited text", key="pasted-text", height=140)
             st.form_submit_button(
                 "Use this table",
-                on_click=lambda: own_data.receive(here, "pasted.txt", internals.session_value("pasted-text").encode()),
+                on_click=lambda: own_data.receive(here, PASTED, internals.session_value("pasted-text").encode()),
             )
     if here.files.refusal and not _is_a_correction():
         _explain_refusal(*here.files.refusal)

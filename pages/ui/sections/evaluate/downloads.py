@@ -11,13 +11,13 @@ from lrcore.display import description
 from lrcore.display.report import report
 from lrcore.export.script import script
 from lrcore.export.source import scoring_function
-from lrcore.export.spreadsheet import beside, to_csv
+from lrcore.export.spreadsheet import to_csv
+from lrcore.reading.table import beside
 from lrcore.run import Run
 from pages.ui.sections.evaluate import coefficients, heading, quality
+from pages.ui.sections.upload import PASTED
 from pages.ui.session import compute, state
 from pages.ui.widgets.markdown import literal
-
-PASTED = "pasted.txt"  # what the Data page calls a table that came without a file
 
 
 def show(run: Run, threshold: float) -> None:
@@ -74,7 +74,7 @@ def _offer_judged(run: Run, threshold: float, summary: Summary | None, about: st
         "Predictions",
         "predictions.csv",
         line,
-        lambda: to_csv(beside(table.frame, predictions(run, table, threshold, rows))),
+        lambda: to_csv(beside(table.cells, predictions(run, table, threshold, rows))),
     )
 
 

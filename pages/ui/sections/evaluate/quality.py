@@ -11,8 +11,8 @@ from lrcore.display import description, formats
 from lrcore.display.assessment import Assessment
 from lrcore.display.figures.evaluation import image_strip
 from lrcore.display.stops import STOPS
-from lrcore.export.spreadsheet import beside
 from lrcore.optim.trace import Stop
+from lrcore.reading.table import beside
 from lrcore.run import Run
 from pages.ui.session import compute, state
 from pages.ui.session.view import CHOICES
