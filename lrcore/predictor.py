@@ -93,13 +93,13 @@ class Predictor:
         return features, flags, scored
 
     def _columns(self, frame: pd.DataFrame) -> list[pd.Series]:
-        """Each is found by its name in the model or in the file that it was trained on, if need be ignoring case."""
+        """Each is found by its name in the file that was trained on or in the model, if need be ignoring case."""
         places: dict[object, int] = {key(str(name)): place for place, name in reversed(list(enumerate(frame)))}
         exact = {str(name): place for place, name in enumerate(frame)}
         found, absent = [], []
         for column in self.terms.columns:
             field = self.schema[column.name]
-            names = str(field.name), str(field.source)
+            names = str(field.source), str(field.name)
             matches = [exact[name] for name in names if name in exact]
             matches += [places[key(name)] for name in names if key(name) in places]
             if matches:

@@ -52,4 +52,6 @@ with right:
 
 st.subheader("The first rows", anchor=False)
 preview = table.frame.iloc[:100]
-st.dataframe(preview.set_axis(preview.index + 1), placeholder="")
+days = [name for name, dates in preview.select_dtypes("datetime").items() if dates.equals(dates.dt.normalize())]
+without_times = {name: st.column_config.DateColumn(format="YYYY-MM-DD") for name in days}
+st.dataframe(preview.set_axis(preview.index + 1), placeholder="", column_config=without_times)

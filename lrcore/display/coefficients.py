@@ -7,7 +7,7 @@ from lrcore.analysis.findings import SeparatedClasses
 from lrcore.analysis.inference import SUGGESTED_L2, Summary
 from lrcore.display import formats
 from lrcore.display.findings import note
-from lrcore.grammar import class_name
+from lrcore.grammar import class_name, counted
 
 METHODS = {
     "ordinary": "An unpenalised maximum-likelihood fit",
@@ -64,7 +64,10 @@ def coefficient_table(summary: Summary) -> pd.DataFrame:
     table["Coefficient"] = [formats.number(value, 4) for value in terms["coef"]]
     if summary.method != "l2":
         table["Std. error"] = [formats.number(value, 4) for value in terms["std_err"]]
-        table["z"], table["p"] = [f"{z:.2f}" for z in terms["z"]], list(map(formats.p_value, terms["p_value"]))
+        table["z"], table["p"] = (
+            [f"{z:.2f}".replace("-", "−") for z in terms["z"]],
+            list(map(formats.p_value, terms["p_value"])),
+        )
         table["95% interval"] = [
             f"{formats.number(low)} to {formats.number(high)}"
             for low, high in zip(terms["ci_low"], terms["ci_high"], strict=True)
@@ -100,6 +103,9 @@ def term_sentences(summary: Summary, label: str) -> list[str]:
         column, unit = columns.owners[place], _round_step(columns.centre[place], columns.spread[place])
         if column.levels:
             cause = f"{name}, compared with {column.levels[0]},"
+        elif summary.predictor.schema[column.name].kind == "date":
+            unit = max(unit, 1)
+            cause = f"Each {counted(round(unit), 'day')} later in {name}"
         else:
             cause = f"Each {formats.number(unit)} more of {name}"
         ratio, low, high = (

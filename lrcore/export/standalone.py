@@ -86,7 +86,7 @@ def _inputs(row: dict[str, Any]) -> tuple[list[float], list[str]]:
 
 
 def _cell(row: dict[str, Any], column: dict[str, Any]) -> Any:
-    names = column["name"], column["source"]
+    names = column["source"], column["name"]
     by_key = {str(name).strip().lower(): cell for name, cell in row.items()}
     cells = [row[name] for name in names if name in row]
     cells += [by_key[name.lower()] for name in names if name.lower() in by_key]
@@ -132,19 +132,25 @@ def _number(text: str, column: dict[str, Any], typed: bool) -> float | None:
         text = re.sub(PATTERNS["bound"], "", text)
     if column["percent"] == "number":
         text = re.sub(PATTERNS["percent"], "", text)
+    point, comma = _readings(text)
+    if typed:
+        return point
+    if (column["either_mark"] or not column["decimal"]) and (point is None or comma is None):
+        return comma if point is None else point
+    if not column["decimal"] and abs(point or 0) > abs(comma or 0):  # 1,234, which the training data did not settle
+        return None
+    return comma if column["decimal"] == "," else point
+
+
+def _readings(text: str) -> tuple[float | None, float | None]:
+    """If the decimal mark is a point, and if it is a comma."""
     if re.match(PATTERNS["plain"], text, re.ASCII):
-        if column["decimal"] == "," and not typed and re.match(PATTERNS["one_group"], text):
-            text = text.replace(".", "")
-        return _finite(text)
+        could_group = "." not in text or re.match(PATTERNS["one_group"], text)
+        return _finite(text), _finite(text.replace(".", "")) if could_group else None
     text = unicodedata.normalize("NFKC", text)
     for pattern, replacement in PATTERNS["tidying"]:
         text = re.sub(pattern, replacement, text)
-    point, comma = _grouped(text, ".", ","), _grouped(text, ",", ".")
-    if point is None or comma is None:
-        return comma if point is None else point
-    if not column["decimal"] and abs(point) > abs(comma):  # 1,234, which the training data did not settle
-        return None
-    return comma if column["decimal"] == "," else point
+    return _grouped(text, ".", ","), _grouped(text, ",", ".")
 
 
 def _grouped(text: str, decimal: str, thousands: str) -> float | None:
@@ -164,7 +170,9 @@ def _date(text: str, column: dict[str, Any]) -> datetime.datetime | None:
     if not found:
         return None
     parts = {name: part for name, part in found.groupdict().items() if part}
-    if "first" in parts:
+    if "first" in parts and column["year_first"]:
+        parts |= {"year": parts["first"].zfill(2), "month": parts["second"], "day": parts["year"]}
+    elif "first" in parts:
         first, second, day_first = int(parts["first"]), int(parts["second"]), column["day_first"]
         if day_first is None:
             day_first = first > 12 or first == second or (parts["mark"] == "." and second <= 12)
@@ -179,7 +187,7 @@ def _date(text: str, column: dict[str, Any]) -> datetime.datetime | None:
     month = "%m" if str(parts["month"]).isdigit() else "%b"
     clock = f"{hour}:{parts.get('minute', 0)}:{parts.get('seconds', 0)}.{parts.get('fraction', 0)}"
     try:
-        written = f"{year} {parts['month']} {parts['day']} {clock}{parts.get('zone', '+0000')}"
+        written = f"{year:04} {parts['month']} {parts['day']} {clock}{parts.get('zone', '+0000')}"
         moment = datetime.datetime.strptime(written, f"%Y {month} %d %H:%M:%S.%f%z")
         return moment.astimezone(datetime.timezone(datetime.timedelta(0))).replace(tzinfo=None)
     except (ValueError, OverflowError):

@@ -42,21 +42,23 @@ SOLVED, INFEASIBLE = 0, 2  # statuses of SciPy's linprog
 # By how the columns do it, which classes are split off, and whether the separation is complete.
 _SENTENCES = {
     ("one", "all", True): "{columns} alone splits the classes without a mistake.",
-    ("one", "all", False): "{columns} alone splits the classes with no row on the wrong side.",
+    ("one", "all", False): "{columns} alone splits the classes in some of the rows, and gets none wrong.",
     ("one", "some", True): "{columns} alone splits class {classes} from the rest without a mistake.",
-    ("one", "some", False): "{columns} alone splits class {classes} from the rest with no row on the wrong side.",
+    ("one", "some", False): (
+        "{columns} alone splits class {classes} from the rest in some of the rows, and gets none wrong."
+    ),
     ("each", "all", True): "{columns} each split the classes without a mistake.",
-    ("each", "all", False): "{columns} each split the classes with no row on the wrong side.",
+    ("each", "all", False): "{columns} each split the classes in some of the rows, and get none wrong.",
     ("each", "some", True): "{columns} each split class {classes} from the rest without a mistake.",
-    ("each", "some", False): "{columns} each split class {classes} from the rest with no row on the wrong side.",
+    ("each", "some", False): (
+        "{columns} each split class {classes} from the rest in some of the rows, and get none wrong."
+    ),
     ("together", "all", True): "{columns} together split the classes without a mistake.",
-    ("together", "all", False): "{columns} together split the classes with no row on the wrong side.",
+    ("together", "all", False): "{columns} together split the classes in some of the rows, and get none wrong.",
     ("together", "some", True): "{columns} together split class {classes} from the rest without a mistake.",
-    (
-        "together",
-        "some",
-        False,
-    ): "{columns} together split class {classes} from the rest with no row on the wrong side.",
+    ("together", "some", False): (
+        "{columns} together split class {classes} from the rest in some of the rows, and get none wrong."
+    ),
 }
 
 

@@ -3,6 +3,8 @@
 A text's date never depends on the texts beside it. The patterns also serve the exported scoring function.
 """
 
+import datetime
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,7 +24,7 @@ SPELLINGS = (
 )
 SAMPLE = 50  # distinct texts that decide whether a column is worth reading as dates
 CENTURY = 100
-MONTHS = 12
+MONTHS, DAYS = 12, 31
 CLOCK_HOURS = 12
 
 
@@ -33,7 +35,7 @@ def looks_like_dates(texts: pa.Array) -> bool:
     return matches > len(sample) / 2
 
 
-def read_dates(texts: pa.Array, day_first: bool | None, latest_year: int) -> pd.Series:
+def read_dates(texts: pa.Array, day_first: bool | None, latest_year: int, year_first: bool = False) -> pd.Series:
     """NaT where a text is no date, or can be read in two ways while `day_first` is None."""
     pieces = [pd.Series(dtype="datetime64[us]")]
     for spelling in SPELLINGS:
@@ -41,11 +43,14 @@ def read_dates(texts: pa.Array, day_first: bool | None, latest_year: int) -> pd.
         if matching.empty:
             continue
         parts = _parts(matching, spelling + TIME)
-        if "first" in parts:
+        if "first" in parts and year_first:
+            parts = parts.assign(year=parts["first"].str.zfill(2), month=parts["second"], day=parts["year"])
+        elif "first" in parts:
             parts = _ordered(parts, day_first)
         if len(parts):
             pieces.append(_moments(parts, latest_year))
-    return pd.concat(pieces).reindex(range(len(texts)))
+    dates = pd.concat(pieces).reindex(range(len(texts)))
+    return dates.where(dates.dt.year.between(datetime.MINYEAR, datetime.MAXYEAR))
 
 
 def order_shown(texts: pa.Array) -> bool | None:
@@ -67,6 +72,19 @@ def two_way_date(texts: pa.Array) -> tuple[str, pd.Timestamp, pd.Timestamp] | No
     one, other = (read_dates(texts, day_first, 2099) for day_first in (True, False))
     differ = one.index[one.notna() & other.notna() & (one != other)]
     return (texts[differ[0]].as_py(), one[differ[0]], other[differ[0]]) if len(differ) else None
+
+
+def maybe_year_first(texts: pa.Array) -> tuple[str, pd.Timestamp] | None:
+    """A text such as 24-01-15 with its date, if the first numbers look more like years than the last ones do."""
+    matching = _matching(texts, IN_NUMBERS)
+    if matching.empty:
+        return None
+    parts = _parts(matching, IN_NUMBERS + TIME)
+    if (parts["first"].str.len() + parts["year"].str.len() != 4).any():
+        return None
+    dates = read_dates(pa.array(matching, pa.string()), None, 2068, year_first=True)
+    years_vary_less = parts["first"].nunique() < parts["year"].nunique() or parts["first"].astype(int).max() > DAYS
+    return (matching.iloc[0], dates[0]) if years_vary_less and dates.notna().all() else None
 
 
 def _matching(texts: pa.Array, spelling: str) -> pd.Series:
@@ -99,7 +117,7 @@ def _moments(parts: pd.DataFrame, latest_year: int) -> pd.Series:
     """
     year = parts["year"].astype(int)
     year = year.where(parts["year"].str.len() > 2, latest_year - (latest_year - year) % CENTURY)
-    texts = year.astype("str") + " " + parts["month"] + " " + parts["day"]
+    texts = year.astype("str").str.zfill(4) + " " + parts["month"] + " " + parts["day"]
     formats = pd.Series("%Y %m %d" if parts["month"].iloc[0].isdigit() else "%Y %b %d", parts.index)
     if parts["hour"].notna().any():
         times, time_formats = _times(parts)

@@ -89,7 +89,7 @@ def read_grid(
         if not encoding.lower().startswith("utf"):
             notes.append(EncodingAssumed(encoding))
         text = Text(data, encoding)
-        dialect = settle_dialect(text, separator or detect_separator(text.start), quotes, notes)
+        dialect = settle_dialect(text, separator or _separator(text.start, expected), quotes, notes)
         reading.update(encoding=encoding, separator=dialect.separator)
         if quotes is not None or not dialect.quotes:
             reading["quotes"] = dialect.quotes
@@ -103,6 +103,14 @@ def read_grid(
         reading["keep"] = sorted(ledger.keep)
     cells = _frame(_used_columns(layout, columns, expected, notes))
     return Grid(cells, layout.lines, layout.header_line, ledger.lines, tuple(notes), reading, sheets)
+
+
+def _separator(start: str, expected: Expected) -> str:
+    """Under a header that is the one name that a model needs, a comma is part of a number."""
+    first_line = plain(start.lstrip().partition("\n")[0]).strip('"')
+    if len(expected) == 1 and any(first_line == plain(name) for names in expected for name in names):
+        return "\t"
+    return detect_separator(start)
 
 
 def _used_columns(

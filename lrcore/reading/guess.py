@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lrcore.grammar import listed
-from lrcore.reading.dates import order_shown, two_way_date
+from lrcore.reading.dates import maybe_year_first, order_shown, two_way_date
 from lrcore.reading.distinct import Distinct
 from lrcore.reading.kinds import TRUTHS, bounds_in, kind_of, truths_among_numbers
 from lrcore.reading.numbers import BOUND, CURRENCY, PERCENT
@@ -24,7 +24,7 @@ Correction = Mapping[str, Any]  # values for some of a Field's attributes
 YEARS_AHEAD = 10  # a two-digit year may lie so far in the future, unless it is a birth's
 FAR_LARGER = 10
 _BIRTH = re.compile(r"(?i)birth|born|\bdob\b|geburt|naissance|出生|生日")
-_SHORT_CODE = r"^[A-Z]{2,5}$"
+_CODES_LIKE = {"NA": r"^[A-Z]{2,5}$", "Na": r"^[A-Z][a-z]?$"}  # North America, and sodium
 _NOT_CODES = frozenset({"yes", "no", "true", "false", "male", "pos", "neg", "low", "high", "pass", "fail"})
 _CURRENCY_NAMES = {"US$": "$", "USD": "$", "EUR": "€", "GBP": "£", "CNY": "¥", "RMB": "¥", "元": "¥"}
 MOST_LEVELS = 250  # in a column with more, no question about its words is worth asking
@@ -92,6 +92,15 @@ class Guesser:
             self._check_currencies(field, cells)
         if correction.get("bounds"):
             cells = cells.without(BOUND)
+        if cells.readings.shows_both():
+            field = replace(field, either_mark=True)
+            if "decimal" not in correction and len(two_way := np.flatnonzero(cells.readings.ambiguous())):
+                text, (point, comma) = cells.texts[two_way[0]].as_py(), cells.readings
+                answers = {
+                    _meaning(text, point[two_way[0]]): {"decimal": "."},
+                    _meaning(text, comma[two_way[0]]): {"decimal": ","},
+                }
+                self._ask(field, f"both decimal marks are used, so {text} can be read in two ways.", answers)
         return replace(field, decimal=correction.get("decimal") or self._mark(field, cells))  # type: ignore[arg-type]
 
     def _mark(self, field: Field, cells: Distinct) -> str:
@@ -119,7 +128,7 @@ class Guesser:
         marked = cells.matching(PERCENT)
         if not marked.any():
             return
-        values = cells.readings.values(".")
+        values = cells.readings.either()
         bare = ~marked & (abs(values) > 1)  # 0.5 beside 45% is a fraction
         if bare.any():
             (percentage,), (number,) = cells.examples(marked, 1), cells.examples(bare, 1)
@@ -142,10 +151,18 @@ class Guesser:
             self._ask(field, f"{one} and {other} are in different currencies.", answers)
 
     def _date(self, field: Field, cells: Distinct, correction: Correction) -> Field:
+        if "year_first" not in correction and (found := maybe_year_first(cells.lower)):
+            text, date = found
+            answers: dict[str, Correction] = {
+                f"{text} is in {date.year}": {"year_first": True},
+                "The year comes last": {"year_first": False},
+            }
+            self._ask(field, f"{text} may begin with its year.", answers)
         day_first = self._orders[field.source]
         if day_first is None:
             day_first = self._day_first
-        if day_first is None and "day_first" not in correction and (example := two_way_date(cells.lower)):
+        settled = day_first is not None or "day_first" in correction or correction.get("year_first")
+        if not settled and (example := two_way_date(cells.lower)):
             text, as_day_first, as_month_first = example
             choices = (
                 Choice(f"{text} is {as_day_first.day} {as_day_first:%B}", {"day_first": True}),
@@ -167,21 +184,23 @@ class Guesser:
                 "They are the same": {"match_case": False},
             }
             self._ask(field, f"{listed(doubtful)} differ only in their capitals.", answers)
-        if few and not {"missing", "not_missing"} & correction.keys() and self._na_may_be_a_code(cells):
+        if few and not {"missing", "not_missing"} & correction.keys() and (na := self._na_as_a_code(cells)):
             others = listed(cells.examples(~cells.among(MISSING), 3))
-            answers = {"NA is a value": {"not_missing": ["NA"]}, "NA is missing": {"missing": ["NA"]}}
-            self._ask(field, f"NA stands among codes such as {others}.", answers)
+            answers = {f"{na} is a value": {"not_missing": [na]}, f"{na} is missing": {"missing": [na]}}
+            self._ask(field, f"{na} stands among codes such as {others}.", answers)
         decimal: Any = self._decimal or "."  # for the owner who makes it a number after all
         return replace(field, decimal=decimal, merge={} if correction.get("match_case") else merge)
 
-    def _na_may_be_a_code(self, cells: Distinct) -> bool:
-        """As for North America or Namibia. A file with NA among its numbers has shown what it means by it."""
+    def _na_as_a_code(self, cells: Distinct) -> str:
+        """Its spelling, if it may be one. A file with NA among its numbers has shown what it means by it."""
         words = ~cells.among(MISSING)
-        if not cells.matching("^NA$").any() or cells.among(_NOT_CODES).any() or not words.any():
-            return False
-        if any(numbers.among(["na"]).any() for numbers in self._texts_of("number").values()):
-            return False
-        return bool(cells.matching(_SHORT_CODE)[words].all())
+        if not cells.among(["na"]).any() or cells.among(_NOT_CODES).any() or not words.any():
+            return ""
+        for na, like in _CODES_LIKE.items():
+            among_numbers = any(numbers.matching(f"^{na}$").any() for numbers in self._texts_of("number").values())
+            if cells.matching(f"^{na}$").any() and cells.matching(like)[words].all() and not among_numbers:
+                return na
+        return ""
 
 
 def _agreed(votes: set[Any]) -> Any:
@@ -190,7 +209,7 @@ def _agreed(votes: set[Any]) -> Any:
 
 def _meaning(text: str, value: float) -> str:
     """To say that 3.262 is 3.262 would show nothing."""
-    if f"{value:.12g}" in text:
+    if f"{value:.12g}" == text:
         return f"{text} is about {value:.0f}"
     return f"{text} is {value:.12g}"
 

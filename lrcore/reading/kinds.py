@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lrcore.reading.dates import looks_like_dates, order_shown, read_dates
+from lrcore.reading.dates import looks_like_dates, maybe_year_first, order_shown, read_dates
 from lrcore.reading.distinct import Distinct
 from lrcore.reading.numbers import BOUND, read_numbers
 from lrcore.reading.schema import MISSING, MISSING_QUANTITY, Kind
@@ -26,7 +26,7 @@ def kind_of(distinct: Distinct) -> Kind:
         return "number"
     texts = distinct.lower.filter(filled)
     if looks_like_dates(texts):
-        dates = read_dates(distinct.lower, bool(order_shown(texts)), latest_year=2099)
+        dates = read_dates(distinct.lower, bool(order_shown(texts)), 2099, bool(maybe_year_first(texts)))
         if _few_strays(distinct, filled, dates.notna().to_numpy()):
             return "date"
     return "text"
@@ -34,10 +34,10 @@ def kind_of(distinct: Distinct) -> Kind:
 
 def _holds_numbers(distinct: Distinct, filled: np.ndarray) -> bool:
     if len(distinct.texts) > SAMPLE:
-        sample = read_numbers(distinct.texts[:SAMPLE]).values(".")
+        sample = read_numbers(distinct.texts[:SAMPLE]).either()
         if np.isnan(sample).mean() > HOPELESS_SHARE:
             return False
-    values = distinct.readings.values(".")
+    values = distinct.readings.either()
     good = ~np.isnan(values)
     if (distinct.matching(_CODE) & ~distinct.typed).any() and not (values % 1 > 0).any():
         return False
@@ -52,7 +52,7 @@ def _holds_numbers(distinct: Distinct, filled: np.ndarray) -> bool:
 
 def truths_among_numbers(distinct: Distinct) -> bool:
     """Does it mix 0 and 1 with words such as TRUE and FALSE?"""
-    values = distinct.readings.values(".")
+    values = distinct.readings.either()
     values = values[~np.isnan(values)]
     return bool(len(values) and np.isin(values, [0, 1]).all() and distinct.among(TRUTHS).any())
 
@@ -61,7 +61,7 @@ def bounds_in(distinct: Distinct) -> np.ndarray:
     """Which texts are such as <0.1 and 90+."""
     marked = distinct.matching(BOUND)
     if marked.any():
-        marked &= ~np.isnan(distinct.without(BOUND).readings.values("."))
+        marked &= ~np.isnan(distinct.without(BOUND).readings.either())
     return marked
 
 

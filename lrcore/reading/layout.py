@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from lrcore import limits
@@ -39,6 +40,7 @@ from lrcore.reading.layout_notes import (
 from lrcore.reading.ledger import REMARK, REPEATED_HEADER, SECOND_HEADER, SUMMARY, TITLE, Ledger
 from lrcore.reading.looks import Row, filled, is_value
 from lrcore.reading.notes import Note
+from lrcore.reading.subtotals import find_subtotals
 from lrcore.reading.summaries import is_labelled_total
 
 PIECE_CELLS, LEAST_PIECE_ROWS = 20_000, 300  # packed at a time
@@ -90,8 +92,25 @@ def find_layout(
     _add_tail(tail, columns, ledger, notes, ends_mid_line)
     if not columns.lines:
         raise DataError("The file has a header but no rows of data.")
+    layout = Layout(names, header_row[0] if header_row else None, columns.arrays(), columns.lines)
+    layout = _without_subtotals(layout, ledger, notes)
     notes += _ledger_notes(ledger) + columns.notes()
-    return Layout(names, header_row[0] if header_row else None, columns.arrays(), columns.lines)
+    return layout
+
+
+def _without_subtotals(layout: Layout, ledger: Ledger, notes: list[Note]) -> Layout:
+    places = [] if ledger.keeps_all else find_subtotals(layout.columns)
+    if not places:
+        return layout
+    stays = np.ones(len(layout.lines), bool)
+    for place in places:
+        line = layout.lines[place]
+        cells = [column[place].as_py() for column in layout.columns]
+        stays[place] = bool(ledger.set_aside([(line, line, cells)], SUMMARY))
+        if TotalKept(line) in notes:
+            notes.remove(TotalKept(line))
+    lines = np.asarray(layout.lines)[stays].tolist()
+    return layout._replace(columns=[column.filter(stays) for column in layout.columns], lines=lines)
 
 
 def unique_names(header: Sequence[str], notes: list[Note]) -> list[str]:
@@ -137,7 +156,7 @@ def _head(rows: Iterator[Row]) -> list[Row]:
         _narrow(row[2])
         head.append(row)
     if not head:
-        raise DataError("The file is empty.")
+        raise DataError("The file, or this sheet of it, is empty.")
     return head
 
 

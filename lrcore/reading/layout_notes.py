@@ -36,7 +36,7 @@ class RemarksSkipped(Note):
     lines: int
 
     def sentence(self) -> str:
-        return f"Skipped {counted(self.lines, 'line')} of totals or remarks below the table."
+        return f"Skipped {counted(self.lines, 'line')} of totals or remarks."
 
 
 @dataclass(frozen=True)

@@ -52,11 +52,11 @@ def as_levels(column: pd.Series) -> Levels:
 def as_numbers(column: pd.Series) -> Floats:
     """NaN where a cell is missing or no finite number. A date counts the days since 1970."""
     if column.dtype.kind == "M":
-        column = (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)
+        column = (column - pd.Timestamp(0, unit="s", tz=column.dt.tz)) / np.timedelta64(1, "D")
     elif column.dtype.kind not in "iufb":
         levels = as_levels(column)
         readings = read_numbers(pa.array(levels.labels, pa.string()))
-        return np.append(readings.values(readings.evidence() or "."), np.nan)[levels.codes]
+        return np.append(readings.either(readings.evidence() or "."), np.nan)[levels.codes]
     if column.dtype == np.int64:
         return column.to_numpy()  # exact as it is, and a copy of every column would double a large table
     values = np.asarray(column.array, dtype=np.float64)

@@ -28,6 +28,23 @@ class DecimalCommas(Note):
 
 
 @dataclass(frozen=True)
+class BothMarks(Note):
+    column: str
+
+    def sentence(self) -> str:
+        return f"{self.column}: both points and commas were read as decimal marks."
+
+
+@dataclass(frozen=True)
+class Brackets(Note):
+    column: str
+    example: str
+
+    def sentence(self) -> str:
+        return f"{self.column}: a number in brackets, such as {self.example}, was read as negative."
+
+
+@dataclass(frozen=True)
 class Percentages(Note):
     column: str
 

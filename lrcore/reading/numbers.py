@@ -17,7 +17,13 @@ ONE_GROUP = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"  # the only plain number whose point c
 CURRENCY = "R\\$|US\\$|[$¢£¤¥֏฿\u20a0-\u20bf元]|USD|EUR|GBP|CHF|CNY|RMB"
 # T stands for the thousands separator and D for the decimal mark. The third form is the Indian 12,34,567.
 GROUPED = r"^[-+]?((\d+|[1-9]\d{0,2}([T ']\d{3})+|[1-9]\d?(T\d\d)+T\d{3})(D\d*)?|D\d+)([eE][-+]?\d+| ?%)?$"
-TIDYING = (("’", "'"), ("−", "-"), (rf"\s*({CURRENCY})\s*", ""), (r"^\((.*)\)$", r"-\1"))  # accountants write -3 as (3)
+TIDYING = (
+    ("’", "'"),
+    ("−", "-"),
+    (rf"^({CURRENCY}) *-$|^- *({CURRENCY})$", "0"),  # accountants write 0 as $ -,
+    (rf"\s*({CURRENCY})\s*", ""),
+    (r"^\((.*)\)$", r"-\1"),  # and -3 as (3)
+)
 BOUND = r"^[<>≤≥]=? *| *\+$"  # <0.1 and 90+
 PERCENT = r" ?%$"
 LONGEST = 400  # characters
@@ -41,13 +47,18 @@ class Readings(NamedTuple):
     def ambiguous(self) -> np.ndarray:
         return abs(self.point - self.comma) > 0
 
-    def values(self, decimal: str) -> Floats:
+    def either(self, decimal: str = ".") -> Floats:
         """A text that can be read in only one way is read in that way. With no mark known, 1,234 is not read."""
         first, second = (self.comma, self.point) if decimal == "," else (self.point, self.comma)
         values = np.where(np.isnan(first), second, first)
         if not decimal:
             values[abs(self.point) > abs(self.comma)] = np.nan
         return values
+
+    def shows_both(self) -> bool:
+        """Do some texts need a point, and others a comma?"""
+        no_point, no_comma = np.isnan(self.point), np.isnan(self.comma)
+        return bool((no_point & ~no_comma).any() and (no_comma & ~no_point).any())
 
 
 def read_numbers(texts: pa.Array) -> Readings:

@@ -25,6 +25,7 @@ class _Correction(msgspec.Struct, forbid_unknown_fields=True):
     percent: Literal["fraction", "number"] = "fraction"
     bounds: bool = False
     day_first: bool = False
+    year_first: bool = False
     latest_year: Annotated[int, msgspec.Meta(ge=1800, le=2200)] = 2000
     missing: tuple[str | float, ...] = ()
     not_missing: tuple[str, ...] = ()
@@ -67,8 +68,8 @@ def table_of(grid: Grid, decimal: str | None, day_first: bool | None, columns: M
     schema = {field.name: field for field in map(guesser.field, cells)}
     if guesser.questions:
         raise AmbiguityError(guesser.questions)
-    if len(schema) < len(cells):
-        raise DataError("Two columns cannot have the same name.")
+    if len(schema) < len(cells) or any(name in cells for name, field in schema.items() if name != field.source):
+        raise DataError("A column cannot be given the same name that another has, or had in the file.")
 
     values, notes = {}, list(grid.notes)
     for name, field in schema.items():

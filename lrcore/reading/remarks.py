@@ -10,6 +10,8 @@ from lrcore.reading.distinct import Distinct, spelled
 from lrcore.reading.guess import Cells
 from lrcore.reading.levels import as_numbers
 from lrcore.reading.notes import (
+    BothMarks,
+    Brackets,
     Cell,
     DecimalCommas,
     LikelyMissingCode,
@@ -37,8 +39,8 @@ def remarks(field: Field, cells: Cells, read: Read, lines: Sequence[int]) -> Ite
 
 
 def _on_texts(field: Field, cells: Distinct, read: Read, lines: Sequence[int]) -> Iterator[Note]:
-    unusual = field.missing_codes - MISSING | SHEET_ERRORS & field.missing_codes
-    if words := cells.examples(cells.among(unusual)):
+    usual = {""} if field.kind == "text" else MISSING - SHEET_ERRORS  # among words, any code might have been one
+    if words := cells.examples(cells.among(field.missing_codes - usual)):
         yield MissingWords(field.name, tuple(words))
     if len(rows := np.flatnonzero(read.unreadable)):
         named = [
@@ -49,8 +51,12 @@ def _on_texts(field: Field, cells: Distinct, read: Read, lines: Sequence[int]) -
     if meanings := list(dict.fromkeys(field.merge.values())):
         yield SpellingsMerged(field.name, tuple(meanings[:NAMED]), len(meanings))
     if field.kind == "number":
-        if field.decimal == "," and cells.matching(",").any():
+        if field.either_mark:
+            yield BothMarks(field.name)
+        elif field.decimal == "," and cells.matching(",").any():
             yield DecimalCommas(field.name)
+        if bracketed := cells.examples(cells.matching(r"^\(.*\d.*\)$"), 1):
+            yield Brackets(field.name, bracketed[0][:QUOTED_LENGTH])
         if field.percent == "fraction" and cells.matching(PERCENT).any():
             yield Percentages(field.name)
 

@@ -38,9 +38,11 @@ class Field:
     source: str  # its name in the file
     kind: Kind
     decimal: Literal[".", ",", ""] = ""  # "" if the table did not show it
+    either_mark: bool = False  # the other mark is taken too, in a number that can be read in no other way
     percent: Literal["fraction", "number"] = "fraction"  # 45% is 0.45, or 45
     bounds: bool = False  # <0.1 is 0.1, and 90+ is 90
     day_first: bool | None = None  # None if the table did not show it
+    year_first: bool = False  # 24-01-15 is in 2024
     latest_year: int = 2068  # that two digits can mean
     missing: tuple[str, ...] = ()  # beyond the usual codes
     not_missing: tuple[str, ...] = ()  # usual codes that are values here
@@ -112,13 +114,17 @@ class Field:
             distinct = distinct.without(BOUND)
         if self.percent == "number":
             distinct = distinct.without(PERCENT)
-        numbers = distinct.readings.values(self.decimal)
+        point, comma = readings = distinct.readings
+        if self.either_mark or not self.decimal:
+            numbers = readings.either(self.decimal)
+        else:
+            numbers = np.array(comma if self.decimal == "," else point)
         if self.kind == "quantity":
             return np.where(np.isnan(numbers), as_numbers(self._dates(distinct)), numbers)
         return numbers
 
     def _dates(self, distinct: Distinct) -> pd.Series:
-        return read_dates(distinct.lower, self.day_first, self.latest_year)
+        return read_dates(distinct.lower, self.day_first, self.latest_year, self.year_first)
 
 
 Schema = dict[str, Field]  # by each field's name

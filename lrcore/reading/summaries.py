@@ -110,7 +110,7 @@ class Summaries:
             numbers = self._column(column, mark)
             above = numbers[: len(self._packed[column]) + end_of_data]
             above = above[np.isfinite(above)]
-            number = float(_read(pa.chunked_array([[cell]]), mark)[0])
+            number = float(read_roughly(pa.chunked_array([[cell]]), mark)[0])
             decimals = sum(map(str.isdigit, cell.partition(mark)[2]))
             if len(above) > 1 and np.isfinite(number):
                 yield _Claim(number, 0.5 * 10.0**-decimals, above)
@@ -118,12 +118,12 @@ class Summaries:
     def _column(self, column: int, mark: str) -> np.ndarray:
         if (column, mark) not in self._numbers:
             last = pa.array(["".join(cells[column : column + 1]) for cells in self._tail], pa.string())
-            self._numbers[column, mark] = _read(pa.chunked_array([*self._packed[column].chunks, last]), mark)
+            self._numbers[column, mark] = read_roughly(pa.chunked_array([*self._packed[column].chunks, last]), mark)
         return self._numbers[column, mark]
 
 
-def _read(cells: pa.ChunkedArray, mark: str) -> np.ndarray:
-    """Roughly, and only for this check; NaN where a cell is no number."""
+def read_roughly(cells: pa.ChunkedArray, mark: str) -> np.ndarray:
+    """Roughly, and only for checking sums; NaN where a cell is no number."""
     thousands = "," if mark == "." else "."
     bare = pc.replace_substring_regex(cells, rf"[{thousands}\s\p{{Zs}}\p{{Sc}}'’%+)]", "")
     bare = pc.replace_substring_regex(pc.replace_substring(bare, mark, "."), r"^[(−]", "-")

@@ -65,7 +65,7 @@ class Table:
         frame, schema = self.frame, self.schema
         for name in names:
             if name in schema and schema[name].kind == "text":
-                schema = schema | {name: replace(schema[name], kind="number")}
+                schema = schema | {name: replace(schema[name], kind="number", either_mark=True)}
                 frame = frame.assign(**{name: schema[name].read(frame[name]).values.to_numpy()})
         return frame, schema
 

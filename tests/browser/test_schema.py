@@ -52,6 +52,10 @@ def test_answers_and_corrections_are_applied_and_a_link_repeats_them(open_page, 
     page.get_by_label("Name", exact=True).fill("city")
     page.keyboard.press("Enter")
     page.wait_for_url(re.compile("name"))
+    settle(page)
+    choose(page, "AA and aa are", "Different")
+    page.wait_for_url(re.compile("match_case"))
+    assert screen.displayed(page)["Column"] == "city"
     visit(page, "Evaluate")
     page.get_by_role("radio", name="Coefficients").click()
     sentence = page.get_by_text("city=London, compared with Leeds")

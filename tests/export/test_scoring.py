@@ -150,3 +150,16 @@ def test_a_model_of_format_2_still_opens():
     scored = model.predict("Einkommen;seit;Stadt\n9.500;01/12/24;ulm.\n9999;01/12/24;Köln\n".encode())
     assert scored["p(yes)"][0] == pytest.approx(1 / (1 + np.exp(-(-0.5 + 2 * 0.5 + 0.58 - 1))))
     assert scored.flag.tolist() == ["", "income is missing"]
+
+
+def test_a_file_of_one_column_keeps_its_decimal_commas_and_the_other_mark_is_flagged():
+    table = read_table(file([[f"{i},5", i % 3 > 0] for i in range(30)], ["kg", "y"]))
+    scored = run(Experiment(), table).predictor().predict(b"kg\n2,5\n30,5\n7\n2.5\n")
+    assert scored.kg.tolist() == ["2,5", "30,5", "7", "2.5"]
+    assert scored.flag.tolist() == ["", "", "", "kg has the unreadable value 2.5"]
+
+
+def test_a_renamed_column_is_found_by_its_name_in_the_file_first():
+    _, model, score, _ = trained()
+    row = dict(zip([*NAMES, "city"], ["1", "01", "870", "25/01/2024", "45%", "Ulm", "Paris"], strict=True))
+    assert model.predict(pd.DataFrame([row])).flag[0] == score(row)["flag"] == ""

@@ -59,7 +59,7 @@ def test_cells_are_as_they_came():
         (SITES + "Rye,33,1\n", 6),
         (SITES + "Rye,,\n", 6),
         (SITES + "\nRye,8,0\n", 6),
-        (SITES + "Total,165,3\nRye,8,0\n", 7),
+        (SITES + "Total,160,1\nRye,8,0\n", 7),
         ("5,,\n1,2,0\n3,4,1\n5,6,0\n", 4),
         ("text,y\nNote: one,1\nfine,0\ngood,1\nNote: two,0\n", 4),
     ],
@@ -76,7 +76,7 @@ def test_cells_are_as_they_came():
         "a mean by chance",
         "only a name",
         "after an empty line",
-        "a total in the middle",
+        "a total in the middle that does not add up",
         "a thin first row",
         "cells like remarks",
     ],
@@ -107,7 +107,7 @@ def test_footers_are_listed_and_can_be_kept(footer, expected):
     grid = read(SITES + footer)
     assert len(grid.cells) == 5
     assert reasons(grid) == dict(enumerate(expected, 7))
-    assert "below the table" in grid.notes[-1].sentence()
+    assert "totals or remarks" in grid.notes[-1].sentence()
     keep = [entry.line for entry in grid.set_aside if entry.can_keep]
     kept = read(SITES + footer, keep=keep)
     assert list(kept.lines) == [*grid.lines, *keep]

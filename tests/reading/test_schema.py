@@ -48,6 +48,13 @@ N = None
         (column(["1,250", "2,500"], ";"), "1,250", [[1250, 2500], [1.25, 2.5]]),
         (column(["NA", "EU", "APAC", "EU"]), "NA", [["NA", "EU", "APAC", "EU"], [N, "EU", "APAC", "EU"]]),
         (column(["AA", "Aa", "aa", "AA"]), "AA, Aa and aa", [["AA", "Aa", "aa", "AA"], ["AA"] * 4]),
+        (column(["Na", "K", "Cl", "Mg"]), "Na", [["Na", "K", "Cl", "Mg"], [N, "K", "Cl", "Mg"]]),
+        (column([1.5, "2,5", 3.5, "1,250"], ";"), "1,250", [[1.5, 2.5, 3.5, 1250], [1.5, 2.5, 3.5, 1.25]]),
+        (
+            column(["24-01-15", "24-02-20"]),
+            "24-01-15",
+            [list(pd.to_datetime(days)) for days in (["2024-01-15", "2024-02-20"], ["2015-01-24", "2020-02-24"])],
+        ),
         (column(["45%", 50, 60, 70]), "45%", [[45, 50, 60, 70], [0.45, 50, 60, 70]]),
         (column(["$45", "€50", "$3", "$4"]), "€50", [[45, 50, 3, 4], ["$45", "€50", "$3", "$4"]]),
         (column(["<0.1"] * 12 + MEASURES), "<0.1", [[0.1] * 4, [N] * 4, ["<0.1"] * 4]),
@@ -77,12 +84,12 @@ def test_what_the_file_does_not_settle_is_asked_and_each_answer_gives_its_readin
         (column([1, 2, "1.125", "3.375"]), [1, 2, 1.125, 3.375]),
         (column(['"1,250"', '"2,500"']), [1250, 2500]),
         (column(["45%", 0.5, 0]), [0.45, 0.5, 0]),
-        (column(["$45", "US$ 50", 7]), [45, 50, 7]),
+        (column(["$45", "US$ 50", 7, "$ -"]), [45, 50, 7, 0]),
         (column(["Yes", "yes", "YES", "No", "no", "Yes"]), ["Yes", "Yes", "Yes", "No", "No", "Yes"]),
         (column(["M", "F", "m", "M"]), ["M", "F", "M", "M"]),
         (column([0, 1, "TRUE", "FALSE"]), [0, 1, 1, 0]),
         (column(["01.02.2024", "03.04.2024"]), list(pd.to_datetime(["2024-02-01", "2024-04-03"]))),
-        (column(["03/15/55", "03/16/05"], name="x"), list(pd.to_datetime(["1955-03-15", "2005-03-16"]))),
+        (column(["03/15/55", "03/16/05"]), list(pd.to_datetime(["1955-03-15", "2005-03-16"]))),
     ],
     ids=lambda value: "",
 )
@@ -168,6 +175,7 @@ def test_every_part_of_a_field_can_be_corrected():
         ({"x": {"kind": "colour"}}, "colour"),
         ({"x": {"units": "kg"}}, "units"),
         ({"x": {"name": "y"}}, "same name"),
+        ({"x": {"name": "y"}, "y": {"name": "old y"}}, "same name"),
     ],
 )
 def test_a_correction_that_cannot_be_used_is_named(columns, cause):
@@ -215,3 +223,25 @@ def test_the_harder_real_files(real_data):
     assert summarize(cancer.frame, cancer.target).terms.coef["intercept"] == pytest.approx(-10.1039, abs=1e-4)
     mushrooms = read_table(real_data / "harder/agaricus-lepiota.data")
     assert mushrooms.target == "edibility" and run(Experiment(), mushrooms).test_accuracy > 0.99
+
+
+@pytest.mark.parametrize("as_workbook", [False, True])
+def test_subtotals_are_set_aside_and_can_be_put_back(as_workbook):
+    groups = {side: [[side, 10 * i + len(side), i % 2] for i in range(15)] for side in ("North", "South-west")}
+    rows = [["side", "x", "y"]]
+    for side, group in groups.items():
+        rows += [*group, [f"{side} Total", sum(row[1] for row in group), 7]]
+    rows.append(["Grand Total", rows[16][1] + rows[32][1], 14])
+    data = book(*rows) if as_workbook else "".join(f"{a},{b},{c}\n" for a, b, c in rows).encode()
+    table = read_table(data)
+    assert (len(table.frame), [line.line for line in table.set_aside]) == (30, [17, 33, 34])
+    assert table.notes == ("Skipped 3 lines of totals or remarks.",)
+    assert len(read_table(data, keep=[17]).frame) == 31
+
+
+def test_dates_at_the_ends_of_the_calendar_can_be_features():
+    table = read(
+        column(["0001-01-01", "9999-12-31", "2024-01-01", "9999-12-31 23:59-05:00", "2020-01-01"] * 4),
+        columns={"x": {"kind": "date"}},
+    )
+    assert run(Experiment(features=["x"]), table).dataset.dropped == 4

@@ -10,6 +10,7 @@ from lrcore.model import Floats
 _SHARE = {"range": [-0.03, 1.03], "dtick": 0.25, "hoverformat": ".3f"}
 _DIAGONAL = line([0, 1], [0, 1], "", GREY, "dot", 1.5, hoverinfo="skip")
 MOST_BARS = 25
+MILLISECONDS_A_DAY = 86_400_000
 MOST_RATIOS = 40
 MOST_IN_LEGEND = 10
 
@@ -117,13 +118,16 @@ def forest_chart(terms: pd.DataFrame) -> Figure:
     else:
         title = "Odds ratios"
     x, y = (
-        axis("odds ratio for one unit more", type="log", tickformat=".3~g", nticks=5),
+        axis("odds ratio for one unit more", type="log", tickformat=".6~g", nticks=5),
         names_axis(list(shown.index), 24, range=[len(shown) - 0.5, -0.5]),
     )
     return figure(title, traces, x, y, max(220, 90 + 24 * len(shown)))
 
 
-def probability_chart(feature: str, values: Floats | list[str], p: Floats, classes: tuple[str, ...]) -> Figure:
+def probability_chart(
+    feature: str, values: Floats | list[str], p: Floats, classes: tuple[str, ...], dates: bool = False
+) -> Figure:
+    """With `dates`, the values count the days since 1970."""
     drawn = [1] if len(classes) == 2 else range(len(classes))
     if isinstance(values, list):
         traces, x = (
@@ -131,7 +135,10 @@ def probability_chart(feature: str, values: Floats | list[str], p: Floats, class
             names_axis(values, 16, title=feature),
         )
     else:
-        traces, x = [line(values, p[:, k], classes[k], colour(k), width=3) for k in drawn], axis(feature)
+        along, x = values, axis(feature)
+        if dates:
+            along, x = values * MILLISECONDS_A_DAY, axis(feature, type="date")
+        traces = [line(along, p[:, k], classes[k], colour(k), width=3) for k in drawn]
     return figure("Predicted probability", traces, x, axis("probability", **_SHARE), 280)
 
 

@@ -27,9 +27,10 @@ EXAMPLES = 6
 _SWITCHES: dict[str, tuple[str, dict[Any, str]]] = {
     "kind": ("Kind", {"number": "Number", "date": "Date", "text": "Text"}),
     "decimal": ("Decimal mark", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}),
-    "percent": ("45% is", {"fraction": "0.45", "number": "45"}),
-    "bounds": ("<5 and 90+ are", {True: "5 and 90", False: "Missing"}),
-    "day_first": ("01/02/2024 is", {True: "1 February", False: "2 January"}),
+    "percent": ("A percentage of 45 is", {"fraction": "0.45", "number": "45"}),
+    "bounds": ("A bound such as 90+ is", {True: "90", False: "Missing"}),
+    "day_first": ("Date order", {True: "Day, month", False: "Month, day"}),
+    "year_first": ("The year comes", {False: "Last", True: "First"}),
     "match_case": ("AA and aa are", {False: "The same", True: "Different"}),
 }
 
@@ -91,7 +92,10 @@ def _switches(field: Field, cells: Distinct) -> list[str]:
         "decimal": field.kind == "number" and (cells.matching("[.,]") & ~cells.typed).any(),
         "percent": field.kind == "number" and cells.matching(PERCENT).any(),
         "bounds": field.kind == "number" and cells.matching(BOUND).any(),
-        "day_first": field.kind == "date" and cells.matching(r"^\d{1,2}[-/.] ?\d{1,2}[-/.]").any(),
+        "year_first": field.kind == "date" and cells.matching(r"^\d\d[-/.]\d\d?[-/.]\d\d($|\D)").any(),
+        "day_first": field.kind == "date"
+        and not field.year_first
+        and cells.matching(r"^\d{1,2}[-/.] ?\d{1,2}[-/.]").any(),
         "match_case": field.kind == "text",
     }
     return [option for option, applies in wanted.items() if applies]
@@ -101,7 +105,7 @@ def _switch(field: Field, option: str, correct: Callable[..., None]) -> None:
     label, titles = _SWITCHES[option]
     value = getattr(field, option)
     controls.select(
-        literal(label),
+        label,
         f"column-{option}",
         list(titles),
         value if value in titles else None,

@@ -22,7 +22,7 @@ _LABELS = {
     "header": ("First row", {"true": "Column names", "false": "Data"}),
     "separator": ("Separator", {name: name.capitalize() for name in OPTIONS["separator"]}),
     "quotes": ("Quotes", {"true": "Enclose a cell", "false": "Are part of the text"}),
-    "decimal": ("1,234 means", {"point": "1234", "comma": "1.234"}),
+    "decimal": ("Decimal mark", {"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}),
     "day_first": ("01/02/2024 means", {"true": "1 February", "false": "January 2"}),
     "encoding": ("Encoding", {}),
 }
@@ -79,6 +79,8 @@ def _explain_refusal(upload: Upload, error: DataError, target: str) -> None:
             return
     else:
         st.error(literal(f"{upload.name}: {error} Your previous data and settings stay."))
+    if _is_a_correction():
+        return
     with controls.row("refused"):
         if upload.table and upload.table.frame.shape[1] > 1:
             controls.select(

@@ -34,6 +34,7 @@ _COLUMN_OPTIONS: dict[str, dict[str, Any]] = {
     "percent": {way: way for way in ("fraction", "number")},
     "bounds": _TRUTH,
     "day_first": _TRUTH,
+    "year_first": _TRUTH,
     "match_case": _TRUTH,
 }
 _LISTS = ("missing", "not_missing")

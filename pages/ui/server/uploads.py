@@ -31,6 +31,7 @@ class Upload:
     data: bytes
     reading: Reading = field(default_factory=Reading)
     words: dict[str, str] = field(default_factory=dict)  # the texts behind the digests in `reading`
+    sheets: tuple[str, ...] = ()  # kept from an earlier reading, in case this one fails
     grid: Grid | None = None
     table: Table | None = None
     cache: Cache = field(default_factory=lambda: Cache(24 * 2**20))
@@ -54,7 +55,7 @@ class Upload:
         return hashlib.sha256(self.data).digest(), table.reading.get("sheet"), *table.cells.columns
 
     def read_as(self, reading: Reading) -> "Upload":
-        return Upload(self.name, self.data, reading, self.words)
+        return Upload(self.name, self.data, reading, self.words, self.sheets)
 
     def answered(self, options: Mapping[str, Any]) -> "Upload":
         """The same file, to be read with these options of `read_table` too."""
@@ -91,7 +92,7 @@ class Upload:
             self.data = b""
             raise
         self.grid = read(self.data, **self.reading.grid_options())
-        self._table_size = size_of(self.grid.cells)
+        self.sheets, self._table_size = self.grid.sheets, size_of(self.grid.cells)
         return self.grid
 
     def dataset(self, preparation: Preparation) -> Dataset:

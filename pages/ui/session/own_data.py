@@ -53,6 +53,8 @@ def offer(visit: Visit, upload: Upload, target: str = "") -> None:
 
     if current and current.data != upload.data:
         files.replaced = current.read_as(current.reading)
+        if visit.upload and current.reading.columns and not upload.reading.columns:
+            visit.notices.warn(f"The corrections that you made to the columns of {current.name} stay with that file.")
         files.to_score, files.model, files.problem, files.column = None, None, "", 0
     if visit.awaits_file and not target:
         visit.experiment, visit.reading = link.experiment, upload.reading

@@ -1,7 +1,7 @@
 """The current visitor's Visit, and how widgets are tied to it. This module alone touches st.session_state."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import streamlit as st
@@ -52,14 +52,15 @@ def key(name: str, fresh: bool = False) -> str:
     return keys[name]
 
 
-def bind(name: str, value: Any, apply: Callable[[Any], None]) -> dict[str, Any]:
+def bind(name: str, value: Any, apply: Callable[[Any], None], looks: Hashable = None) -> dict[str, Any]:
     """Arguments for a widget whose default is `value`. `apply` gets what the visitor picks.
 
     A widget is never assigned to: the browser might miss that, or send the old value back as if it had been chosen.
-    One that does not hold `value` is replaced.
+    One that does not hold `value`, or whose `looks` have changed, is replaced.
     """
     held = internals.session_value(key(name), _ABSENT)
-    own = key(name, fresh=held != value)
+    own = key(name, fresh=held != value or visit().looks.get(name) != hash(looks))
+    visit().looks[name] = hash(looks)
 
     def changed() -> None:
         if visit().keys.get(name) == own:

@@ -89,6 +89,7 @@ class Visit:
     heard: int = 0  # the serial number of the tab's latest report
     answered: bool = False
     keys: dict[str, str] = field(default_factory=dict)  # each widget's key on this page
+    looks: dict[str, int] = field(default_factory=dict)  # and a hash of what else it was drawn with
     events: deque[str] = field(default_factory=lambda: deque(maxlen=100))  # the charts' latest, already handled
 
     @property

@@ -111,7 +111,9 @@ def select(
     label: str, name: str, options: Sequence[T], value: T | None, apply: Callable[[T], None], **more: Any
 ) -> None:
     index = None if value is None else options.index(value)
-    st.selectbox(label, options, index, **state.bind(name, value, apply), **more)
+    # The browser knows a choice by its title. With other titles it must be a new widget, or it sends an old one back.
+    titles = tuple(map(more.get("format_func", str), options))
+    st.selectbox(label, options, index, **state.bind(name, value, apply, titles), **more)
 
 
 def toggle(label: str, name: str, **more: Any) -> bool:

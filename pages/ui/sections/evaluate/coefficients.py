@@ -101,12 +101,9 @@ def _show_curve(model: Predictor, frame: pd.DataFrame) -> None:
     columns = model.terms.columns
     chosen = columns[controls.pick("Along", "along", [column.name for column in columns])]
     values, p = effects.probability_curve(model, chosen, frame[chosen.name])
-    player.chart(
-        evaluation.probability_chart(
-            chosen.name, values, p, tuple(class_name(model.target, label) for label in model.classes)
-        ),
-        "along-chart",
-    )
+    names = tuple(class_name(model.target, label) for label in model.classes)
+    dates = model.schema[chosen.name].kind == "date"
+    player.chart(evaluation.probability_chart(chosen.name, values, p, names, dates), "along-chart")
     st.caption("The other features are held at their means.")
 
 

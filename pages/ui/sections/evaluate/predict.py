@@ -166,7 +166,8 @@ def _scored(model: Predictor, rows: Upload) -> None:
     notes = [note.sentence() for note in grid.notes[:10]]
     st.markdown(literal(" ".join([f"{rows.name}: {counted(len(scored), 'row')}, {flagged:,} flagged.", *notes])))
     first = grid.cells.iloc[:1000].astype(object).map(lambda cell: spelled(cell) if pd.notna(cell) else "")
-    st.dataframe(beside(scored.iloc[:1000], first), hide_index=True, placeholder="")
+    wide_flag = {"flag": st.column_config.TextColumn(width="large" if flagged else "small")}
+    st.dataframe(beside(scored.iloc[:1000], first), hide_index=True, placeholder="", column_config=wide_flag)
     st.download_button(
         "Download all the scored rows",
         lambda: to_csv(beside(grid.cells, scored)),
@@ -178,14 +179,15 @@ def _scored(model: Predictor, rows: Upload) -> None:
 
 
 def _choose_sheet(rows: Upload) -> None:
-    if not rows.grid or len(rows.grid.sheets) < 2:
+    sheets = rows.sheets
+    if len(sheets) < 2:
         return
-    sheets = rows.grid.sheets
+    current = rows.grid.reading["sheet"] if rows.grid else sheets[rows.reading.sheet - 1]
 
     def choose(sheet: object) -> None:
         state.visit().files.to_score = rows.read_as(replace(rows.reading, sheet=sheets.index(sheet) + 1))
 
-    controls.select("Sheet to score", "score-sheet", sheets, rows.grid.reading["sheet"], choose, width=320)
+    controls.select("Sheet to score", "score-sheet", sheets, current, choose, width=320)
 
 
 def _keep_table(name: str, data: bytes) -> None:
