@@ -51,8 +51,8 @@ def main(rng: np.random.Generator) -> None:
     report(
         "Read and prepare 30,000 x 15",
         f"{one * 1e3:.0f} ms, {one / plain:.0f} times a bare `read_csv`",
-        "1 s",
-        one <= 1,
+        "400 ms",
+        one <= 0.4,
     )
     memory = _peak_bytes(large) / _peak_bytes(small)
     report(
@@ -86,4 +86,5 @@ def main(rng: np.random.Generator) -> None:
     report("`run`, iris", f"{seconds(partial(run, Experiment())) * 1e3:.1f} ms")
     report("`run`, 30,000 x 15", f"{seconds(partial(run, Experiment(), table)) * 1e3:.0f} ms")
     report("Score 30,000 rows", f"{seconds(partial(model.predict, table.frame)) * 1e3:.0f} ms")
+    report("The same from their file", f"{seconds(partial(model.predict, small)) * 1e3:.0f} ms")
     report("Save and load a model", f"{seconds(lambda: load_model(model_to_json(model).encode())) * 1e3:.1f} ms")

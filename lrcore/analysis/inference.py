@@ -37,6 +37,7 @@ from lrcore.optim.trace import Stop
 from lrcore.predictor import Predictor
 from lrcore.reading.frames import tidied
 from lrcore.reading.roles import guess_roles
+from lrcore.reading.table import Table
 
 Z_95 = float(ndtri(0.975))  # a 95% interval reaches this many standard errors to each side
 LAST_STEPS = 3  # of Newton's method, after the fit
@@ -90,7 +91,7 @@ class Summary:
 
 
 def summarize(
-    frame: pd.DataFrame,
+    frame: pd.DataFrame | Table,
     target: str,
     features: Sequence[str] | None = None,
     categorical: Sequence[str] = (),
@@ -107,10 +108,8 @@ def summarize(
     penalty on the z-scored columns, one without.
     """
     l2 = SETTINGS["l2"].check("l2", l2, capped=False)
-    if not frame.columns.is_unique:
-        raise DataError("The table's column names must differ from each other.")
     chosen = [] if features is None else list(features)
-    frame, schema = tidied(frame)
+    frame, schema = _as_table(frame, [target, *chosen] if chosen else None).with_numbers(numeric)
     all_classes = read_classes(frame, target)
     roles = {} if chosen else guess_roles(frame)
     values = read_features(frame, roles, target, chosen, categorical, numeric)
@@ -190,6 +189,15 @@ def summarize(
         findings=findings,
         predictor=predictor,
     )
+
+
+def _as_table(data: pd.DataFrame | Table, needed: list[str] | None) -> Table:
+    """A Table's cells have their meaning already, as its owner may have corrected it."""
+    if isinstance(data, Table):
+        return data
+    if not data.columns.is_unique:
+        raise DataError("The table's column names must differ from each other.")
+    return Table(*tidied(data, needed))
 
 
 def _estimates(objective: Objective, weights: Floats, method: str) -> tuple[Floats, Floats]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import chain
 
-from lrcore.experiment import Solver
+from lrcore.experiment import AUTO, Solver
 from lrcore.model import Floats
 from lrcore.model.objective import Objective
 from lrcore.optim.careful import LEAST_GAIN, Careful, is_delicate
@@ -20,7 +20,7 @@ class SecondLook:
     def __init__(self, objective: Objective, solver: Solver) -> None:
         self._objective, self._tol = objective, solver.tol
         # The other methods are shown as they are. This one promises the quickest way, so it is not left to creep.
-        self._impatient = solver.optimizer == "auto" and solver.tol > 0
+        self._impatient = solver.optimizer == AUTO and solver.tol > 0
         self._seen, self._earlier_loss = 0, math.inf
 
     def after(self, here: Iterate) -> Iterator[Iterate] | None:

@@ -1,5 +1,6 @@
 """The Schema of a DataFrame, whose cells came with their types."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import pandas as pd
@@ -13,13 +14,19 @@ from lrcore.reading.spellings import spellings
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
-def tidied(frame: pd.DataFrame) -> tuple[pd.DataFrame, Schema]:
+def tidied(frame: pd.DataFrame, needed: Collection[str] | None = None) -> tuple[pd.DataFrame, Schema]:
     """With numbers and dates in columns of their own type, and one spelling for each word."""
-    frame, schema = frame.copy(deep=False), {}
-    for name, column in frame.items():
-        schema[name], tidy = _column(name, column)
-        if tidy is not column:
-            frame[name] = tidy.set_axis(frame.index)
+    schema, changed = {}, {}
+    for name in frame:
+        if needed is None or name in needed:
+            column = frame[name]
+            schema[name], tidy = _column(name, column)
+            if tidy is not column:
+                changed[name] = tidy.set_axis(frame.index)
+    if changed:
+        frame = frame.copy(deep=False)
+        for name, column in changed.items():
+            frame[name] = column
     return frame, schema
 
 

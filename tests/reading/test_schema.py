@@ -245,3 +245,8 @@ def test_dates_at_the_ends_of_the_calendar_can_be_features():
         columns={"x": {"kind": "date"}},
     )
     assert run(Experiment(features=["x"]), table).dataset.dropped == 4
+
+
+def test_the_coefficient_table_keeps_a_tables_corrections():
+    table = read(column(["Gold", "gold", "tin"] * 20), columns={"x": {"match_case": True}})
+    assert summarize(table, "y").terms.index[1:].tolist() == run(Experiment(), table).dataset.terms.names

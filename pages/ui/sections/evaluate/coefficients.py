@@ -1,5 +1,6 @@
 """What does the model say? The table comes from its own fit, never from the playhead's weights."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -79,11 +80,12 @@ def _fitted(experiment: Experiment, training_only: bool, remedy: bool) -> Summar
     two = len(dataset.classes) == 2
 
     def make() -> Summary:
-        frame, (_, usual) = compute.table(experiment).frame, controls.feature_columns(experiment)
-        frame = frame.iloc[dataset.train.ids[dataset.train.ids >= 0]] if training_only else frame
+        table, (_, usual) = compute.table(experiment), controls.feature_columns(experiment)
+        if training_only:
+            table = replace(table, frame=table.frame.iloc[dataset.train.ids[dataset.train.ids >= 0]], grid=None)
         with compute.turn_with_a_copy(experiment, 100):
             return summarize(
-                frame,
+                table,
                 dataset.target,
                 preparation.features or usual,
                 preparation.categorical,
