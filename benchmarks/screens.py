@@ -34,7 +34,11 @@ _WATCH = """(probe) => {
     for (const type of ['pointerup', 'keydown'])
         addEventListener(type, (e) => { began = e.timeStamp }, { capture: true, once: true });
     window.waited = (async () => {
-        while (!began || !read() || read() === before) await new Promise(requestAnimationFrame);
+        const deadline = performance.now() + 20_000;
+        while (!began || !read() || read() === before) {
+            if (performance.now() > deadline) throw new Error(`nothing changed in ${probe}`);
+            await new Promise(requestAnimationFrame);
+        }
         return performance.now() - began;
     })();
 }"""
@@ -96,12 +100,11 @@ def _start(browser: Browser) -> None:
             page.close()
 
 
-def _controls(browser: Browser, address: str, rng: np.random.Generator) -> None:
+def _controls(browser: Browser, address: str) -> None:
     page = _opened(browser, address)
     for what, times in {
-        "Learning rate": lambda: [
-            _slide(page, stop / 18) for stop in rng.permutation([3, 5, 6, 7, 8, 9, 10, 13, 14, 15, 16])
-        ],
+        # Far apart, since a click on the thumb itself moves nothing.
+        "Learning rate": lambda: [_slide(page, stop / 18) for stop in (3, 13, 5, 14, 6, 15, 7, 16, 8, 2, 9)],
         "Optimizer": lambda: [
             _pick(page, "Optimizer", name)
             for name in ("SGD", "Mini-batch", "Momentum", "Adam", "Newton", "L-BFGS", "Batch GD")
@@ -165,5 +168,5 @@ def main(rng: np.random.Generator) -> None:
                 rate = page.evaluate(_FRAMES)
                 report(f"Playback, {name}", f"{rate:.0f} frames/s", "55", rate >= 55)
                 page.close()
-            _controls(browser, address, rng)
+            _controls(browser, address)
             _pages(browser, address, rng)

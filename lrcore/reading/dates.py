@@ -4,10 +4,14 @@ A text's date never depends on the texts beside it. The patterns also serve the 
 """
 
 import datetime
+import re
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from lrcore.reading.numbers import as_mask
 
 _MONTH = r"(?P<month>[a-z]{3})[a-z]*\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?\.?"
@@ -22,6 +26,7 @@ SPELLINGS = (
     rf"^(?:[a-z]+, )?{_DAY}[- /]?{_MONTH}[- /,]*(?P<year>\d{{4}}|\d\d)",
     rf"^(?:[a-z]+, )?{_MONTH}[- /]{_DAY},?[- /](?P<year>\d{{4}}|\d\d)",
 )
+_ANY_SPELLING = re.sub(r"\?P<\w+>", "?:", f"({'|'.join(SPELLINGS)}){TIME}")
 SAMPLE = 50  # distinct texts that decide whether a column is worth reading as dates
 CENTURY = 100
 MONTHS, DAYS = 12, 31
@@ -31,7 +36,7 @@ CLOCK_HOURS = 12
 def looks_like_dates(texts: pa.Array) -> bool:
     """Here and below, the texts are in lower case."""
     sample = texts[:SAMPLE]
-    matches = sum(len(_matching(sample, spelling)) for spelling in SPELLINGS)
+    matches = int(as_mask(pc.match_substring_regex(sample, _ANY_SPELLING)).sum())
     return matches > len(sample) / 2
 
 
@@ -69,6 +74,8 @@ def order_shown(texts: pa.Array) -> bool | None:
 def two_way_date(texts: pa.Array) -> tuple[str, pd.Timestamp, pd.Timestamp] | None:
     """A text that gives one date with the day first, and another with the month first."""
     texts = pa.array(_matching(texts, IN_NUMBERS), pa.string())
+    if not len(texts):
+        return None
     one, other = (read_dates(texts, day_first, 2099) for day_first in (True, False))
     differ = one.index[one.notna() & other.notna() & (one != other)]
     return (texts[differ[0]].as_py(), one[differ[0]], other[differ[0]]) if len(differ) else None
@@ -88,8 +95,9 @@ def maybe_year_first(texts: pa.Array) -> tuple[str, pd.Timestamp] | None:
 
 
 def _matching(texts: pa.Array, spelling: str) -> pd.Series:
-    series = pd.Series(texts, dtype="str")
-    return series[series.str.match(spelling + TIME)]
+    """Indexed by their places among the texts."""
+    places = np.flatnonzero(as_mask(pc.match_substring_regex(texts, spelling + TIME)))
+    return pd.Series(texts.take(places), places, dtype="str")
 
 
 def _ordered(parts: pd.DataFrame, day_first: bool | None) -> pd.DataFrame:
