@@ -1,8 +1,10 @@
 """A visitor without a browser: it speaks Streamlit's websocket protocol, so that one machine can play a whole room."""
 
 import asyncio
+import json
 import time
 import uuid
+from urllib.parse import parse_qsl
 
 import requests
 import websockets
@@ -17,6 +19,7 @@ class Visitor:
         self.widgets: dict[str, str] = {}  # key -> id
         self.fragments: dict[str, str] = {}  # id -> the fragment that it reruns, if any
         self.alerts: list[str] = []
+        self.token, self.serial = "", 0
 
     async def arrive(self, page: str = "", query: str = "") -> "Visitor":
         url = self.address.replace("http", "ws") + "/_stcore/stream"
@@ -28,8 +31,16 @@ class Visitor:
         await self.socket.close()
 
     async def open(self, page: str, query: str = "") -> float:
+        """After the first page, a link is reported as the tab's script reports Back and Forward."""
         self.page, self.query = page, query
-        return await self._rerun()
+        if not (self.token and query):
+            return await self._rerun()
+        self.serial += 1
+        address = {"page": page, "query": dict(parse_qsl(query))}
+        report = {"to": self.token, "serial": self.serial, "address": address, "memory": None}
+        return await self._rerun(
+            WidgetState(id=self.widgets["tab-listener"], json_value=json.dumps({"report": report}))
+        )
 
     async def choose(self, key: str, shown: str) -> float:
         """Move a slider, or press a view's button."""
@@ -70,3 +81,5 @@ class Visitor:
                 if id := getattr(element, "id", ""):
                     key = id.split("-", 2)[-1].partition("--")[0]
                     self.widgets[key], self.fragments[id] = id, message.delta.fragment_id
+                    if key == "tab-answer":
+                        self.token = json.loads(element.json)["memory"]["token"]

@@ -15,18 +15,19 @@ SIDEWAYS = (
 widths = pytest.mark.parametrize("width", [1366, 390])
 
 
-@widths
-def test_every_lesson_opens_from_its_link_on_a_cold_server(open_page, width):
+def test_every_lesson_opens_from_its_link_on_a_cold_server(open_page):
     with server() as (address, _):
         for slug, lesson in LESSONS.items():
-            page = open_page(f"{address}/lessons?lesson={slug}", width)
+            page = open_page(f"{address}/lessons?lesson={slug}")
             page.get_by_text(lesson.guesses[lesson.right], exact=True).click()
             expect(page.get_by_text("Right:")).to_be_visible()
             settle(page)
             expect(page.get_by_text("Challenge:")).to_be_visible()
-            assert (
-                page.locator(".js-plotly-plot").count() and page.evaluate(CLIPPED) == [] and not page.evaluate(SIDEWAYS)
-            )
+            for width in 1366, 390:
+                page.set_viewport_size({"width": width, "height": 768})
+                page.wait_for_timeout(300)
+                assert page.locator(".js-plotly-plot").count()
+                assert page.evaluate(CLIPPED) == [] and not page.evaluate(SIDEWAYS)
             page.close()
 
 

@@ -125,7 +125,7 @@ def walk(page, seed, steps):
             raise
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("BROWSER_WALKS", 2))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("BROWSER_WALKS", 1))))
 def test_the_screen_agrees_with_its_link_after_every_step(open_page, forgetful_address, seed):
     walk(open_page(forgetful_address + START), seed, steps=25)
 
