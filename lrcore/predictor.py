@@ -15,10 +15,10 @@ from lrcore.model.scores import probabilities, scores
 from lrcore.reading.distinct import spelled
 from lrcore.reading.grid import File, Grid, read_grid
 from lrcore.reading.levels import Levels, as_levels, as_numbers, key
+from lrcore.reading.remarks import QUOTED_LENGTH
 from lrcore.reading.schema import Schema
 from lrcore.reading.table import beside
 
-QUOTED_LENGTH = 40
 CELLS_AT_ONCE = 2_000_000  # bounds the memory that a long table's terms take
 
 

@@ -195,8 +195,6 @@ def _as_table(data: pd.DataFrame | Table, needed: list[str] | None) -> Table:
     """A Table's cells have their meaning already, as its owner may have corrected it."""
     if isinstance(data, Table):
         return data
-    if not data.columns.is_unique:
-        raise DataError("The table's column names must differ from each other.")
     return Table(*tidied(data, needed))
 
 

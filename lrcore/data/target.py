@@ -9,7 +9,7 @@ import pandas as pd
 
 from lrcore import limits
 from lrcore.errors import DataError
-from lrcore.grammar import counted, listed
+from lrcore.grammar import listed
 from lrcore.model import Ints
 from lrcore.reading.distinct import spelled
 from lrcore.reading.levels import Levels, as_levels, is_number, key
@@ -54,13 +54,12 @@ def present_classes(classes: Levels, rows: Ints, target: str) -> Levels:
         raise DataError(f"{target} has only one class, {only}. Two or more are needed.")
     if rare := np.flatnonzero(counts == 1).tolist():
         names = listed([classes.labels[k] for k in rare])
-        most = counted(counts[rare].max(), "row")
         if some_dropped:
             raise DataError(
-                f"Class {names} of {target} is too rare: {most} once rows with missing values are dropped. "
+                f"Class {names} of {target} is too rare: 1 row once rows with missing values are dropped. "
                 "Each class needs at least 2."
             )
-        raise DataError(f"Class {names} of {target} is too rare: {most}. Each class needs at least 2.")
+        raise DataError(f"Class {names} of {target} is too rare: 1 row. Each class needs at least 2.")
     present = np.flatnonzero(counts)
     codes = present.searchsorted(classes.codes[rows])
     return Levels(codes, [classes.labels[k] for k in present], [classes.values[k] for k in present])

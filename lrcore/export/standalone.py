@@ -65,8 +65,9 @@ def _probabilities(inputs: list[float]) -> list[float] | None:
 def _inputs(row: dict[str, Any]) -> tuple[list[float], list[str]]:
     """The row as numbers, or none if it cannot be scored; and its problems."""
     inputs, problems, scorable = [], [], True
+    by_key = {str(name).strip().lower(): cell for name, cell in row.items()}
     for column in MODEL["columns"]:
-        name, levels, cell = column["name"], column["levels"], _cell(row, column)
+        name, levels, cell = column["name"], column["levels"], _cell(row, by_key, column)
         value, unreadable = _value(cell, column)
         if value is None:
             problem = f"{name} has the unreadable value {_text(cell)[:40]}" if unreadable else f"{name} is missing"
@@ -85,9 +86,8 @@ def _inputs(row: dict[str, Any]) -> tuple[list[float], list[str]]:
     return (inputs if scorable else []), problems
 
 
-def _cell(row: dict[str, Any], column: dict[str, Any]) -> Any:
+def _cell(row: dict[str, Any], by_key: dict[str, Any], column: dict[str, Any]) -> Any:
     names = column["source"], column["name"]
-    by_key = {str(name).strip().lower(): cell for name, cell in row.items()}
     cells = [row[name] for name in names if name in row]
     cells += [by_key[name.lower()] for name in names if name.lower() in by_key]
     if not cells:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from lrcore.model import Floats
+from lrcore.model.formulas import penalty_slope
 from lrcore.model.objective import Evaluation, Objective
 from lrcore.model.outliers import FAR, has_far_rows
 from lrcore.model.rank import basis, nearly_collinear
@@ -140,7 +141,7 @@ class Careful:
         residuals = np.where(self._own, 0.0, p)
         residuals[self._own] = -residuals.sum(axis=1)  # p - 1 would round a far row's pull to 0
         weights = self.basis.outward(v)[:, 1:]
-        pull = self.objective.l2 * weights + self.objective.l1 * np.sign(weights)
+        pull = penalty_slope(weights, self.objective.l2) + self.objective.l1 * np.sign(weights)
         return (residuals[:, -len(v) :].T * self._share) @ self.basis.x + pull @ self.basis.back[1:]
 
     def _near_root(self, v: Floats) -> Floats:

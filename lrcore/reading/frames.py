@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 from pandas.api.types import infer_dtype
 
+from lrcore.errors import DataError
 from lrcore.reading.distinct import Distinct
 from lrcore.reading.numbers import whole_if_possible
 from lrcore.reading.schema import MISSING, Field, Schema, as_typed
@@ -16,6 +17,8 @@ _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 def tidied(frame: pd.DataFrame, needed: Collection[str] | None = None) -> tuple[pd.DataFrame, Schema]:
     """With numbers and dates in columns of their own type, and one spelling for each word."""
+    if not frame.columns.is_unique:
+        raise DataError("The table's column names must differ from each other.")
     schema, changed = {}, {}
     for name in frame:
         if needed is None or name in needed:

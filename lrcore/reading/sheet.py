@@ -13,9 +13,9 @@ from python_calamine import CalamineSheet, CellError
 from lrcore import limits
 from lrcore.reading.archive import Merge
 from lrcore.reading.looks import Row
+from lrcore.reading.numbers import whole_if_possible
 
 Cell = str | float | datetime.datetime
-EXACT_INTEGERS = 2**53  # a float holds every whole number below this
 
 
 class Sheet:
@@ -105,7 +105,4 @@ def _typed(cells: list[Cell], text: pa.ChunkedArray) -> pd.Series | pa.ChunkedAr
     values = [None if isinstance(cell, str) else cell for cell in cells]
     if kinds == {datetime.datetime}:
         return pd.Series(values, dtype="datetime64[us]")
-    numbers = np.array(values, dtype=float)
-    if (abs(numbers) < EXACT_INTEGERS).all() and (numbers == np.floor(numbers)).all():
-        return pd.Series(numbers.astype(np.int64))
-    return pd.Series(numbers)
+    return whole_if_possible(np.array(values, dtype=float))

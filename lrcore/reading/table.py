@@ -6,7 +6,6 @@ from functools import cached_property
 
 import pandas as pd
 
-from lrcore.errors import DataError
 from lrcore.reading.frames import tidied
 from lrcore.reading.grid import Grid, SetAside
 from lrcore.reading.layout import unique_names
@@ -28,8 +27,6 @@ class Table:
     def of(cls, frame: pd.DataFrame) -> "Table":
         """A DataFrame's cells came with their types, so no text in it is taken for a number or for missing."""
         frame = frame.rename(columns=str).reset_index(drop=True)
-        if not frame.columns.is_unique:
-            raise DataError("The table's column names must differ from each other.")
         return cls(*tidied(frame))
 
     @cached_property

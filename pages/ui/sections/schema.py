@@ -53,9 +53,8 @@ def show_set_aside(upload: Upload, table: Table) -> None:
 def _show_line(upload: Upload, line: SetAside) -> None:
     with controls.line(f"aside-{line.line}"):
         st.markdown(f"**Line {line.line:,}**, {literal(line.reason)}: {literal(line.text)}")
-        if line.can_keep:
-            keep = partial(own_data.answer, state.visit(), upload, {"keep": (*upload.reading.keep, line.line)})
-            controls.button("Put it back", keep, key=f"keep-{line.line}")
+        keep = partial(own_data.answer, state.visit(), upload, {"keep": (*upload.reading.keep, line.line)})
+        controls.button("Put it back", keep, key=f"keep-{line.line}")
 
 
 def show_corrections(upload: Upload, table: Table) -> None:
