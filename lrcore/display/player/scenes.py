@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lrcore.analysis.history import History
+from lrcore.analysis.history import History, history
 from lrcore.analysis.metrics import baseline
 from lrcore.analysis.race import Racer
 from lrcore.data.prepare import Dataset
@@ -18,7 +18,7 @@ from lrcore.display.stops import ending, headline
 from lrcore.grammar import counted
 from lrcore.optim.replay import Update
 from lrcore.optim.trace import Stop
-from lrcore.optim.train import Optimum
+from lrcore.optim.train import Optimum, find_optimum
 from lrcore.run import Run
 
 Scene = dict[str, Any]
@@ -71,6 +71,14 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
             timelines.weights_chart(run, history, clock, times),
         ],
     }
+
+
+def standalone(run: Run, picture: str = "boundary", optimum: Optimum | None = None) -> Scene:
+    """A run for a player that has no server to talk to."""
+    stage = Stage(run.dataset)
+    frames = history(run, stage.most_frames(run.objective.shape[0]), stage.drawn)
+    view = View(scores=picture == "scores", own=False, editable=False)
+    return training(run, frames, optimum or find_optimum(run.objective), view)
 
 
 def _first_frame(stop: Stop, updates: np.ndarray, step: int | None) -> int | None:

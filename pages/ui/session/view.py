@@ -43,7 +43,7 @@ class View:
     controls: tuple[str, ...] = setting((), high=len(SETTINGS), item=str)  # the only ones to show
     more: bool = setting(False)
     # Playground
-    picture: str = setting("boundary", choices=("boundary", "scores"))
+    picture: str = setting("boundary", choices=("boundary", "scores", "exact", "slice", "hand"))
     # Compare
     race: tuple[Solver, ...] = field(default=_FIRST_RACE, metadata={"setting": RaceSetting(_FIRST_RACE)})
     compare: str = setting("race", choices=("race", "landscape", "rate", "penalty"))
