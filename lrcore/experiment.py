@@ -19,6 +19,7 @@ AUTO = "auto"  # the optimizer for an own table, unless another is picked
 USUAL_BATCH = 32
 LINK_VERSION = "1"
 SEEDS = 2**32 - 1
+_OF_THE_COLUMNS = ("added", "start_weights")  # these mean nothing with other columns or classes
 
 
 def _data_is_synthetic(experiment: "Experiment") -> bool:
@@ -37,6 +38,10 @@ def _optimizer_takes_l1(experiment: "Experiment") -> bool:
     return experiment.solver.declared.takes_l1
 
 
+def _start_is_not_given(experiment: "Experiment") -> bool:
+    return not experiment.solver.start_weights
+
+
 def _schedule_is_inverse(experiment: "Experiment") -> bool:
     return experiment.solver.schedule == "inverse"
 
@@ -53,13 +58,13 @@ class Source:
     dataset: str = setting(
         "iris",
         choices=(*REAL, *SYNTHETIC, UPLOAD),
-        resets=("target", "positive", "features", "categorical", "numeric", "axes", "added", "removed"),
+        resets=("target", "positive", "features", "categorical", "numeric", "axes", "removed", *_OF_THE_COLUMNS),
     )
     size: int = setting(300, 20, limits.SYNTHETIC_ROWS, when=_data_is_synthetic, resets=("removed",))
     noise: float = setting(0.2, 0, 1, when=_data_is_synthetic)
     # The last class's share, were there two classes.
     balance: float = setting(0.5, 0.02, 0.98, when=_data_is_synthetic, resets=("removed",))
-    classes: int = setting(3, 2, 5, when=_data_is_blobs, resets=("added", "removed"))
+    classes: int = setting(3, 2, 5, when=_data_is_blobs, resets=("removed", *_OF_THE_COLUMNS))
     data_seed: int = setting(0, 0, SEEDS, when=_data_is_synthetic, resets=("removed",))
 
 
@@ -67,16 +72,16 @@ class Source:
 class Preparation:
     """How the table becomes training and test matrices. An empty name or list means "choose for me"."""
 
-    target: str = setting("", resets=("positive", "added"))
-    positive: str = setting("", resets=("added",))
-    features: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=("added",))
-    categorical: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=("added",))
-    numeric: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=("added",))
+    target: str = setting("", resets=("positive", *_OF_THE_COLUMNS))
+    positive: str = setting("", resets=_OF_THE_COLUMNS)
+    features: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=_OF_THE_COLUMNS)
+    categorical: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=_OF_THE_COLUMNS)
+    numeric: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=_OF_THE_COLUMNS)
     impute: bool = setting(False)
     test_share: float = setting(0.3, 0, 0.9)
     split_seed: int = setting(0, 0, SEEDS)
     stratify: bool = setting(True, when=_rows_are_held_out)
-    scaling: str = setting("zscore", choices=("zscore", "range", "none"))
+    scaling: str = setting("zscore", choices=("zscore", "range", "none"), resets=("start_weights",))
     degree: int = setting(1, 1, 6)
     axes: tuple[str, ...] = setting((), high=2, item=str, resets=("added",))
     added: tuple[Point, ...] = setting((), high=limits.POINTS, item=Point)
@@ -105,7 +110,8 @@ class Solver:
     schedule: str = setting("constant", choices=("constant", "inverse", "cosine"), per_optimizer=True)
     t0: float = setting(5.0, 1e-6, 1e6, per_optimizer=True, when=_schedule_is_inverse)
     t1: float = setting(50.0, 1e-3, 1e6, per_optimizer=True, when=_schedule_is_inverse)
-    start: str = setting("zeros", choices=("zeros", "random"))
+    start: str = setting("zeros", choices=("zeros", "random"), when=_start_is_not_given)
+    start_weights: tuple[float, ...] = setting((), high=limits.TERMS, item=float)  # class by class, intercept first
     seed: int = setting(0, 0, SEEDS)
     tol: float = setting(1e-6, 0, 1)
     min_change: float = setting(0.0, 0, 1)

@@ -20,6 +20,10 @@ def listed(names: Sequence[object], most: int = NAMED, total: int | None = None)
     return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def class_name(target: str, label: object) -> str:
     """A bare 1 or Yes says little, so it is given with its column: admit = 1."""
     text = str(label)

@@ -45,13 +45,23 @@ class Setting:
             if not isinstance(value, list | tuple) or len(value) > high:
                 raise SettingError(f"must be a list of at most {high:g} items", name)
             try:
-                items = [_point(item) if self.item is Point else (self.item or str)(item) for item in value]
+                items = [self._read(item) for item in value]
             except (TypeError, ValueError):
                 raise SettingError("holds an item that cannot be read", name) from None
-            return tuple(dict.fromkeys(items))
+            return tuple(items if self.item is float else dict.fromkeys(items))  # only numbers may repeat
         elif kind is bool and value not in (True, False):
             raise SettingError("must be true or false", name)
         return kind(value)
+
+    def _read(self, item: Any) -> Any:
+        if self.item is Point:
+            label, x, y = item
+            if int(label) < 0:
+                raise ValueError(item)
+            return Point(int(label), _finite(x), _finite(y))
+        if self.item is float:
+            return _finite(item)
+        return (self.item or str)(item)
 
     def to_text(self, value: Any) -> str:
         if isinstance(value, tuple):
@@ -87,9 +97,7 @@ def _number_rule(kind: type, low: float, high: float) -> str:
     return f"must be a {number} of at least {low:g}"
 
 
-def _point(item: Any) -> Point:
-    label, x, y = item
-    point = Point(int(label), float(x), float(y))
-    if point.label < 0 or not (abs(point.x) < 1e15 and abs(point.y) < 1e15):
+def _finite(item: Any) -> float:
+    if not abs(float(item)) < 1e15:
         raise ValueError(item)
-    return point
+    return float(item)

@@ -15,14 +15,12 @@ WORK = 400_000_000  # a large table gets fewer frames, never fewer rows
 CELLS_AT_ONCE = 30_000  # small arrays stay in the processor's cache and need no fresh memory
 LEAST_ROWS_AT_ONCE = 32
 LEAST_FRAMES, MOST_FRAMES = 6, 1000
-_NONE = np.empty(0, np.intp)
 
 
 @dataclass(frozen=True, eq=False)
 class Curves:
     loss: Floats  # (frames,) mean log-loss, with the class weights
     correct: Ints  # (frames,)
-    wrong: np.ndarray  # (watched rows, frames)
     rows: int
 
     @property
@@ -51,35 +49,29 @@ def affordable_frames(frames: int, objective: Objective, most: int = MOST_FRAMES
     return np.append(np.arange(first), np.linspace(first, frames - 1, count - first).round()).astype(np.intp)
 
 
-def curves(X: Floats, y: Ints, class_weight: Floats, weights: Floats, watched: Ints = _NONE) -> Curves:
-    """For a stack of weights. The mistakes of the `watched` rows, in rising order, are kept."""
+def curves(X: Floats, y: Ints, class_weight: Floats, weights: Floats) -> Curves:
+    """For a stack of weights."""
     loss, correct = np.zeros(len(weights)), np.zeros(len(weights), np.intp)
-    wrong = []
     size = max(LEAST_ROWS_AT_ONCE, CELLS_AT_ONCE // (len(weights) * weights.shape[1]))
     for first in range(0, len(y), size):
         labels = y[first : first + size]
         losses, guesses = outcome(scores(X[first : first + size], weights), labels[:, None])
         loss += class_weight[labels] @ losses
-        missed = guesses != labels[:, None]
-        correct += len(labels) - np.count_nonzero(missed, axis=0)
-        start, stop = watched.searchsorted([first, first + size])
-        wrong.append(missed[watched[start:stop] - first])
-    return Curves(loss / len(y), correct, np.concatenate(wrong), len(y))
+        correct += np.count_nonzero(guesses == labels[:, None], axis=0)
+    return Curves(loss / len(y), correct, len(y))
 
 
-def history(
-    run: Run, most_frames: int = MOST_FRAMES, watched: tuple[Ints, Ints] = (_NONE, _NONE), at: int = 0
-) -> History:
+def history(run: Run, most_frames: int = MOST_FRAMES, at: int = 0) -> History:
     """The frame of update `at`, if the trace has one, is among those chosen."""
     frames = affordable_frames(len(run.trace.updates), run.objective, most_frames)
     frames = np.union1d(frames, np.flatnonzero(run.trace.updates == at))
     weights = run.trace.weights[frames]
 
-    def of(rows: Rows, mine: Ints) -> Curves:
-        return curves(rows.X, rows.y, run.objective.class_weight, weights, mine)
+    def of(rows: Rows) -> Curves:
+        return curves(rows.X, rows.y, run.objective.class_weight, weights)
 
-    train = of(run.dataset.train, watched[0])
-    test = of(run.dataset.test, watched[1]) if run.has_test_rows else None
+    train = of(run.dataset.train)
+    test = of(run.dataset.test) if run.has_test_rows else None
     return History(frames, train, test, train.loss + run.objective.penalty(weights))
 
 

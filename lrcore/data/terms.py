@@ -17,7 +17,7 @@ from lrcore.model import Floats
 BLOCK_ROWS = 4096  # multiplied at a time, so that they stay in the processor's cache
 LARGEST_DEVIATION = 1e120  # training squares the terms and sums them, which must not overflow
 ROUNDING = 1e-12  # a spread below this share of the mean is a constant's rounding error
-_POWERS = {1: "", 2: "²", 3: "³", 4: "⁴", 5: "⁵", 6: "⁶"}
+POWERS = {1: "", 2: "²", 3: "³", 4: "⁴", 5: "⁵", 6: "⁶"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ class Terms:
     @cached_property
     def names(self) -> list[str]:
         def name(product: tuple[int, ...]) -> str:
-            return " × ".join(self.inputs[j] + _POWERS[power] for j, power in Counter(product).items())
+            return " × ".join(self.inputs[j] + POWERS[power] for j, power in Counter(product).items())
 
         return self.inputs + [name(product) for product in self.products]
 

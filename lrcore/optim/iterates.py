@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 
+from lrcore.errors import SettingError
 from lrcore.experiment import Solver
 from lrcore.model import Floats
 from lrcore.model.objective import Objective
@@ -18,9 +19,20 @@ from lrcore.optim.trace import Stretch
 
 
 def starting_weights(objective: Objective, solver: Solver) -> Floats:
+    if solver.start_weights:
+        return _given_weights(solver.start_weights, *objective.shape)
     if solver.start == "random":
         return np.random.default_rng([solver.seed, 0]).standard_normal(objective.shape)
     return np.zeros(objective.shape)
+
+
+def _given_weights(given: tuple[float, ...], scores: int, width: int) -> Floats:
+    """Terms past those given, such as the products of a higher degree, start at 0."""
+    if len(given) % scores or len(given) > scores * width:
+        raise SettingError(f"The starting weights are {len(given):,} numbers, but this model has {scores * width:,}.")
+    weights = np.zeros((scores, width))
+    weights[:, : len(given) // scores] = np.reshape(given, (scores, -1))
+    return weights
 
 
 def stretches(objective: Objective, solver: Solver, start: Floats, frames: tuple[int, ...]) -> Iterator[Stretch]:

@@ -50,7 +50,7 @@ class Remedies:
 
     def _trainable(self, change: Changes) -> Changes:
         change = change | _safe_start(self._run.experiment)
-        experiment = self._run.experiment.replace(**change)
+        experiment = self._run.experiment.changed(**change)
         problem = self._trials.problem(self._run, experiment)
         trial = self._trials.run(problem, experiment, MANY_ITERATIONS) if problem else None
         if problem is None or trial is None:
@@ -63,7 +63,7 @@ class Remedies:
         """Without a trial, guard against the troubles that the settings alone foretell."""
         if "scaling" in self._training_fix:
             change = change | {"scaling": "zscore"}
-        experiment = self._run.experiment.replace(**change)
+        experiment = self._run.experiment.changed(**change)
         solver, preparation = experiment.solver, experiment.preparation
         new_terms = "degree" in change or "features" in change
         if new_terms and preparation.scaling == "none":
@@ -86,7 +86,7 @@ class Remedies:
             change = change | {"min_change": 0.0}
         if isinstance(finding, BadlyScaled):
             change = change | {"scaling": "zscore"}
-            scaled = self._trials.problem(self._run, experiment.replace(scaling="zscore"))
+            scaled = self._trials.problem(self._run, experiment.changed(scaling="zscore"))
             if scaled is None:
                 return _with_auto(experiment, change)
             if not scaled.objective.penalised:  # then scaling leaves the best loss as it is: keep the closer search's
@@ -106,7 +106,7 @@ class Remedies:
     def _passes(self, problem: Problem, candidate: Changes, iterations: int) -> bool:
         if not candidate:
             return False
-        experiment = self._run.experiment.replace(**candidate)
+        experiment = self._run.experiment.changed(**candidate)
         trial = self._trials.run(problem, experiment, iterations)
         if trial is None or symptoms(trial, problem.optimum):
             return False
@@ -172,4 +172,4 @@ def _with_auto(experiment: Experiment, change: Changes) -> Changes:
     if solver.optimizer == "auto" and solver.iterations >= USUAL_ITERATIONS:
         iterations = MANY_ITERATIONS
     auto = {"optimizer": "auto", "iterations": max(iterations, solver.iterations), "min_change": 0.0}
-    return change | auto | _safe_start(experiment.replace(**(change | auto)))
+    return change | auto | _safe_start(experiment.changed(**(change | auto)))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import orjson
 
+from lrcore.grammar import shortened
 from lrcore.model import Floats
 
 Figure = dict[str, Any]
@@ -27,8 +28,7 @@ def faded(hex_colour: str, opacity: float) -> str:
 
 def plain(text: object, most: int = 200) -> str:
     """Plotly reads tags in any text, so users' text is escaped."""
-    text = str(text)
-    return html.escape(text if len(text) <= most else text[: most - 1] + "…", quote=False)
+    return html.escape(shortened(str(text), most), quote=False)
 
 
 def axis(title: str = "", **more: Any) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Everything that the player shows for one run, or for a race, worked out in advance."""
 
-import base64
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,9 +10,11 @@ from lrcore.analysis.race import Racer
 from lrcore.data.prepare import Dataset
 from lrcore.display import formats
 from lrcore.display.figures import timelines
-from lrcore.display.figures.stage import MISTAKE_KEY, Stage
-from lrcore.display.figures.style import INK, colour, line
+from lrcore.display.figures.plane import Plane
+from lrcore.display.figures.sample import Sample, Scene, most_frames
+from lrcore.display.figures.style import colour
 from lrcore.display.figures.timelines import Clock
+from lrcore.display.player import by_hand, payload, stages
 from lrcore.display.stops import ending, headline
 from lrcore.grammar import counted
 from lrcore.optim.replay import Update
@@ -21,45 +22,35 @@ from lrcore.optim.trace import Stop
 from lrcore.optim.train import Optimum, find_optimum
 from lrcore.run import Run
 
-Scene = dict[str, Any]
 RACE_FRAMES = 240
 
 
 class View(NamedTuple):
-    scores: bool = False  # the sigmoid view in place of the plane
+    picture: str = "boundary"  # one that does not suit the data gives the usual one
     own: bool = True  # the visitor's own run, not a lesson's
-    editable: bool = True  # points can be added and removed
-    turnable: bool = True  # the plane's axes can be chosen
+    editable: bool = True  # points can be added, moved and removed
+    turnable: bool = True  # the slice's axes can be chosen
+    startable: bool = True  # the starting weights can be set by hand
     step: int | None = None  # open paused at this update
 
 
 def training(run: Run, history: History, optimum: Optimum | None, view: View) -> Scene:
-    trace, stage = run.trace, Stage(run.dataset)
+    trace, sample, picture = run.trace, Sample(run.dataset), stages.picture_for(run, view.picture)
     weights, updates = trace.weights[history.frames], trace.updates[history.frames]
     per_pass = run.experiment.solver.updates_per_pass(run.objective.rows)
     times, majority = updates / per_pass, baseline(run.dataset)
     clock = Clock.over("passes" if per_pass > 1 else "iterations", times)
-    if view.scores and len(run.dataset.classes) == 2:
-        scene = stage.score_scene(weights, [MISTAKE_KEY])
-    else:
-        models, keys = [stage.model(weights)], [MISTAKE_KEY]
-        if optimum and optimum.exists:
-            models.append(stage.model(optimum.weights[None], dashed=True))
-            keys.append(_key("optimum", INK, "dash"))
-        scene = stage.scene(models, keys, weights)
     if per_pass > 1:
         labels = [f"pass {formats.number(u / per_pass)}, update {u:,}" for u in updates.tolist()]
     else:
         labels = [f"step {u:,} of {updates[-1]:,}" for u in updates.tolist()]
+    editable = view.editable and picture in ("boundary", "slice")
     return {
         "id": str(hash(run.experiment)),
-        "stage": scene
-        | {
-            "wrong": _mistakes(history),
-            "editable": view.editable and scene["kind"] != "score",
-            "added": [list(point) for point in run.experiment.preparation.added],
-        },
-        "menus": _menus(run.dataset, scene["kind"], view.turnable) if view.own else [],
+        "stage": stages.training(sample, picture, weights, optimum) | _points(run, editable),
+        "equation": payload.equation(run.dataset, sample.rows.X, weights[-1]),
+        "menus": stages.menus(run.dataset, picture, view.turnable) if view.own else [],
+        "invitation": view.own and view.startable and by_hand.is_possible(run.dataset),
         "timeline": {"fractions": clock.fractions(times).astype(np.float32), "labels": labels, "updates": updates},
         "start": _first_frame(trace.stop, updates, view.step),
         "running": trace.stop == Stop.RUNNING,
@@ -75,10 +66,23 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
 
 def standalone(run: Run, picture: str = "boundary", optimum: Optimum | None = None) -> Scene:
     """A run for a player that has no server to talk to."""
-    stage = Stage(run.dataset)
-    frames = history(run, stage.most_frames(run.objective.shape[0]), stage.drawn)
-    view = View(scores=picture == "scores", own=False, editable=False)
-    return training(run, frames, optimum or find_optimum(run.objective), view)
+    view = View(picture, own=False, editable=False)
+    return training(run, history(run, most_frames(run.dataset)), optimum or find_optimum(run.objective), view)
+
+
+def in_hand(run: Run, optimum: Optimum | None, view: View) -> Scene:
+    """The run's data and loss, with the boundary left to the visitor."""
+    sample, zeros = Sample(run.dataset), np.zeros(run.objective.shape)
+    return {
+        "id": str(hash((run.experiment, "hand"))),
+        "stage": by_hand.stage(sample, zeros) | _points(run, view.editable),
+        "equation": payload.equation(run.dataset, sample.rows.X, zeros, products=False),
+        "bench": by_hand.bench(run, _best(optimum), view.own and view.startable),
+    }
+
+
+def _points(run: Run, editable: bool) -> Scene:
+    return {"editable": editable, "added": [list(point) for point in run.experiment.preparation.added]}
 
 
 def _first_frame(stop: Stop, updates: np.ndarray, step: int | None) -> int | None:
@@ -107,21 +111,18 @@ def race(
     racers = list(field.values())
     times = [getattr(racer.trace, against)[racer.frames].astype(float) for racer in racers]
     every = np.unique(np.concatenate(times))
-    clock, stage = Clock.over(against, every), Stage(dataset)
+    clock, plane = Clock.over(against, every), Plane(Sample(dataset))
     ticks = (
         np.append(0, np.geomspace(clock.low, clock.high, RACE_FRAMES)[1:])
         if clock.log
         else np.linspace(0, clock.high, RACE_FRAMES)
     )
-    models = [
-        stage.model(racer.trace.weights[racer.frames], colour(place))
+    surfaces = [
+        plane.surface(racer.trace.weights[racer.frames], colour(place))
         | {"at": np.maximum(0, own.searchsorted(ticks * (1 + 1e-9), "right") - 1)}
         for (place, racer), own in zip(field.items(), times, strict=True)
     ]
-    keys = []
-    if optimum.exists:
-        models.append(stage.model(optimum.weights[None], dashed=True))
-        keys.append(_key("optimum", INK, "dash"))
+    best, keys = stages.optimum_line(plane, optimum)
     entries = {
         place: (names[place], own, getattr(racer, measure))
         for (place, racer), own in zip(field.items(), times, strict=True)
@@ -130,7 +131,7 @@ def race(
     floor = optimum.loss if optimum.exists and measure == "loss" else None
     return {
         "id": str(hash((*names, *(racer.loss[0, -1] for racer in racers)))),
-        "stage": stage.scene(models, keys),
+        "stage": plane.race_scene([*surfaces, *best], keys),
         "timeline": {
             "fractions": clock.fractions(ticks).astype(np.float32),
             "labels": [f"{formats.number(tick)} {against}" for tick in ticks],
@@ -140,27 +141,7 @@ def race(
 
 
 def one_update(dataset: Dataset, update: Update, row: int) -> Scene:
-    """The boundary before and after, with a training row singled out."""
-    stage = Stage(dataset, row)
-    before, after = update.before[None], update.after[None]
-    scene = stage.scene(
-        [stage.model(before), stage.model(after, "#d55e00", dashed=True)],
-        [_key("before", INK), _key("after", "#d55e00", "dash")],
-        before,
-    )
-    return {"stage": scene | {"picked": int(dataset.train.ids[row])}}
-
-
-def _mistakes(history: History) -> str:
-    """One bit for each frame and drawn row, from the full model."""
-    wrong = history.train.wrong
-    if history.test:
-        wrong = np.concatenate([wrong, history.test.wrong])
-    return base64.b64encode(np.packbits(wrong.T, bitorder="little").tobytes()).decode()
-
-
-def _key(name: str, tint: str, dash: str = "solid") -> dict[str, Any]:
-    return line([None], [None], name, tint, dash)
+    return {"stage": stages.one_update(dataset, update, row)}
 
 
 def accuracy_label(dataset: Dataset) -> str:
@@ -194,15 +175,3 @@ def _best(optimum: Optimum | None) -> str:
     if optimum.exists:
         return f"optimum {formats.loss(optimum.loss)}"
     return "no finite optimum" if optimum.ruled_out else "optimum not found in time"
-
-
-def _menus(dataset: Dataset, kind: str, turnable: bool) -> list[dict[str, Any]]:
-    menus: list[dict[str, Any]] = []
-    if len(dataset.classes) == 2:
-        menus.append(
-            {"name": "view", "label": "View", "options": ["Boundary", "Scores"], "value": int(kind == "score")}
-        )
-    if len(dataset.terms.inputs) > 2 and kind != "score" and turnable:
-        for name, label, j in zip(("across", "up"), ("Across", "Up"), dataset.axes, strict=True):
-            menus.append({"name": name, "label": label, "options": dataset.terms.inputs, "value": j})
-    return menus

@@ -1,17 +1,5 @@
 // Evaluates the polynomials that Python sent on a grid, and turns them into colours and boundary lines.
-
-// Two classes have one score; the other class's is 0. So the sigmoid is a softmax too.
-export function softmax(z) {
-  let top = -Infinity;
-  let total = 0;
-  for (let k = 0; k < z.length; k++) if (z[k] > top) top = z[k];
-  for (let k = 0; k < z.length; k++) {
-    z[k] = z[k] - top < -20 ? 0 : Math.exp(z[k] - top);
-    total += z[k];
-  }
-  for (let k = 0; k < z.length; k++) z[k] /= total;
-  return z;
-}
+import { softmax } from "./model.js";
 
 export class Field {
   constructor(classes, degree, columns, rows) {

@@ -1,13 +1,16 @@
 // One playhead over a stage, headline numbers and timelines. It plays back what Python computed.
+import { Bench } from "./bench.js";
 import { Chart } from "./chart.js";
-import { element, setText } from "./dom.js";
+import { element } from "./dom.js";
+import { Equation } from "./equation.js";
 import { Menus } from "./menus.js";
 import { Stage } from "./stage.js";
+import { Tiles } from "./tiles.js";
 import { Transport } from "./transport.js";
 
 export class Player {
   constructor(parent, send) {
-    Object.assign(this, { send, timelines: [], tiles: [] });
+    Object.assign(this, { send, timelines: [] });
     this.root = element(parent, "div", "lr-player");
     this.top = element(this.root, "div", "lr-top");
     this.body = element(this.root, "div", "lr-body");
@@ -22,44 +25,56 @@ export class Player {
   show(scene, ink) {
     const before = this.scene;
     this.scene = scene;
-    const same = before && scene.id === before.id && !before.running && scene.start === before.start;
-    if (!scene.timeline) return this.stage.show(scene.stage, ink, 0);
-    if (!this.transport) this.#build();
-    const { transport, stage } = this;
-    const wasPlaying = transport.playing;
-    transport.load(scene.timeline.labels);
-
+    if (scene.equation) this.equation ??= new Equation(this.body);
+    this.root.classList.toggle("lr-by-hand", Boolean(scene.bench));
     this.#showMenus();
-    // After a click on the plane, or after watching it train, the result is what the visitor wants to see.
-    const editing = stage.brush !== null && scene.stage.editable;
-    const toEnd = editing || this.watched === scene.id || matchMedia("(prefers-reduced-motion: reduce)").matches;
-    const frame = same ? Math.min(transport.frame, transport.last) : (scene.start ?? (toEnd ? transport.last : 0));
-    this.watched = scene.running ? scene.id : null;
-    this.#showAction();
-    stage.show(scene.stage, ink, frame);
-    if (same ? wasPlaying : scene.start == null && !toEnd) transport.play(frame);
-    else transport.hold(frame);
+    this.#showBench();
+    if (scene.timeline) this.#play(before, ink);
+    else this.#showStage(ink, 0);
     this.root.dataset.run = scene.id;
-    this.#showTimelines();
   }
 
   destroy() {
     clearTimeout(this.pending);
     document.removeEventListener("click", this.onClick, true);
-    this.transport?.destroy();
-    for (const chart of [this.stage.chart, ...this.timelines]) chart.destroy();
+    for (const part of [this.transport, this.bench, this.stage.chart, ...this.timelines]) part?.destroy();
     this.root.remove();
+  }
+
+  #showStage(ink, frame) {
+    const { scene, stage } = this;
+    this.equation?.forget();
+    stage.show(scene.stage, ink, frame);
+    this.equation?.show(scene.equation, stage.model, scene.stage.classes, frame);
+  }
+
+  #play(before, ink) {
+    if (!this.transport) this.#build();
+    const { scene, transport } = this;
+    const { pointer } = this.stage;
+    const same = before?.timeline && scene.id === before.id && !before.running && scene.start === before.start;
+    const wasPlaying = transport.playing;
+    transport.load(scene.timeline.labels);
+
+    // After an edit on the plane, or after watching it train, the result is what the visitor wants to see.
+    const editing = (pointer.tool !== null || pointer.edited) && scene.stage.editable && !before?.bench;
+    const toEnd = editing || this.watched === scene.id || matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const frame = same ? Math.min(transport.frame, transport.last) : (scene.start ?? (toEnd ? transport.last : 0));
+    this.watched = scene.running ? scene.id : null;
+    pointer.edited = false;
+    this.#showAction();
+    this.#showStage(ink, frame);
+    if (same ? wasPlaying : scene.start == null && !toEnd) transport.play(frame);
+    else transport.hold(frame);
+    this.#showTimelines();
   }
 
   #build() {
     this.transport = new Transport(this.top, (frame) => this.#draw(frame));
+    this.transport.root.classList.add("lr-playback");
     this.action = element(this.transport.root, "button", "lr-action");
-    const right = element(this.body, "div", "lr-right");
-    const tiles = this.scene.tiles && element(right, "div", "lr-tiles");
-    this.tiles = (this.scene.tiles ?? []).map(() => {
-      const tile = element(tiles, "div", "lr-tile");
-      return { label: element(tile, "span"), value: element(tile, "strong"), note: element(tile, "span") };
-    });
+    const right = element(this.body, "div", "lr-right lr-playback");
+    this.tiles = this.scene.tiles && new Tiles(right);
     const grid = element(right, "div", "lr-timelines");
     this.timelines = this.scene.charts.map(() => {
       const chart = new Chart(grid, this.send, { fills: true, onLayout: () => this.#placeVeil(chart) });
@@ -67,6 +82,20 @@ export class Player {
       chart.veil = element(chart.window, "div", "lr-veil");
       return chart;
     });
+  }
+
+  #showBench() {
+    const { scene, stage } = this;
+    if (scene.bench) {
+      this.transport?.unload();
+      this.root.dataset.settled = true;
+      this.bench ??= new Bench(this.body, this.top, stage, this.send, () => this.equation.draw(0));
+      this.bench.show(scene.bench);
+    } else {
+      this.bench?.destroy();
+      this.bench = null;
+    }
+    stage.hand = this.bench?.hand;
   }
 
   // Plotly takes a few frames for each chart, so the stage goes on screen first and the timelines follow one by one.
@@ -78,6 +107,7 @@ export class Player {
     requestAnimationFrame(() => {
       if (scene !== this.scene || !this.root.isConnected) return;
       this.pending = setTimeout(() => {
+        if (scene !== this.scene) return;
         this.timelines[place].show({ figure: scene.charts[place] });
         this.#showTimelines(place + 1);
       });
@@ -85,18 +115,23 @@ export class Player {
   }
 
   #showMenus() {
-    const { menus = [], stage } = this.scene;
-    const brushes = [null, ...stage.classes.keys(), "remove"];
+    const { menus = [], stage, invitation } = this.scene;
+    const tools = new Map().set("inspect", null).set("move a point", "move");
+    for (const [k, name] of stage.classes.entries()) tools.set(`add ${name}`, k);
+    tools.set("remove a point", "remove");
     const choose = (place) => {
-      this.stage.brush = brushes[place];
-      this.root.classList.toggle("lr-editing", place > 0);
+      this.stage.pointer.tool = [...tools.values()][place];
+      this.root.dataset.tool = this.stage.pointer.tool ?? "";
     };
-    const options = ["inspect", ...stage.classes.map((name) => `add ${name}`), "remove a point"];
+    const tell = ({ name, values }, place) => this.send({ [name]: values?.[place] ?? place });
     choose(0);
     this.menus.show([
-      ...menus.map((entry) => ({ ...entry, onChange: (place) => this.send({ [entry.name]: place }) })),
-      ...(stage.editable ? [{ label: "Click to", options, onChange: choose }] : []),
+      ...menus.map((entry) => ({ ...entry, onChange: (place) => tell(entry, place) })),
+      ...(stage.editable ? [{ label: "Click to", options: [...tools.keys()], onChange: choose }] : []),
     ]);
+    const onclick = () => this.send({ picture: "hand" });
+    this.invitation ??= element(this.menus.root, "button", "", { textContent: "Be the optimizer", onclick });
+    this.invitation.hidden = !invitation;
   }
 
   #tellPlayhead() {
@@ -122,12 +157,10 @@ export class Player {
     if (frame !== this.stage.frame) this.stage.draw(frame);
     for (const { veil } of this.timelines)
       veil.style.transform = `translateX(${100 * this.scene.timeline.fractions[frame]}%)`;
-    this.tiles.forEach((nodes, place) => {
-      const { label, value, note } = this.scene.tiles[place];
-      setText(nodes.label, label);
-      setText(nodes.value, value[frame] ?? value[0]);
-      setText(nodes.note, note[frame] ?? note[0]);
-    });
+    this.tiles?.show(
+      this.scene.tiles.map(({ label, value, note }) => [label, value[frame] ?? value[0], note[frame] ?? note[0]]),
+    );
+    this.equation?.draw(frame);
     this.root.dataset.frame = frame;
   }
 }

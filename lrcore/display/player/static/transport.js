@@ -51,6 +51,12 @@ export class Transport {
     this.scrubber.max = this.last;
   }
 
+  // There is nothing to play for now, so the keys do nothing.
+  unload() {
+    cancelAnimationFrame(this.request);
+    Object.assign(this, { labels: null, playing: false });
+  }
+
   play(from) {
     this.hold(from);
     this.playing = true;
@@ -97,7 +103,7 @@ export class Transport {
     const busy = event.target.closest("input, select, textarea, button, a, summary, canvas, [role=slider], [role=tab]");
     const mine =
       this.root.contains(busy) && busy.tagName !== "SELECT" && !(busy.tagName === "BUTTON" && event.key === " ");
-    if ((busy && !mine) || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!this.labels || (busy && !mine) || event.ctrlKey || event.metaKey || event.altKey) return;
     const frame = { ArrowLeft: this.frame - 1, ArrowRight: this.frame + 1, Home: 0, End: this.last }[event.key];
     if (frame !== undefined) this.hold(frame);
     else if (event.key === " ") this.#toggle();

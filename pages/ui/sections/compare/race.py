@@ -13,7 +13,7 @@ from lrcore.analysis.metrics import confusion, judged_rows
 from lrcore.analysis.race import Racer, racer
 from lrcore.display import formats
 from lrcore.display.figures import tuning
-from lrcore.display.figures.stage import Stage
+from lrcore.display.figures.sample import most_frames
 from lrcore.display.figures.style import to_json
 from lrcore.display.player import scenes
 from lrcore.display.settings import shown
@@ -57,7 +57,7 @@ def racers(experiment: Experiment, field: Field) -> dict[int, Racer]:
 
     def entered(solver: Solver) -> Racer:
         run = compute.limited_run(experiment.replace(**vars(solver)), seconds)
-        most = Stage(dataset).most_frames(run.objective.shape[0])
+        most = most_frames(dataset)
         make = partial(racer, run, optimum, most, seconds, state.abandon_if_stale)
         return compute.of_run(run, ("racer", compute.identity(optimum)), make)
 
@@ -131,7 +131,7 @@ def edit(experiment: Experiment, field: Field) -> None:
 def enter(solver: Solver) -> int | None:
     """Put `solver` in place of a run that differs only in its rate, or add it. Gives its place, if there is room."""
     here = state.visit()
-    field = here.view.race
+    field, solver = here.view.race, replace(solver, start_weights=())  # runs in a race outlast their dataset
     alike = [replace(other, learning_rate=solver.learning_rate) for other in field]
     place = alike.index(solver) if solver in alike else len(field)
     if place == MOST_RACERS:

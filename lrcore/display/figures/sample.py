@@ -1,0 +1,109 @@
+"""The rows that the stage draws, and what all its views have in common."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lrcore.data.prepare import Dataset, Rows
+from lrcore.display.figures.style import GREY, INK, Figure, axis, colour, dots, figure, jitter, line
+from lrcore.model import Floats, Ints
+
+Scene = dict[str, Any]
+
+MOST_POINTS = 800
+MOST_NUMBERS = 100_000  # of the drawn rows' terms, and again of the weights, sent to the browser
+MOST_KEYS = 10  # classes named in a legend
+LEFT_MARGIN = 58
+TEST_KEY = dots([None], [None], "test", GREY, "diamond-open")
+MISTAKE_KEY = dots([None], [None], "mistake", INK, "circle-open")
+
+
+def most_frames(dataset: Dataset) -> int:
+    scored = 1 if len(dataset.classes) == 2 else len(dataset.classes)
+    return max(6, MOST_NUMBERS // (scored * (dataset.train.X.shape[1] + 1)))
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    dataset: Dataset
+    picked: int = 0  # a training row that must be drawn
+
+    @cached_property
+    def _places(self) -> tuple[Ints, Ints]:
+        """Of the training and the test rows. The split has shuffled them, so the first are a random sample."""
+        train, test = self.dataset.train, self.dataset.test
+        most = min(MOST_POINTS, max(60, MOST_NUMBERS // train.X.shape[1]))
+        share = min(1.0, most / (len(train.y) + len(test.y)))
+        first_train, first_test = (_first(len(rows.y), share) for rows in (train, test))
+        return np.union1d(first_train, [self.picked, *np.flatnonzero(train.ids < 0)]), first_test
+
+    @cached_property
+    def rows(self) -> Rows:
+        in_train, in_test = self._places
+        pairs = zip(self.dataset.train, self.dataset.test, strict=True)
+        return Rows._make(np.concatenate([train[in_train], test[in_test]]) for train, test in pairs)
+
+    @cached_property
+    def is_test(self) -> np.ndarray:
+        return np.arange(len(self.rows.y)) >= len(self._places[0])
+
+    @cached_property
+    def strips(self) -> Floats:
+        """Heights beside a probability curve: at 0 and 1, or in a strip for each class below 0."""
+        offsets, y, classes = jitter(len(self.rows.y)), self.rows.y, len(self.dataset.classes)
+        return y + 0.16 * offsets if classes == 2 else -0.03 - (y + 0.5 + 0.6 * offsets) * 0.4 / classes
+
+    @property
+    def class_keys(self) -> list[dict[str, Any]]:
+        names = self.dataset.class_names[:MOST_KEYS]
+        return [dots([None], [None], name, colour(k)) for k, name in enumerate(names)]
+
+    @property
+    def test_key(self) -> list[dict[str, Any]]:
+        return [TEST_KEY] if self.is_test.any() else []
+
+    def figure(
+        self,
+        title: str,
+        traces: list[dict[str, Any]],
+        x: dict[str, Any],
+        y: dict[str, Any],
+        box: Floats,
+        left: int = LEFT_MARGIN,
+    ) -> Figure:
+        """Ranges and margins are fixed, since the player paints over it. `box` is [[left, bottom], [right, top]]."""
+        total = len(self.dataset.train.y) + len(self.dataset.test.y)
+        if len(self.rows.y) < total:
+            title = f"{title} (a sample of {len(self.rows.y):,} of {total:,} rows)"
+        x = x | {"range": box[:, 0].tolist(), "automargin": False}
+        y = y | {"range": box[:, 1].tolist(), "automargin": False}
+        return figure(title, traces, x, y, margin={"l": left, "r": 10, "t": 6, "b": 46})
+
+    def scene(self, kind: str, chart: Figure, box: Floats, **coordinates: Floats) -> Scene:
+        """`coordinates` are the rows' x and y, as far as they do not depend on the weights."""
+        classes = self.dataset.class_names
+        return {
+            "kind": kind,
+            "figure": chart,
+            "box": box,
+            "classes": classes,
+            "colours": [colour(k) for k in range(len(classes))],
+            "rows": {"label": self.rows.y, "id": self.rows.ids, "test": self.is_test, **coordinates},
+            "surfaces": [],
+        }
+
+
+def stroke_key(name: str, tint: str, dash: str = "solid") -> dict[str, Any]:
+    """For the legend alone: the player draws the line."""
+    return line([None], [None], name, tint, dash)
+
+
+def probability_axis() -> dict[str, Any]:
+    return axis("probability", tickvals=[0, 0.25, 0.5, 0.75, 1])
+
+
+def _first(rows: int, share: float) -> Ints:
+    """The places of the first `share` of some rows: at least one, if there is one."""
+    return np.arange(rows)[: max(1, round(rows * share))]

@@ -1,0 +1,87 @@
+"""Which picture the stage shows, and the menus that choose another."""
+
+from typing import Any
+
+import numpy as np
+
+from lrcore.data.prepare import Dataset
+from lrcore.display.figures.exact import exact_scene, sigmoid_scene
+from lrcore.display.figures.plane import Plane
+from lrcore.display.figures.sample import MISTAKE_KEY, Sample, Scene, stroke_key
+from lrcore.display.figures.style import INK
+from lrcore.display.player import payload
+from lrcore.model import Floats
+from lrcore.optim.replay import Update
+from lrcore.optim.train import Optimum
+from lrcore.run import Run
+
+AFTER = "#d55e00"
+_TITLES = {"boundary": "Boundary", "exact": "All features", "scores": "Sigmoid", "slice": "Slice"}
+
+
+def pictures(dataset: Dataset) -> list[str]:
+    """Those that suit this data, with the usual one first."""
+    sigmoid = ["scores"] if len(dataset.classes) == 2 else []
+    if len(dataset.terms.inputs) <= 2:
+        return ["boundary", *sigmoid]
+    return ["exact", *sigmoid, "slice"]
+
+
+def picture_for(run: Run, wanted: str) -> str:
+    possible, preparation = pictures(run.dataset), run.experiment.preparation
+    if wanted in possible:
+        return wanted
+    if "slice" in possible and (preparation.axes or preparation.added):  # they were chosen on a slice
+        return "slice"
+    return possible[0]
+
+
+def training(sample: Sample, picture: str, weights: Floats, optimum: Optimum | None) -> Scene:
+    if picture == "scores":
+        scene = sigmoid_scene(sample, weights[-1], [MISTAKE_KEY])
+    elif picture == "exact":
+        scene = exact_scene(sample, weights[-1], [MISTAKE_KEY])
+    else:
+        plane = Plane(sample)
+        surfaces, keys = optimum_line(plane, optimum)
+        scene = plane.scene([plane.surface(weights), *surfaces], [MISTAKE_KEY, *keys])
+    return scene | {"model": payload.model(sample.dataset, sample.rows.X, weights)}
+
+
+def optimum_line(plane: Plane, optimum: Optimum | None) -> tuple[list[Scene], list[dict[str, Any]]]:
+    """Its surface and its key, if it exists."""
+    if not (optimum and optimum.exists):
+        return [], []
+    return [plane.surface(optimum.weights[None], dashed=True)], [stroke_key("optimum", INK, "dash")]
+
+
+def one_update(dataset: Dataset, update: Update, row: int) -> Scene:
+    """Before and after, with a training row singled out. Either the boundary moves, or the rows do."""
+    sample, weights = Sample(dataset, row), np.array([update.before, update.after])
+    if "exact" in pictures(dataset):
+        widest = max(weights, key=np.linalg.norm)
+        scene = exact_scene(sample, widest, [stroke_key("this update's move", AFTER)]) | {"trails": AFTER}
+    else:
+        plane = Plane(sample)
+        surfaces = [plane.surface(weights[:1]), plane.surface(weights[1:], AFTER, dashed=True)]
+        scene = plane.scene(surfaces, [stroke_key("before", INK), stroke_key("after", AFTER, "dash")])
+    return scene | {"model": payload.model(dataset, sample.rows.X, weights), "picked": int(dataset.train.ids[row])}
+
+
+def menus(dataset: Dataset, picture: str, turnable: bool) -> list[dict[str, Any]]:
+    possible, found = pictures(dataset), []
+    if len(possible) > 1:
+        titles = [_TITLES[name] for name in possible]
+        found.append(
+            {
+                "name": "picture",
+                "label": "View",
+                "options": titles,
+                "values": possible,
+                "value": possible.index(picture),
+            }
+        )
+    if picture == "slice" and turnable:
+        for name, label, j in zip(("across", "up"), ("Across", "Up"), dataset.axes, strict=True):
+            found.append({"name": name, "label": label, "options": dataset.terms.inputs, "value": j})
+    return found

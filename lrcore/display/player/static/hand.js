@@ -1,0 +1,216 @@
+// The boundary in the visitor's hand: three handles that move it, turn it and make it steeper.
+//
+// Its pose is in pixels: a point on it, the angle of its normal, and `width`, the distance along that to p = 0.9.
+import { element } from "./dom.js";
+import { judge, logLoss, unpack } from "./model.js";
+
+const SURE = Math.log(9); // the score at which p = 0.9
+const ARM = 64; // pixels along the boundary from one handle to the next
+const LONGEST_ARROW = 60;
+const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const HANDLES = { move: "Move", turn: "Turn", steepen: "Steepness" };
+
+export class Hand {
+  // `onChange` is called after every move, when `weights`, `verdict` and `losses` are new.
+  constructor(stage, onChange) {
+    Object.assign(this, { stage, onChange, handles: {} });
+    for (const [name, textContent] of Object.entries(HANDLES)) {
+      const handle = element(stage.chart.frame, "button", "lr-handle", { title: "Drag, or use the arrow keys" });
+      element(handle, "span", "", { textContent });
+      handle.onpointerdown = (event) => this.grab(name, event);
+      handle.onkeydown = (event) => this.#nudge(name, event);
+      this.handles[name] = handle;
+    }
+  }
+
+  // Called before the stage shows the scene. While its `id` stays, so does the boundary.
+  load({ id, training, axes, start }) {
+    if (id !== this.id) this.line = start;
+    Object.assign(this, { id, axes, training: { ...training, rows: unpack(training.rows) } });
+    this.handles.turn.hidden = axes.length === 1;
+  }
+
+  destroy() {
+    for (const handle of Object.values(this.handles)) handle.remove();
+  }
+
+  // Find the pose of `line`, which is the intercept and a slope for each axis in the data's own units.
+  layOut() {
+    const { width, height } = this.stage.area;
+    this.pose = { x: width / 2, y: height / 2, angle: 0, width: width / 4 };
+    if (this.line) {
+      const { z, across, down } = this.#inPixels(this.line, this.pose);
+      const slope = Math.hypot(across, down);
+      const [x, y] = [width / 2 - (z * across) / slope ** 2, height / 2 - (z * down) / slope ** 2];
+      if (slope > 0) this.pose = { x, y, angle: Math.atan2(down, across), width: SURE / slope };
+    }
+    this.#apply();
+  }
+
+  grab(name, down) {
+    const { target } = down;
+    const from = this.#shown(name);
+    target.setPointerCapture(down.pointerId);
+    const drag = ({ clientX, clientY }) =>
+      this.#put(name, { x: from.x + clientX - down.clientX, y: from.y + clientY - down.clientY });
+    target.addEventListener("pointermove", drag);
+    target.addEventListener("lostpointercapture", () => target.removeEventListener("pointermove", drag), {
+      once: true,
+    });
+  }
+
+  // A disc around each training row, whose area is the row's loss.
+  drawBeneath(pen) {
+    Object.assign(pen, { fillStyle: this.stage.scene.lossColour, globalAlpha: this.losses.length > 300 ? 0.1 : 0.2 });
+    for (const { row, loss } of this.losses) {
+      const { x, y } = this.stage.spots[row];
+      const radius = Math.min(24, 10 * Math.sqrt(loss)) * this.stage.zoom;
+      if (radius < 3) continue; // the row itself would hide it
+      pen.beginPath();
+      pen.arc(x, y, radius, 0, 2 * Math.PI);
+      pen.fill();
+    }
+    pen.globalAlpha = 1;
+  }
+
+  drawAbove(pen) {
+    Object.assign(pen, { strokeStyle: this.stage.ink, lineWidth: 1.5, lineCap: "round", lineJoin: "round" });
+    if (this.axes.length === 2) this.#drawSureLine(pen);
+    pen.lineWidth = 3;
+    for (const [name, push] of Object.entries(this.#pushes())) this.#drawArrow(pen, this.#shown(name), push);
+  }
+
+  get #normal() {
+    return { x: Math.cos(this.pose.angle), y: Math.sin(this.pose.angle) };
+  }
+
+  #position(name) {
+    const { x, y, width } = this.pose;
+    const n = this.#normal;
+    const [along, off] = { move: [0, 0], turn: [ARM, 0], steepen: [-ARM, width] }[name];
+    if (this.axes.length === 1) return { x: x + off * n.x, y: this.stage.pixel(0, off ? 0.9 : 0.5).y };
+    return { x: x + along * n.y + off * n.x, y: y - along * n.x + off * n.y };
+  }
+
+  #shown(name) {
+    return this.#inside(this.#position(name));
+  }
+
+  #inside({ x, y }) {
+    const { width, height } = this.stage.area;
+    return { x: Math.max(0, Math.min(width, x)), y: Math.max(0, Math.min(height, y)) };
+  }
+
+  #nudge(name, event) {
+    if (!NUDGES[event.key]) return;
+    const [across, down] = NUDGES[event.key].map((sign) => sign * (event.shiftKey ? 12 : 2));
+    const { x, y } = this.#shown(name);
+    this.#put(name, { x: x + across, y: y + down });
+    event.preventDefault();
+  }
+
+  #put(name, wanted) {
+    const { pose } = this;
+    const to = this.#inside(wanted);
+    const [across, down] = [to.x - pose.x, to.y - pose.y];
+    if (name === "move") Object.assign(pose, to);
+    if (name === "turn") pose.angle = Math.atan2(across, -down);
+    if (name === "steepen") {
+      const width = across * this.#normal.x + down * this.#normal.y;
+      pose.width = width < 0 ? Math.min(width, -1) : Math.max(width, 1);
+    }
+    this.#apply();
+    this.stage.draw();
+  }
+
+  // From the pose to the line, the weights, their loss and the surface that the stage paints.
+  #apply() {
+    const { stage, pose, axes } = this;
+    const { model, scene, area } = stage;
+    const [across, down] = [this.#normal.x, this.#normal.y].map((part) => (part * SURE) / pose.width);
+    const [[left, bottom], [right, top]] = scene.box;
+    const slopes = [(across * area.width) / (right - left), (-down * area.height) / (top - bottom)].slice(
+      0,
+      axes.length,
+    );
+    const through = stage.valuesAt(pose);
+    this.line = [-slopes.reduce((sum, slope, axis) => sum + slope * through[axis], 0), ...slopes];
+
+    this.weights = [this.line[0], ...axes.map(() => 0)];
+    for (const [axis, j] of axes.entries()) {
+      this.weights[0] += slopes[axis] * model.centre[j];
+      this.weights[j + 1] = slopes[axis] * model.spread[j];
+    }
+    model.weights(0, 1).set(this.weights);
+    const middle = this.#inPixels(this.line, { x: area.width / 2, y: area.height / 2 }).z;
+    scene.surfaces[0].coefficients = [middle, (-down * area.height) / 2, (across * area.width) / 2];
+
+    this.verdict = judge(this.weights, this.training);
+    this.losses = scene.rows.label.flatMap((y, row) => {
+      const loss = this.training.classWeight[y] * logLoss(model.scores(0, model.row(row))[1], y);
+      return scene.rows.test[row] ? [] : [{ row, loss }];
+    });
+    for (const [name, handle] of Object.entries(this.handles)) {
+      const { x, y } = this.#shown(name);
+      handle.style.translate = `${area.left + x}px ${area.top + y}px`;
+      handle.classList.toggle("lr-flipped", x > area.width - 110);
+    }
+    this.onChange();
+  }
+
+  // A line's value at a pixel, and how much it rises for each pixel across and down.
+  #inPixels([intercept, ...slopes], { x, y }) {
+    const at = (pixel) =>
+      slopes.reduce((sum, slope, axis) => sum + slope * this.stage.valuesAt(pixel)[axis], intercept);
+    const z = at({ x, y });
+    return { z, across: at({ x: x + 1, y }) - z, down: at({ x, y: y + 1 }) - z };
+  }
+
+  // For each handle, how fast the loss falls as it moves along the normal: the gradient, seen from that handle.
+  #pushes() {
+    const { model } = this.stage;
+    const { pose, axes } = this;
+    const { gradient } = this.verdict;
+    // The loss's slope, were this amount added to the score at each pixel: a + b × (the pixel − the pose's point).
+    const origin = axes.map((j) => model.centre[j]);
+    const slopeOf = (a, b) => {
+      const added = (values) => {
+        const { x, y } = this.stage.pixel(values[0], values[1] ?? 0);
+        return a + b.x * (x - pose.x) + b.y * (y - pose.y);
+      };
+      const rises = axes.map((j, axis) => added(origin.with(axis, origin[axis] + model.spread[j])) - added(origin));
+      return rises.reduce((sum, rise, axis) => sum + rise * gradient[axes[axis] + 1], added(origin) * gradient[0]);
+    };
+    const n = this.#normal;
+    const steep = SURE / pose.width;
+    const pushes = {
+      move: slopeOf(steep, { x: 0, y: 0 }),
+      steepen: slopeOf(0, { x: (steep * n.x) / pose.width, y: (steep * n.y) / pose.width }),
+    };
+    if (axes.length === 2) pushes.turn = slopeOf(0, { x: (steep * n.y) / ARM, y: (-steep * n.x) / ARM });
+    return pushes;
+  }
+
+  #drawSureLine(pen) {
+    const { x, y } = this.#position("steepen");
+    const [n, far] = [this.#normal, this.stage.area.width + this.stage.area.height];
+    pen.setLineDash([2, 6]);
+    pen.beginPath();
+    pen.moveTo(x + far * n.y, y - far * n.x);
+    pen.lineTo(x - far * n.y, y + far * n.x);
+    pen.stroke();
+    pen.setLineDash([]);
+  }
+
+  // `push` is in loss for each pixel. The arrow shrinks to nothing at the optimum.
+  #drawArrow(pen, { x, y }, push) {
+    const length = LONGEST_ARROW * Math.tanh(Math.sqrt(Math.abs(push) * 250));
+    if (length < 6) return;
+    const [start, end] = [14 * this.stage.zoom, 14 * this.stage.zoom + length];
+    pen.save();
+    pen.translate(x, y);
+    pen.rotate(this.pose.angle + (push < 0 ? Math.PI : 0));
+    pen.stroke(new Path2D(`M${start} 0H${end}m-8 -6l8 6l-8 6`));
+    pen.restore();
+  }
+}

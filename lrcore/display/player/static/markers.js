@@ -1,0 +1,46 @@
+// Each marker is drawn once and then copied, which is several times as fast as a path for every row.
+const SIZE = 22;
+
+function sprite(density, draw) {
+  const canvas = document.createElement("canvas");
+  canvas.width = canvas.height = Math.ceil(SIZE * density);
+  const pen = canvas.getContext("2d");
+  pen.translate(canvas.width / 2, canvas.height / 2);
+  pen.scale(density, density);
+  draw(pen);
+  return canvas;
+}
+
+export class Markers {
+  // `zoom` follows the size of the type, and `density` is the canvas's pixels to a CSS pixel.
+  constructor(colours, ink, rows, zoom, density) {
+    const radius = rows <= 400 ? 4.5 : 3.5;
+    const make = (colour, lineWidth, draw) =>
+      sprite(zoom * density, (pen) => {
+        Object.assign(pen, { fillStyle: colour, strokeStyle: colour, lineWidth });
+        draw(pen);
+      });
+    const dot = (pen) => {
+      pen.arc(0, 0, radius, 0, 2 * Math.PI);
+      pen.fill();
+    };
+    const diamond = (pen) => {
+      pen.rotate(Math.PI / 4);
+      pen.strokeRect(-0.75 * radius, -0.75 * radius, 1.5 * radius, 1.5 * radius);
+    };
+    const ring = (pen) => {
+      pen.arc(0, 0, radius + 3.5, 0, 2 * Math.PI);
+      pen.stroke();
+    };
+    this.train = colours.map((colour) => make(colour, 0, dot));
+    this.test = colours.map((colour) => make(colour, 2, diamond));
+    this.ring = make(ink, 1.5, ring);
+    this.thinRing = make(ink, 0.6, ring);
+    this.added = make(ink, 1.5, (pen) => pen.strokeRect(-6, -6, 12, 12));
+    this.side = this.ring.width / density;
+  }
+
+  stamp(pen, marker, { x, y }) {
+    pen.drawImage(marker, x - this.side / 2, y - this.side / 2, this.side, this.side);
+  }
+}

@@ -1,0 +1,118 @@
+// Evaluates weights that Python or the visitor's hand gave it: scores, probabilities and the loss. It never trains.
+// Two classes have one score, and the other class's is 0. So the sigmoid is a softmax too.
+
+export function unpack(text) {
+  const characters = atob(text);
+  const bytes = new Uint8Array(characters.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = characters.charCodeAt(at);
+  return new Float64Array(bytes.buffer);
+}
+
+// Turns the scores into probabilities, in place.
+export function softmax(z) {
+  const top = z[likeliest(z)];
+  let total = 0;
+  for (let k = 0; k < z.length; k++) {
+    z[k] = z[k] - top < -20 ? 0 : Math.exp(z[k] - top);
+    total += z[k];
+  }
+  for (let k = 0; k < z.length; k++) z[k] /= total;
+  return z;
+}
+
+// As in Python, a tie goes to the first class.
+export function likeliest(z, except = -1) {
+  let best = except === 0 ? 1 : 0;
+  for (let k = best + 1; k < z.length; k++) if (k !== except && z[k] > z[best]) best = k;
+  return best;
+}
+
+export function logLoss(z, y) {
+  const margin = y === 1 ? z : -z;
+  return Math.max(-margin, 0) + Math.log1p(Math.exp(-Math.abs(margin)));
+}
+
+// Two classes: the training loss with its penalty, its gradient, and how many rows are right.
+// `rows` holds each row's first w.length - 1 terms; the weights of any others are 0.
+export function judge(w, { rows, labels, classWeight, l2, l1 }) {
+  const terms = w.length - 1;
+  const gradient = new Float64Array(w.length);
+  let loss = 0;
+  let correct = 0;
+  for (let row = 0; row < labels.length; row++) {
+    const y = labels[row];
+    const share = classWeight[y] / labels.length;
+    let z = w[0];
+    for (let j = 0; j < terms; j++) z += w[j + 1] * rows[row * terms + j];
+    const residual = share * (1 / (1 + Math.exp(-z)) - y);
+    gradient[0] += residual;
+    for (let j = 0; j < terms; j++) gradient[j + 1] += residual * rows[row * terms + j];
+    loss += share * logLoss(z, y);
+    if (z > 0 === (y === 1)) correct++;
+  }
+  for (let j = 1; j <= terms; j++) {
+    loss += (l2 / 2) * w[j] ** 2 + l1 * Math.abs(w[j]);
+    gradient[j] += l2 * w[j] + l1 * Math.sign(w[j]);
+  }
+  return { loss, gradient, correct };
+}
+
+// The weights at every frame and the terms of the drawn rows, as payload.py sends them.
+export class Model {
+  constructor({ classes, weights, rows, centre, spread, products, columns }) {
+    Object.assign(this, { classes, centre, spread, products, columns, stack: unpack(weights), rows: unpack(rows) });
+    this.terms = centre.length;
+    this.inputs = this.terms - products.length;
+    this.firstScored = classes === 2 ? 1 : 0;
+  }
+
+  // Class k's weights, with the intercept first.
+  weights(frame, k) {
+    const first = (frame * (this.classes - this.firstScored) + k - this.firstScored) * (this.terms + 1);
+    return this.stack.subarray(first, first + this.terms + 1);
+  }
+
+  row(place) {
+    return this.rows.subarray(place * this.terms, (place + 1) * this.terms);
+  }
+
+  scores(frame, x, z = new Float64Array(this.classes)) {
+    const { stack, terms, classes, firstScored } = this;
+    let at = frame * (classes - firstScored) * (terms + 1);
+    z[0] = 0;
+    for (let k = firstScored; k < classes; k++) {
+      let sum = stack[at++];
+      for (let j = 0; j < terms; j++) sum += stack[at++] * x[j];
+      z[k] = sum;
+    }
+    return z;
+  }
+
+  // From the terms to input j in the data's own units. Undoing the scaling leaves a speck where the value was 0.
+  value(x, j) {
+    const value = x[j] * this.spread[j] + this.centre[j];
+    return Math.abs(value) < 1e-12 * Math.abs(this.centre[j]) ? 0 : value;
+  }
+
+  // From all inputs, in the data's own units, to the terms.
+  termsOf(values) {
+    const scaled = (value, j) => (value - this.centre[j]) / this.spread[j];
+    const x = Array.from(values, scaled);
+    for (const product of this.products) {
+      const value = product.reduce((total, j) => total * x[j], 1);
+      x.push(scaled(value, x.length));
+    }
+    return x;
+  }
+
+  // The same score, written for unscaled inputs and for products of their distances from the centre.
+  inOwnUnits(w) {
+    const own = [w[0]];
+    for (let j = 0; j < this.terms; j++) {
+      const factors = j < this.inputs ? [] : this.products[j - this.inputs];
+      own[0] -= (w[j + 1] * this.centre[j]) / this.spread[j];
+      own.push(factors.reduce((slope, factor) => slope / this.spread[factor], w[j + 1] / this.spread[j]));
+    }
+    return own;
+  }
+}
