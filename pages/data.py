@@ -4,12 +4,13 @@ import streamlit as st
 
 from lrcore import limits
 from lrcore.display.settings import shown
-from pages.ui.sections import columns, opening, questions, schema, shell, upload
+from pages.ui.sections import columns, masthead, opening, questions, schema, shell, upload
 from pages.ui.session import compute, state
 from pages.ui.widgets import controls
 from pages.ui.widgets.markdown import literal
 
 shell.require_navigation()
+masthead.show()
 experiment = opening.begin(())
 fixed = bool(state.visit().view.controls)
 if not fixed:

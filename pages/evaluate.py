@@ -2,16 +2,17 @@
 
 import streamlit as st
 
-from pages.ui.sections import share, shell
+from pages.ui.sections import masthead, share, shell
 from pages.ui.sections.evaluate import coefficients, downloads, heading, predict, quality
 from pages.ui.session import compute
 from pages.ui.widgets import controls
 
 shell.require_navigation()
+top = masthead.show()
 experiment = heading.begin()
-with st.container(horizontal=True, horizontal_alignment="distribute"):
-    tabs = {"quality": "Quality", "coefficients": "Coefficients", "predict": "Predict", "download": "Download"}
-    view = controls.choice("View", "evaluate", tabs)
+tabs = {"quality": "Quality", "coefficients": "Coefficients", "predict": "Predict", "download": "Download"}
+view = controls.choice("View", "evaluate", tabs)
+with top.buttons:
     share.button()
 
 run = compute.run(experiment)

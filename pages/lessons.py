@@ -11,12 +11,13 @@ from pages.ui.lessons.catalogue import LESSONS
 from pages.ui.lessons.examples import EXAMPLES
 from pages.ui.lessons.exhibits import EXHIBITS
 from pages.ui.lessons.lesson import Knob, Trial
-from pages.ui.sections import opening, share, shell
+from pages.ui.sections import masthead, opening, share, shell
 from pages.ui.server import internals
 from pages.ui.session import compute, state, tab
 from pages.ui.widgets import controls
 
 shell.require_navigation()
+top = masthead.show()
 here, slugs = state.visit(), list(LESSONS)
 SKIP = "Just show me"
 if here.lesson not in LESSONS:
@@ -68,8 +69,10 @@ trial = current()
 experiment, here.lessons[slug] = trial.experiment, lesson.to_query(trial.experiment, trial.knobs)
 tab.answer(here)
 opening.notices()
+with top.buttons:
+    share.button()
 
-with st.container(horizontal=True, vertical_alignment="center"):
+with top.middle:
     titles = {key: f"{number}. {LESSONS[key].title}" for number, key in enumerate(slugs, 1)}
     go_to = partial(setattr, here, "lesson")
     controls.select(
@@ -78,7 +81,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
     )  # fmt: skip
     following = slugs[(slugs.index(slug) + 1) % len(slugs)]
     controls.button("Next", partial(go_to, following), icon=":material/arrow_forward:", icon_position="right")
-    share.button()
     open_example = state.while_on_this_page(lambda: open_in_playground(EXAMPLES[internals.session_value("example")]))
     st.menu_button("Worked examples", list(EXAMPLES), key="example", on_click=open_example)
 

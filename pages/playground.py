@@ -6,7 +6,7 @@ import streamlit as st
 
 from lrcore.data.builtin import ABOUT
 from lrcore.optim.trace import Stop
-from pages.ui.sections import opening, share, shell, training
+from pages.ui.sections import embedded, masthead, opening, share, shell, training
 from pages.ui.session import state
 from pages.ui.widgets import controls
 from pages.ui.widgets.markdown import literal
@@ -17,6 +17,7 @@ shell.require_navigation()
 @st.fragment  # a control then reruns only this, not the navigation: a fifth less work for a full room
 @shell.plain_errors()
 def playground() -> None:
+    top = masthead.show()
     experiment, here = opening.begin(), state.visit()
     run = training.play(experiment)
     training.show_findings(training.findings(run), run)
@@ -31,8 +32,12 @@ def playground() -> None:
         st.caption(literal(" ".join([*sentences, *run.dataset.notes])), width="stretch")
         if (experiment.preparation.added or experiment.preparation.removed) and here.may_change(["added"]):
             controls.button("Restore the points", partial(here.change, added=(), removed=()))
+    with top.buttons:
         share.button(int(run.trace.updates[-1]))
     training.keep_watching(run)
 
 
-playground()
+if state.visit().form == "player":
+    embedded.show()
+else:
+    playground()

@@ -10,7 +10,7 @@ from lrcore.display.steps.lines import Walk
 from lrcore.model.cost import work
 from lrcore.optim.replay import Update, replay, row_of
 from lrcore.optim.trace import Stop
-from pages.ui.sections import opening, share, shell
+from pages.ui.sections import masthead, opening, share, shell
 from pages.ui.sections.steps import derivation, lines
 from pages.ui.session import compute, state
 from pages.ui.session.view import UNSET
@@ -20,7 +20,10 @@ from pages.ui.widgets.markdown import literal
 OPENING_UPDATE = 3  # at the first, every weight is 0, and so is every score
 
 shell.require_navigation()
+top = masthead.show()
 experiment, here = opening.begin(), state.visit()
+with top.buttons:
+    share.button()
 run = compute.run(experiment)
 dataset, updates = run.dataset, int(run.trace.updates[-1])
 if run.trace.stop == Stop.DIVERGED and not updates:
@@ -70,7 +73,6 @@ with left, st.container(key="in-view"):
                 lambda k: here.look(follow=k),
                 format_func=lambda k: "its own class" if k == UNSET else f"{k}: {dataset.classes[k]}",
             )
-        share.button()
     player.mount(to_json(scenes.one_update(dataset, update, row)), "update-stage", follow_row)
     name = f"Row {table_row + 1}" if table_row >= 0 else "Your point"
     if row not in update.rows:

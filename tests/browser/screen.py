@@ -14,6 +14,7 @@ from lrcore.display.steps.arithmetic import figures
 from lrcore.experiment import SETTINGS
 from lrcore.optim.replay import replay
 from pages.ui.lessons.catalogue import LESSONS
+from pages.ui.session.pages import HOME, NAME, PAGES
 
 trained = cache(run)
 
@@ -51,11 +52,23 @@ def displayed(page):
     return dict(page.evaluate(DISPLAYED))
 
 
+def root_font_size(page):
+    return page.evaluate("parseFloat(getComputedStyle(document.documentElement).fontSize)")
+
+
 def check(page):
     assert page.get_by_test_id("stException").count() == 0
     experiment = linked(page)
+    _check_masthead(page)
     _check_controls(page, experiment)
     NUMBERS[name(page)](page, experiment)
+
+
+def _check_masthead(page):
+    assert page.locator("h1").all_inner_texts() == [NAME if name(page) == HOME else PAGES[name(page)][0]]
+    presenting = query(page).get("show") == "presenter"
+    assert (root_font_size(page) > 16) == presenting
+    assert page.locator(".st-key-present p").first.text_content() == ("Stop presenting" if presenting else "Present")
 
 
 def _check_controls(page, experiment):

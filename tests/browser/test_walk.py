@@ -20,7 +20,7 @@ PAGES = ["Playground", "Playground", "Compare", "Step by step", "Data", "Evaluat
 MAIN = "[data-testid=stMain]"
 BUTTONS = (
     "Set |Scale |Use the |Back to |Add a run|Remove$|Reset|Next|Open in|Explain this step|Train on it|Show all"
-    "|Make them agree|Train to the optimum|Fit on all rows"
+    "|Make them agree|Train to the optimum|Fit on all rows|Start with lesson|Present|Stop presenting"
 )
 
 
@@ -57,7 +57,7 @@ def flip_a_switch(page, rng):
 
 def press_a_button(page, rng):
     named = page.locator(f"{MAIN} button:enabled").filter(has=page.locator(f"text=/^({BUTTONS})/"))
-    one_of(rng, named.or_(page.locator(".st-key-chips button, .lr-action"))).click()
+    one_of(rng, named.or_(page.locator(".st-key-chips button, .st-key-folded summary, .lr-action"))).click()
 
 
 def back(page, rng):

@@ -8,11 +8,12 @@ from pathlib import Path
 import streamlit as st
 
 from pages.ui.server import process
-from pages.ui.session.pages import HOME, PAGES, page_at, script
+from pages.ui.session.pages import HOME, NAME, PAGES, page_at, script
 from pages.ui.widgets.markdown import literal
 
 _FOLDER = Path(__file__).parents[1] / "static"
-_STYLE = f"<style>{(_FOLDER / 'style.css').read_text(encoding='utf-8')}</style>"
+_SHEETS = ("style.css", "masthead.css", "dock.css", "forms.css")
+_STYLE = f"<style>{''.join((_FOLDER / sheet).read_text(encoding='utf-8') for sheet in _SHEETS)}</style>"
 _ICON = (_FOLDER / "icon.svg").read_text(encoding="utf-8")
 _running = threading.local()
 
@@ -21,7 +22,7 @@ def navigate() -> None:
     process.set_up()
     from pages.ui.session import state  # only now: `set_up` loads lrcore, and keeps the browser busy meanwhile
 
-    st.set_page_config("Logistic regression lab", _ICON, "wide", initial_sidebar_state="collapsed")
+    st.set_page_config(NAME, _ICON, "wide", initial_sidebar_state="collapsed")
     pages = [
         st.Page(script(name), title=title, icon=f":material/{icon}:", default=name == HOME)
         for name, (title, icon) in PAGES.items()

@@ -11,6 +11,7 @@ from lrcore.reading.levels import as_levels
 from lrcore.reading.roles import MOST_LEVELS
 from lrcore.reading.table import Table
 from pages.ui.server.reading import Reading, digest
+from pages.ui.session.pages import HOME
 from pages.ui.session.view import View
 
 Query = dict[str, str]
@@ -38,6 +39,15 @@ class Link:
         if known != tuple(filter(None, view.controls)):
             errors.append(SettingError("holds one that does not exist", "controls"))
         return cls(experiment, replace(view, controls=known), reading), errors
+
+
+def forms_of(page: str) -> tuple[str, ...]:
+    """What a link's `show` can ask for. The first is the default."""
+    return ("page", "presenter", "player") if page == HOME else ("page", "presenter")
+
+
+def in_form(query: Query, form: str) -> Query:
+    return query if form == "page" else query | {"show": form}
 
 
 def _changed(part: View | Reading) -> Query:

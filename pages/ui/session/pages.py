@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+NAME = "Logistic regression lab"
 HOME = "playground"
 PAGES = {
     HOME: ("Playground", "play_circle"),

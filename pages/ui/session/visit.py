@@ -18,7 +18,7 @@ from pages.ui.server.jobs import Job
 from pages.ui.server.reading import Reading
 from pages.ui.server.uploads import Upload
 from pages.ui.session import view as views
-from pages.ui.session.link import OPENING, Link, Query, count_names, masked, unmasked
+from pages.ui.session.link import OPENING, Link, Query, count_names, forms_of, in_form, masked, unmasked
 from pages.ui.session.notices import Notices, problem
 from pages.ui.session.view import UNSET, View
 
@@ -56,6 +56,7 @@ class Sharing:
     step: int | None = None
     step_of: Experiment | None = None  # the run that `step` was chosen in
     controls: tuple[str, ...] | None = None
+    form: str = "page"
     playhead: int | None = None  # where the player was paused when the dialog was last opened
 
 
@@ -64,6 +65,7 @@ class Visit:
     token: str = field(default_factory=secrets.token_urlsafe)  # known only to this visitor's tab
     page: str = ""
     heading_for: str = ""  # a page that the visitor has been sent to, and has not reached yet
+    form: str = "page"  # a link's `show`. It suits the screen, so it outlasts any change of experiment
 
     experiment: Experiment = OPENING
     view: View = field(default_factory=View)
@@ -117,6 +119,10 @@ class Visit:
 
     def address(self) -> Query:
         """The parameters of the link to this page."""
+        return in_form(self.content(), self.form)
+
+    def content(self) -> Query:
+        """The parameters for what this page shows, in whatever form."""
         if self.page == "lessons":
             return {"lesson": self.lesson} | self.lessons.get(self.lesson, {})
         return self.query()
@@ -137,9 +143,13 @@ class Visit:
         """Take up an address that the visitor brought: on arrival, or by Back or Forward."""
         self.heading_for, self.sharing.is_open = page, False
         self.keys = {}  # Streamlit's own answer to Back can drop a change that a widget goes on showing
+        self.form = query.get("show") or "page"
+        if self.form not in forms_of(page):
+            self.notices.bad_link([SettingError("is none of this page's choices", "show")])
+            self.form = "page"
         if page == "lessons":
             self.lesson = query.get("lesson", self.lesson)
-            self.lessons[self.lesson] = {name: text for name, text in query.items() if name != "lesson"}
+            self.lessons[self.lesson] = {name: text for name, text in query.items() if name not in ("lesson", "show")}
         else:
             self.open(query)
 

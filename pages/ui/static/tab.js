@@ -21,6 +21,12 @@ function storage() {
   }
 }
 
+// For forms.css. A mark on the root, unlike one within the page, does not flicker when the page changes.
+function markForm() {
+  document.documentElement.dataset.show = new URLSearchParams(location.search).get("show") ?? "page";
+}
+markForm();
+
 // A report is state, not an event: it goes along with every later request, so it cannot be lost or overtaken.
 function send() {
   listener?.setStateValue("report", { ...report });
@@ -70,6 +76,7 @@ function record({ page, query, memory }) {
   if (justLanded) replace(null, "", url);
   else if (url !== location.href) push(null, "", url);
   justLanded = false;
+  markForm();
   report.memory = null;
   storage()[STORAGE] = JSON.stringify(memory);
 }

@@ -34,6 +34,7 @@ FOLDED = {
     ),
     "Training": (*SOLVER, "tol", "min_change"),
 }
+ADVANCED = ("tol", "min_change", "seed", "split_seed", "data_seed")  # of those, the ones folded once more
 
 
 def control(name: str, experiment: Experiment, apply: Callable[..., None] | None = None, prefix: str = "") -> None:
@@ -92,6 +93,7 @@ def choice(label: str, name: str, titles: dict[str, str]) -> str:
         default=value,
         format_func=titles.__getitem__,
         required=True,
+        wrap=False,
         label_visibility="collapsed",
         **viewed(name, value),
     )
@@ -152,7 +154,7 @@ def bar(names: Sequence[str], racing: bool, idle: Sequence[str] = ()) -> None:
     """
     here = state.visit()
     only = here.view.controls
-    with st.container():  # one element whether folded or not, so that the charts below are not rebuilt
+    with st.container(key="bar"):  # one element whether folded or not, so that the charts below are not rebuilt
         with row("main"):
             for name in only or names:
                 if not (racing and name in RACER):
@@ -205,7 +207,7 @@ def _folded(experiment: Experiment, groups: dict[str, tuple[str, ...]], beside: 
     for title, names in groups.items():
         st.subheader(title, anchor=False)
         for name in names:
-            if (experiment.applies(name) or name == "l1") and name not in beside:
+            if (experiment.applies(name) or name == "l1") and name not in (*beside, *ADVANCED):
                 control(name, experiment)
             if name == "l1" and not experiment.applies(name):
                 st.caption(f"Your experiment's optimizer, {shown(experiment.solver.optimizer)}, cannot take it.")
@@ -221,6 +223,10 @@ def _folded(experiment: Experiment, groups: dict[str, tuple[str, ...]], beside: 
             **state.bind("exact_rate", rate, lambda new: here.change(learning_rate=new)),
         )
     defaults = {name: SETTINGS[name].default for names in groups.values() for name in names}
+    if advanced := [name for name in ADVANCED if name in defaults and experiment.applies(name)]:
+        with st.expander("Advanced"):
+            for name in advanced:
+                control(name, experiment)
     button("Reset these settings", partial(here.change, **defaults))
 
 
