@@ -41,7 +41,7 @@ def test_the_first_screen_leads_to_lesson_1_and_presenter_mode_follows(open_page
     page.wait_for_url(re.compile("lessons.*show=presenter"))
     page.reload()
     settle(page)
-    page.wait_for_selector(":root[data-show=presenter]")
+    expect(page.locator("html")).to_have_attribute("data-show", "presenter")
     assert screen.displayed(page)["Lesson"].startswith("1.") and screen.root_font_size(page) >= 20
     assert "show=" not in share(page).input_value()  # the room's phones get the ordinary page
     page.keyboard.press("Escape")

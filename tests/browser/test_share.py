@@ -27,7 +27,7 @@ def test_a_link_opens_at_exactly_its_update_with_its_controls(open_page, address
     type_into(page, "Open paused at update", "1000")
     choose(page, "Show only these controls", "Noise")
     expect(link).to_have_value(re.compile("step=1000&controls=noise"))
-    page.get_by_text("Open paused at update").click(force=True)  # closes the list
+    page.get_by_text("Address of this server").click(force=True)  # closes the list
     page.get_by_role("button", name="Close", exact=True).click()
     settle(page)
     expect(share(page)).to_have_value(re.compile("step=1000&controls=noise"))
