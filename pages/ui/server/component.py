@@ -35,9 +35,10 @@ def place(name: str, **arguments: Any) -> Any:
 def _registered(runtime: object) -> dict[str, Any]:
     """Once for each runtime. The app serves the folders itself, so no other host is asked."""
     served = {word: declare_component(word.lower(), path=folder).name for word, folder in _FOLDERS.items()}
+    sheets = " ".join(sorted(sheet.name for sheet in _FOLDERS["PLAYER"].glob("*.css")))
 
     def register(name: str, loader: str) -> Any:
-        script = (_UI / "static" / loader).read_text(encoding="utf-8").replace("MODULE", name)
+        script = (_UI / "static" / loader).read_text(encoding="utf-8").replace("MODULE", name).replace("SHEETS", sheets)
         for word, folder in served.items():
             script = script.replace(word, folder)
         return st.components.v2.component(name, js=script, isolate_styles=False)

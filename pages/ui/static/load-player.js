@@ -1,4 +1,4 @@
-// Streamlit inlines this file on every rerun, so it only fetches the rest. Python fills in the two folder names.
+// Streamlit inlines this file on every rerun, so it only fetches the rest. Python fills in the words in capitals.
 const address = (folder, file) => new URL(`component/${folder}/${file}`, document.baseURI).href;
 
 function add(tag, attributes) {
@@ -10,7 +10,7 @@ function add(tag, attributes) {
 const ready = Promise.all([
   import(address("PLAYER", "mount.js")),
   add("script", { src: address("PLOTLY", "plotly.min.js") }),
-  add("link", { rel: "stylesheet", href: address("PLAYER", "player.css") }),
+  ..."SHEETS".split(" ").map((sheet) => add("link", { rel: "stylesheet", href: address("PLAYER", sheet) })),
 ]);
 
 export default async function (component) {

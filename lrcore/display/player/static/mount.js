@@ -4,6 +4,7 @@ import { Player } from "./player.js";
 
 const views = new WeakMap();
 const REPEAT_FOR = 10_000; // milliseconds
+const INK = /(colou?r":)"#1c2430"/g; // only as a colour: a class or a column may have the same name
 let recent = [];
 
 // Streamlit keeps only the last of several quick messages, so each repeats the events before it, by name.
@@ -27,7 +28,7 @@ export function mount({ parentElement, data, setTriggerValue }) {
   entry.send = send;
 
   // Streamlit calls this again when the theme changes; figures are written in the light theme's ink.
-  const themed = text.replaceAll('"#1c2430"', JSON.stringify(ink));
+  const themed = text.replace(INK, `$1${JSON.stringify(ink)}`);
   if (themed !== entry.text) {
     entry.text = themed;
     const scene = JSON.parse(themed);
