@@ -32,6 +32,11 @@ class Predictor:
     impute: bool
     threshold: float = 0.5  # of two classes, the second is predicted above this probability
 
+    def __repr__(self) -> str:
+        features = listed([column.name for column in self.terms.columns])
+        threshold = f"; threshold {self.threshold:g}" if len(self.classes) == 2 else ""
+        return f"<Predictor: {self.target} ({listed(self.classes)}) from {features}{threshold}>"
+
     def predict(self, rows: pd.DataFrame | File, **reading: Any) -> pd.DataFrame:
         """For each row, in order: `prediction`, a probability for each class, and `flag`.
 

@@ -26,6 +26,12 @@ class Run:
     objective: Objective
     trace: Trace
 
+    def __repr__(self) -> str:
+        lines = [f"Run of {self.experiment.solver.optimizer}", repr(self.dataset), repr(self.trace)]
+        if self.has_test_rows:
+            lines.append(f"Test accuracy {self.test_accuracy:.1%}, log-loss {self.test_log_loss:.4g}")
+        return "\n  ".join(lines)
+
     @property
     def weights(self) -> Floats:
         return self.trace.weights[-1]

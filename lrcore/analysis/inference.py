@@ -25,6 +25,7 @@ from lrcore.data.target import positive_last, present_classes, read_classes
 from lrcore.data.terms import Terms, unscaled_terms
 from lrcore.errors import DataError, SettingError
 from lrcore.experiment import SETTINGS, Solver
+from lrcore.grammar import counted
 from lrcore.model import Floats
 from lrcore.model.objective import Objective, read_only
 from lrcore.model.outliers import bulk, has_far_rows
@@ -43,6 +44,7 @@ Z_95 = float(ndtri(0.975))  # a 95% interval reaches this many standard errors t
 LAST_STEPS = 3  # of Newton's method, after the fit
 SETTLED = 3e-8  # a step this small leaves the Hessian as good as it was
 SUGGESTED_L2 = 0.01
+PRINTED_TERMS = 10
 _COLUMNS = pd.Index(["coef", "std_err", "z", "p_value", "ci_low", "ci_high", "odds_ratio"])
 
 
@@ -60,6 +62,19 @@ class Summary:
     null_log_likelihood: float
     findings: list[SummaryFinding]
     predictor: Predictor | None
+
+    def __repr__(self) -> str:
+        modelled = "each class" if self.positive is None else self.positive
+        lines = [f"Summary of {self.target}: {modelled} against {self.reference}, on {counted(self.n_rows, 'row')}"]
+        if self.method == "none":
+            lines.append("No estimate exists: the classes are separated")
+        else:
+            lines.append(f"Method {self.method}, log-likelihood {self.log_likelihood:,.2f}")
+            known = self.terms.dropna(axis="columns", how="all")
+            lines.append(known.to_string(max_rows=PRINTED_TERMS, float_format="{:.4g}".format))
+        if self.findings:
+            lines.append(f"Findings: {', '.join(finding.code for finding in self.findings)}")
+        return "\n".join(lines)
 
     @property
     def lr_statistic(self) -> float:

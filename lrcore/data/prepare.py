@@ -46,6 +46,13 @@ class Dataset:
     typed_notes: tuple[Note, ...]
     schema: Schema  # of the features
 
+    def __repr__(self) -> str:
+        features = listed([column.name for column in self.terms.columns])
+        return (
+            f"<Dataset: {self.target} ({listed(self.classes)}) from {features}; "
+            f"{len(self.train.y):,} training and {len(self.test.y):,} test rows>"
+        )
+
     @property
     def notes(self) -> tuple[str, ...]:
         return tuple(note.sentence() for note in self.typed_notes)

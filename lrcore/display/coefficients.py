@@ -1,4 +1,4 @@
-"""A coefficient table put into words, for the page and the report."""
+"""A coefficient table put into words, for the page, the report and notebooks."""
 
 import numpy as np
 import pandas as pd
@@ -24,11 +24,14 @@ def description(summary: Summary, with_test_rows: bool) -> str:
         sentences = [f"{method}, on all {summary.n_rows:,} complete rows of the table, test rows included."]
     else:
         sentences = [f"{method}, on {summary.n_rows:,} training rows."]
+    return " ".join(sentences + scope(summary))
+
+
+def scope(summary: Summary) -> list[str]:
+    """Which odds are modelled, and what was left out."""
     if summary.positive is not None:
-        sentences.append(f"It models {odds_of(summary, summary.positive)}.")
-    else:
-        sentences.append(f"Each class is compared with {summary.reference}.")
-    return " ".join(sentences + fit_notes(summary))
+        return [f"It models {odds_of(summary, summary.positive)}.", *fit_notes(summary)]
+    return [f"Each class is compared with {summary.reference}.", *fit_notes(summary)]
 
 
 def fit_notes(summary: Summary) -> list[str]:

@@ -4,7 +4,6 @@ from html import escape
 
 from plotly.offline import get_plotlyjs
 
-from lrcore import Experiment
 from lrcore.analysis.findings import SeparatedClasses
 from lrcore.analysis.inference import Summary
 from lrcore.analysis.validation import HeldOut
@@ -14,7 +13,7 @@ from lrcore.display.figures.evaluation import forest_chart
 from lrcore.display.figures.style import Figure, to_json
 from lrcore.display.findings import separation_warning
 from lrcore.display.settings import CONTROLS, label_of, shown
-from lrcore.experiment import SETTINGS
+from lrcore.experiment import SETTINGS, Experiment
 from lrcore.run import Run
 
 _STYLE = """

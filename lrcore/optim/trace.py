@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lrcore.grammar import counted
 from lrcore.model import Floats, Ints
 
 MOST_FRAMES = 240
@@ -45,6 +46,12 @@ class Trace:
     passes: Floats  # (frames,)
     seconds: Floats  # (frames,)
     stop: Stop
+
+    def __repr__(self) -> str:
+        return (
+            f"<Trace: loss {self.losses[0]:.4g} to {self.losses[-1]:.4g} in {counted(self.iterations, 'iteration')}, "
+            f"{counted(len(self.weights), 'frame')}, stop={self.stop.value!r}>"
+        )
 
     @property
     def iterations(self) -> int:

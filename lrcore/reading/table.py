@@ -6,6 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from lrcore.grammar import counted, listed
 from lrcore.reading.frames import tidied
 from lrcore.reading.grid import Grid, SetAside
 from lrcore.reading.layout import unique_names
@@ -22,6 +23,11 @@ class Table:
     typed_notes: tuple[Note, ...] = ()  # what was changed in reading it
     reading: dict[str, object] = field(default_factory=dict)  # the options of `read_table` that applied
     known_target: str = ""
+
+    def __repr__(self) -> str:
+        rows, columns = self.frame.shape
+        names = listed(list(self.frame.columns), most=8)
+        return f"<Table of {counted(rows, 'row')} and {counted(columns, 'column')}: {names}>"
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "Table":

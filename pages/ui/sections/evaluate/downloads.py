@@ -14,6 +14,7 @@ from lrcore.export.source import scoring_function
 from lrcore.export.spreadsheet import to_csv
 from lrcore.reading.table import beside
 from lrcore.run import Run
+from pages.ui.sections import player_file
 from pages.ui.sections.evaluate import coefficients, heading, quality
 from pages.ui.sections.upload import PASTED
 from pages.ui.session import compute, state
@@ -49,6 +50,7 @@ def show(run: Run, threshold: float) -> None:
         lambda: scoring_function(model),
     )
     _offer_script(run, threshold)
+    _offer("Player", player_file.NAME, player_file.ABOUT, player_file.maker(run))
 
 
 def _offer_judged(run: Run, threshold: float, summary: Summary | None, about: str) -> None:
