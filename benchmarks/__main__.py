@@ -1,4 +1,4 @@
-"""python -m benchmarks [fits] [tables] [screens] [room] [--seed N]: prints Markdown tables of measurements."""
+"""python -m benchmarks [fits] [tables] [frames] [screens] [room] [--seed N]: prints Markdown tables of measurements."""
 
 import argparse
 import importlib
@@ -6,7 +6,7 @@ import secrets
 
 import numpy as np
 
-PARTS = ["fits", "tables", "screens", "room"]
+PARTS = ["fits", "tables", "frames", "screens", "room"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", default=PARTS)

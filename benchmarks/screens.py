@@ -12,21 +12,6 @@ from playwright.sync_api import Browser, Page
 from benchmarks.common import heading, report
 from tests.browser.harness import choose, chromium, server, settle, visit
 
-SIX = ";".join(
-    f"optimizer:{name},learning_rate:0.1" for name in ("gd", "sgd", "minibatch", "momentum", "adam", "lbfgs")
-)
-PLAYBACK = {
-    "the first screen": "/",
-    "10 classes": "/?dataset=digits",
-    "degree 6": "/?dataset=spiral&degree=6&optimizer=adam&learning_rate=0.1",
-    "six racing runs": f"/compare?dataset=blobs&degree=3&race={SIX}",
-}
-_FRAMES = """async () => {
-    document.querySelector('.lr-play').click();
-    const times = [];
-    while (times.length < 2 || times.at(-1) - times[0] < 2000) times.push(await new Promise(requestAnimationFrame));
-    return 1000 * (times.length - 1) / (times.at(-1) - times[0]);
-}"""
 # From the input event to the first animation frame in which `probe` has a new value.
 _WATCH = """(probe) => {
     const read = new Function(`return ${probe}`), before = read();
@@ -84,7 +69,7 @@ def _start(browser: Browser) -> None:
             page, began = browser.new_page(), time.perf_counter()
             with server(env=os.environ | {"NUMBA_CACHE_DIR": cache}) as (address, _):
                 page.goto(address)
-                page.wait_for_selector(".lr-stage .point")
+                page.wait_for_selector(".lr-stage .main-svg")
                 waited = time.perf_counter() - began
                 report(
                     f"Server start to first chart, {name} Numba cache",
@@ -161,12 +146,5 @@ def main(rng: np.random.Generator) -> None:
     with chromium() as browser:
         _start(browser)
         with server() as (address, _):
-            for name, link in PLAYBACK.items():
-                page = _opened(browser, address + link)
-                page.wait_for_timeout(1000)
-                page.get_by_label("Playhead").press("Home")
-                rate = page.evaluate(_FRAMES)
-                report(f"Playback, {name}", f"{rate:.0f} frames/s", "55", rate >= 55)
-                page.close()
             _controls(browser, address)
             _pages(browser, address, rng)

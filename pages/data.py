@@ -32,7 +32,7 @@ if not fixed:
         controls.control("dataset", experiment)
         columns.choose_target(table, dataset)
         controls.control("impute", experiment)
-    controls.chips(name for group in controls.FOLDED.values() for name in group if name != "impute")
+    controls.chips(name for name in controls.names_in(controls.FOLDED) if name != "impute")
     questions.offer_missing_codes()
 questions.warn_of_dropped_rows()
 

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from lrcore.data.builtin import ABOUT
+from lrcore.display.formats import number
+from lrcore.grammar import listed
 
 
 class Control(NamedTuple):
@@ -119,6 +121,8 @@ def shown(value: object) -> str:
         return "on" if value else "off"
     if isinstance(value, str):
         return CHOICES.get(value, value.capitalize())
+    if isinstance(value, tuple):
+        return listed([number(weight) for weight in value])
     if isinstance(value, float):
         return f"{value:.5f}".rstrip("0") if 1e-5 <= value < 1e-4 and value == round(value, 5) else f"{value:.12g}"
     return f"{value:,}"

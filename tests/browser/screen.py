@@ -9,7 +9,9 @@ import pytest
 from lrcore import Experiment, run
 from lrcore.analysis.validation import held_out
 from lrcore.data.builtin import ABOUT
-from lrcore.display.settings import CONTROLS, shown
+from lrcore.display.player import by_hand
+from lrcore.display.player.stages import picture_for
+from lrcore.display.settings import CONTROLS, label_of, shown
 from lrcore.display.steps.arithmetic import figures
 from lrcore.experiment import SETTINGS
 from lrcore.optim.replay import replay
@@ -84,7 +86,7 @@ def _check_controls(page, experiment):
         else:
             assert float(seen.replace("usual", "0").replace(",", "")) == value, control.label
     for chip in page.locator(".st-key-chips button p").all_inner_texts():
-        setting = next(setting for setting, control in CONTROLS.items() if chip.startswith(f"{control.label}:"))
+        setting = next(setting for setting in SETTINGS if chip.startswith(f"{label_of(setting)}:"))
         assert chip.endswith(f": {shown(experiment[setting])}") and experiment[setting] != SETTINGS[setting].default
 
 
@@ -98,6 +100,16 @@ def _loss_curve(page, experiment):
     assert curve[-1] == pytest.approx(trace.losses[-1], rel=1e-4, abs=1e-7)
     assert f"After {trace.iterations:,} iteration" in page.locator(".lr-tiles").inner_text()
     assert _accuracy_label(experiment) in page.locator(".lr-tiles").inner_text()
+
+
+def _playground(page, experiment):
+    result, picture = trained(experiment), query(page).get("picture", "boundary")
+    in_hand = picture == "hand" and by_hand.is_possible(result.dataset)
+    assert page.locator(".lr-handle").count() == 3 * in_hand
+    if not in_hand:
+        _loss_curve(page, experiment)
+        is_exact = picture_for(result, picture) == "exact"
+        assert page.locator(".lr-stage figcaption").inner_text().startswith("All features") == is_exact
 
 
 def _accuracy_label(experiment):
@@ -168,7 +180,7 @@ def _lesson(page, experiment):
 
 
 NUMBERS = {
-    "playground": _loss_curve,
+    "playground": _playground,
     "compare": _compare,
     "steps": _steps,
     "data": _data,

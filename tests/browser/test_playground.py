@@ -54,7 +54,7 @@ def test_each_main_control_changes_the_charts_and_the_link(open_page, address):
 @pytest.mark.parametrize("settings", [{"dataset": "moons", "degree": 4}, {"dataset": "wine", "degree": 2, "l2": 0.1}])
 def test_the_painted_field_agrees_with_the_models_probabilities(open_page, address, settings):
     experiment = Experiment(**settings)
-    page, result = open_page(f"{address}/?{urlencode(experiment.to_query())}"), run(experiment)
+    page, result = open_page(f"{address}/?{urlencode(experiment.to_query())}&picture=slice"), run(experiment)
     to_the_end(page)
     width, pixels = page.locator(".lr-field").evaluate(
         "c => [c.width, [...c.getContext('2d').getImageData(0, 0, c.width, c.height).data]]"
@@ -73,16 +73,6 @@ def test_the_painted_field_agrees_with_the_models_probabilities(open_page, addre
     assert np.allclose(image[strong, :3], (p @ colours[:classes])[strong], atol=3)
 
 
-def test_hover_gives_the_full_models_probabilities(open_page, address):
-    page, result = open_page(f"{address}/?dataset=iris"), run(Experiment(dataset="iris"))
-    to_the_end(page)
-    point = page.locator(".lr-stage .trace").nth(2).locator(".point").first.bounding_box()
-    page.mouse.move(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2)
-    tip, train = page.locator(".lr-tip").inner_text(), result.dataset.train
-    p = result.probabilities(train)[train.ids == int(re.search(r"Row (\d+)", tip)[1]) - 1][0]
-    assert f"p(versicolor) = {p[1]:.3f}" in tip
-
-
 def test_the_playhead_by_keyboard_and_on_to_the_steps(open_page, address):
     page = open_page(f"{address}/?dataset=moons&optimizer=sgd")
     for key in "Home", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft":
@@ -98,7 +88,7 @@ def test_the_playhead_by_keyboard_and_on_to_the_steps(open_page, address):
 
 def test_a_chosen_row_stays_under_batch_descent_and_the_chart_stays_in_view(open_page, address):
     page = open_page(f"{address}/steps?dataset=wine&optimizer=adam")
-    page.locator(".lr-marks").click(position={"x": 250, "y": 200})
+    page.locator(".lr-marks").click(position={"x": 110, "y": 240})
     page.wait_for_url(re.compile("row="))
     settle(page)
     row = page.get_by_text(re.compile(r"^Row \d+$")).inner_text()

@@ -6,6 +6,7 @@ what it must show to screen.py.
 
 import os
 import random
+import re
 import time
 from contextlib import suppress
 
@@ -60,6 +61,14 @@ def press_a_button(page, rng):
     one_of(rng, named.or_(page.locator(".st-key-chips button, .st-key-folded summary, .lr-action"))).click()
 
 
+def use_the_stage(page, rng):
+    buttons = page.get_by_role("button", name=re.compile("Be the optimizer|Let gradient descent|Back to the run"))
+    if buttons.count():
+        one_of(rng, buttons).click()
+    else:
+        page.locator(".lr-menus select").first.select_option(index=rng.randrange(2))
+
+
 def back(page, rng):
     page.evaluate("navigation.currentEntry.index > 0 && history.back()")
 
@@ -82,6 +91,7 @@ ACTIONS = {
     move_a_slider: 4,
     flip_a_switch: 3,
     press_a_button: 3,
+    use_the_stage: 2,
     back: 3,
     forward: 1,
 }

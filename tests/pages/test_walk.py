@@ -3,7 +3,9 @@
 import os
 import random
 import re
+from base64 import b64decode
 
+import numpy as np
 import plotly.graph_objects as go
 import pytest
 
@@ -20,12 +22,12 @@ SLOW = {"iterations": 300, "size": 1000}  # the walk is about breadth; long runs
 
 def check(app, story):
     assert not app.exception, (story, app.exception[0].value, app.exception[0].stack_trace[-3:])
-    text = words(app).replace("called nan", "").replace("class nan", "")
+    text = words(app).replace("called nan", "").replace("class nan", "").replace("np.inf", "")
     assert not re.search(r"\b(nan|inf)\b", text), (story, text)
     for scene in scenes(app):
         stage = scene.get("stage", {})
-        assert None not in stage.get("weights", []), story
-        assert all(None not in model["coefficients"] for model in stage.get("models", [])), story
+        assert np.isfinite(np.frombuffer(b64decode(stage.get("model", {}).get("weights", "")))).all(), story
+        assert all(None not in surface["coefficients"] for surface in stage.get("surfaces", [])), story
         assert "nan" not in str(scene.get("tiles")), story
         if "tiles" in scene and visit(app).page == "playground":
             assert scene["id"] == str(hash(visit(app).experiment)), story

@@ -21,7 +21,7 @@ from pages.ui.widgets import player, tiles
 
 
 def _training(trial: Trial) -> None:
-    training.play(trial.run.experiment, own=False)  # waits for the whole run, which the challenge needs
+    training.play(trial.run.experiment, training.LESSON)  # waits for the whole run, which the challenge needs
 
 
 def _training_and_landscape(trial: Trial) -> None:

@@ -17,5 +17,5 @@ def show() -> None:
         if here.awaits_file:
             st.info("This link uses a table of your own. It holds no data, so the player has nothing to show.")
             return
-        run = training.play(here.experiment, own=False)
+        run = training.play(here.experiment, training.own_view()._replace(own=False, editable=False))
     training.keep_watching(run)

@@ -25,12 +25,11 @@ from pages.ui.widgets import controls, player
 from pages.ui.widgets.markdown import literal
 
 PATIENCE = 0.35  # seconds before a long run is shown as it stands
+LESSON = scenes.View(own=False, editable=False)  # a lesson's run can only be watched
 
 
-def play(experiment: Experiment, own: bool = True) -> Run:
-    """A run that is not the visitor's `own` is a lesson's, and can only be watched."""
+def play(experiment: Experiment, view: scenes.View) -> Run:
     run = compute.run(experiment, PATIENCE)
-    view = _view(experiment) if own else scenes.View(own=False, editable=False)
     optimum = None if run.trace.stop == Stop.RUNNING else compute.optimum(experiment)
 
     def scene() -> bytes:
@@ -53,12 +52,12 @@ def is_in_hand(run: Run, picture: str) -> bool:
     return picture == "hand" and by_hand.is_possible(run.dataset)
 
 
-def _view(experiment: Experiment) -> scenes.View:
+def own_view() -> scenes.View:
     here = state.visit()
     return scenes.View(
         here.view.picture,
         editable=here.may_change(["added"]),
-        turnable=here.may_change(["added"]) or not experiment.preparation.added,  # new axes clear the added points
+        turnable=here.may_change(["added"]) or not here.experiment.preparation.added,  # new axes clear the added points
         startable=here.may_change(["start"]),
         step=None if here.view.step == UNSET else here.view.step,
     )

@@ -9,7 +9,7 @@ from lrcore.settings import Setting, setting
 
 MOST_RACERS = 6
 UNSET = -1
-_SOLVER = [declared.name for declared in fields(Solver)]
+_SOLVER = [declared.name for declared in fields(Solver) if declared.name != "start_weights"]  # those suit one dataset
 
 
 class RaceSetting(Setting):

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from lrcore import Experiment
-from lrcore.display.settings import CONTROLS, shown
+from lrcore.display.settings import CONTROLS, label_of, shown
 from lrcore.experiment import SETTINGS, UPLOAD, optimizers_for
 from pages.ui.session import compute, state
 from pages.ui.session.view import CHOICES
@@ -164,7 +164,7 @@ def bar(names: Sequence[str], racing: bool, idle: Sequence[str] = ()) -> None:
             else:
                 toggle("More", "more", help="Every other setting.")
         groups = _without(FOLDED["Training"] if racing else idle)
-        folded = [name for group in groups.values() for name in group]
+        folded = names_in(groups)
         if only:
             _fixed([name for name in (*names, *folded) if name not in (*only, "features")])
         else:
@@ -180,6 +180,12 @@ def _without(idle: Sequence[str]) -> dict[str, tuple[str, ...]]:
     return {title: group for title, group in groups.items() if group}
 
 
+def names_in(groups: dict[str, tuple[str, ...]]) -> list[str]:
+    """Starting weights that were set by hand have no control of their own, and count with the one that they replace."""
+    names = [name for group in groups.values() for name in group]
+    return [*names, "start_weights"] if "start" in names else names
+
+
 def chips(names: Iterable[str]) -> None:
     """Those of these settings that are off their default."""
     here = state.visit()
@@ -192,7 +198,7 @@ def chips(names: Iterable[str]) -> None:
 
 
 def setting_text(name: str, experiment: Experiment) -> str:
-    return f"{CONTROLS[name].label}: {shown(experiment[name])}"
+    return f"{label_of(name)}: {shown(experiment[name])}"
 
 
 def _fixed(names: Iterable[str]) -> None:
@@ -222,7 +228,7 @@ def _folded(experiment: Experiment, groups: dict[str, tuple[str, ...]], beside: 
             help="For a rate between the slider's stops.",
             **state.bind("exact_rate", rate, lambda new: here.change(learning_rate=new)),
         )
-    defaults = {name: SETTINGS[name].default for names in groups.values() for name in names}
+    defaults = {name: SETTINGS[name].default for name in names_in(groups)}
     if advanced := [name for name in ADVANCED if name in defaults and experiment.applies(name)]:
         with st.expander("Advanced"):
             for name in advanced:

@@ -1,6 +1,6 @@
 // Beside the boundary in the visitor's hand: the loss, each row's part in it, and the way on to gradient descent.
 import { Chart } from "./chart.js";
-import { element } from "./dom.js";
+import { element, setText } from "./dom.js";
 import { Hand } from "./hand.js";
 import { loss } from "./numbers.js";
 import { Tiles } from "./tiles.js";
@@ -18,6 +18,7 @@ export class Bench {
     );
     button("", "Back to the run", () => send({ picture: "boundary" }));
 
+    this.badge = element(stage.chart.frame, "strong", "lr-badge"); // for a screen too small to show the tiles too
     this.root = element(parent, "div", "lr-right lr-bench");
     this.tiles = new Tiles(this.root);
     this.chart = new Chart(this.root, send, { fills: true, still: true, onLayout: () => this.#layOut() });
@@ -36,7 +37,7 @@ export class Bench {
 
   destroy() {
     for (const part of [this.hand, this.chart]) part.destroy();
-    for (const node of [this.bar, this.root]) node.remove();
+    for (const node of [this.bar, this.badge, this.root]) node.remove();
   }
 
   #changed() {
@@ -49,13 +50,13 @@ export class Bench {
       ["Your lowest so far", loss(this.best), ""],
       ["Training accuracy", `${((100 * verdict.correct) / rows).toFixed(1)}%`, `${right} of ${all}`],
     ]);
+    setText(this.badge, `loss ${loss(verdict.loss)}`);
     this.#drawBars();
     this.onChange();
   }
 
   #layOut() {
-    const { area } = this.chart;
-    const density = this.chart.density ?? devicePixelRatio;
+    const { area, density } = this.chart;
     for (const [side, pixels] of Object.entries(area)) this.bars.style[side] = `${pixels}px`;
     Object.assign(this.bars, { width: area.width * density, height: area.height * density });
     if (this.hand.verdict && this.stage.hand) this.#drawBars();

@@ -57,12 +57,10 @@ export class Stage {
 
   #layOut() {
     const { scene, chart, over } = this;
-    const { area } = chart;
-    const density = chart.density ?? devicePixelRatio;
-    this.area = area;
-    this.zoom = Number.parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
+    const { area, density, zoom } = chart;
+    Object.assign(this, { area, zoom });
     this.surfaces = new Surfaces(scene, area, this.under);
-    this.markers = new Markers(scene.colours, this.ink, scene.rows?.id.length, this.zoom, density);
+    this.markers = new Markers(scene.colours, this.ink, scene.rows?.id.length, zoom, density);
     for (const canvas of [this.under, over]) {
       for (const [side, pixels] of Object.entries(area)) canvas.style[side] = `${pixels}px`;
     }

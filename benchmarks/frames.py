@@ -1,0 +1,59 @@
+"""Frames a second in every view of the player, in headless Chromium, which draws in software."""
+
+import numpy as np
+
+from benchmarks.common import heading, report
+from tests.browser.harness import chromium, server, settle
+
+TARGET = 55
+SIX = ";".join(
+    f"optimizer:{name},learning_rate:0.1" for name in ("gd", "sgd", "minibatch", "momentum", "adam", "lbfgs")
+)
+PLAYBACK = {
+    "the first screen": "/?",
+    "a boundary of degree 6, 800 rows": "/?dataset=spiral&size=800&degree=6&optimizer=adam&learning_rate=0.1",
+    "one feature, 800 rows": "/?dataset=blobs&size=800&features=x1",
+    "the sigmoid, 800 rows": "/?dataset=moons&size=800&picture=scores",
+    "all features of two classes, 569 rows": "/?dataset=breast_cancer",
+    "all features of three classes, 342 rows": "/?dataset=penguins",
+    "ten lanes and the digits' pictures, 800 rows": "/?dataset=digits",
+    "a slice of ten classes, 800 rows": "/?dataset=digits&picture=slice",
+    "six racing runs": f"/compare?dataset=blobs&degree=3&race={SIX}",
+}
+DRAGGING = {
+    "a boundary, 800 rows": "/?dataset=moons&size=800&picture=hand",
+    "a curve, 800 rows": "/?dataset=moons&size=800&features=x1&picture=hand",
+    "a boundary, 10,000 rows": "/?dataset=moons&size=10000&picture=hand",
+}
+_PLAY = "document.querySelector('.lr-play').click(); return () => {}"
+# The mouse is held down on the handle, and is moved once in every frame.
+_DRAG = """const handle = document.querySelector('.lr-handle'), { x, y } = handle.getBoundingClientRect();
+    return (now) => handle.dispatchEvent(
+        new PointerEvent('pointermove', { clientX: x + 120 * Math.sin(now / 300), clientY: y }))"""
+_FRAMES = """async (start) => {
+    const inEachFrame = new Function(start)(), times = [];
+    while (times.length < 2 || times.at(-1) - times[0] < 2000) {
+        times.push(await new Promise(requestAnimationFrame));
+        inEachFrame(times.at(-1));
+    }
+    return 1000 * (times.length - 1) / (times.at(-1) - times[0]);
+}"""
+
+
+def main(rng: np.random.Generator) -> None:
+    heading("Frames a second")
+    with chromium() as browser, server() as (address, _):
+        for what, links in ("Playback", PLAYBACK), ("Dragging", DRAGGING):
+            for name, link in links.items():
+                page = browser.new_page(viewport={"width": 1366, "height": 768})
+                page.goto(f"{address}{link}&split_seed={rng.integers(10**6)}")
+                settle(page)
+                page.wait_for_timeout(1000)
+                if links is PLAYBACK:
+                    page.get_by_label("Playhead").press("Home")
+                else:
+                    page.get_by_role("button", name="Move", exact=True).hover()
+                    page.mouse.down()
+                rate = page.evaluate(_FRAMES, _PLAY if links is PLAYBACK else _DRAG)
+                report(f"{what}, {name}", f"{rate:.0f} frames/s", str(TARGET), rate >= TARGET)
+                page.close()
