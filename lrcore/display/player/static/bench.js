@@ -70,10 +70,12 @@ export class Bench {
     const heightOf = (value) => height * (1 - value / this.scene.figure.layout.yaxis.range[1]);
     const edge = (place) => Math.round((place * width) / losses.length);
     pen.clearRect(0, 0, width, height);
-    for (const [place, { row, loss }] of losses.entries()) {
-      const top = Math.max(0, heightOf(loss));
-      pen.fillStyle = colours[rows.label[row]];
-      pen.fillRect(edge(place), top, edge(place + 1) - edge(place), height - top);
+    for (const [k, colour] of colours.entries()) {
+      pen.fillStyle = colour;
+      for (const [place, { row, loss }] of losses.entries()) {
+        const top = Math.round(Math.max(0, heightOf(loss)));
+        if (rows.label[row] === k) pen.fillRect(edge(place), top, edge(place + 1) - edge(place), height - top);
+      }
     }
     const thickness = (2 * width) / this.chart.area.width;
     pen.fillStyle = this.stage.ink;

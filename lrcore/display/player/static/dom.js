@@ -14,6 +14,8 @@ export function menu(parent, label, options, value, onChange) {
   return select;
 }
 
+// Changes the text node in place. A new node would make the browser match every :has() rule of the page again.
 export function setText(node, text) {
-  if (node.textContent !== text) node.textContent = text;
+  if (!node.firstChild) node.append("");
+  if (node.firstChild.data !== text) node.firstChild.data = text;
 }

@@ -61,16 +61,12 @@ export class Hand {
 
   // A disc around each training row, whose area is the row's loss.
   drawBeneath(pen) {
-    Object.assign(pen, { fillStyle: this.stage.scene.lossColour, globalAlpha: this.losses.length > 300 ? 0.1 : 0.2 });
+    const { markers, spots, scene } = this.stage;
+    const colour = `${scene.lossColour}${this.losses.length > 300 ? "1a" : "33"}`; // fainter where many overlap
     for (const { row, loss } of this.losses) {
-      const { x, y } = this.stage.spots[row];
-      const radius = Math.min(24, 10 * Math.sqrt(loss)) * this.stage.zoom;
-      if (radius < 3) continue; // the row itself would hide it
-      pen.beginPath();
-      pen.arc(x, y, radius, 0, 2 * Math.PI);
-      pen.fill();
+      const radius = 10 * Math.sqrt(loss);
+      if (radius > 3.5) markers.stamp(pen, markers.disc(colour, radius), spots[row]); // the row would hide a smaller one
     }
-    pen.globalAlpha = 1;
   }
 
   drawAbove(pen) {

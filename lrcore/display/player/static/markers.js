@@ -1,9 +1,10 @@
 // Each marker is drawn once and then copied, which is several times as fast as a path for every row.
-const SIZE = 22;
+const SIZE = 19;
+const WIDEST_DISC = 24;
 
-function sprite(density, draw) {
+function sprite(density, draw, size = SIZE) {
   const canvas = document.createElement("canvas");
-  canvas.width = canvas.height = Math.ceil(SIZE * density);
+  canvas.width = canvas.height = Math.ceil(size * density);
   const pen = canvas.getContext("2d");
   pen.translate(canvas.width / 2, canvas.height / 2);
   pen.scale(density, density);
@@ -37,10 +38,23 @@ export class Markers {
     this.ring = make(ink, 1.5, ring);
     this.thinRing = make(ink, 0.6, ring);
     this.added = make(ink, 1.5, (pen) => pen.strokeRect(-6, -6, 12, 12));
-    this.side = this.ring.width / density;
+    Object.assign(this, { zoom, density, discs: new Map() });
+  }
+
+  // A disc in a colour that does not change, to the nearest half pixel.
+  disc(colour, wanted) {
+    const radius = Math.min(WIDEST_DISC, Math.round(2 * wanted) / 2);
+    const draw = (pen) => {
+      pen.fillStyle = colour;
+      pen.arc(0, 0, radius, 0, 2 * Math.PI);
+      pen.fill();
+    };
+    if (!this.discs.has(radius)) this.discs.set(radius, sprite(this.zoom * this.density, draw, 2 * radius + 1));
+    return this.discs.get(radius);
   }
 
   stamp(pen, marker, { x, y }) {
-    pen.drawImage(marker, x - this.side / 2, y - this.side / 2, this.side, this.side);
+    const side = marker.width / this.density;
+    pen.drawImage(marker, x - side / 2, y - side / 2, side, side);
   }
 }

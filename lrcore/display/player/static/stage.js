@@ -65,7 +65,9 @@ export class Stage {
       for (const [side, pixels] of Object.entries(area)) canvas.style[side] = `${pixels}px`;
     }
     Object.assign(over, { width: area.width * density, height: area.height * density });
-    over.getContext("2d").scale(density, density);
+    const pen = over.getContext("2d");
+    pen.scale(density, density);
+    pen.imageSmoothingEnabled = false; // markers are then copied, not resampled
     this.hand?.layOut();
     this.draw();
   }
