@@ -14,7 +14,7 @@ from lrcore.display.figures.plane import Plane
 from lrcore.display.figures.sample import Sample, Scene, most_frames
 from lrcore.display.figures.style import colour
 from lrcore.display.figures.timelines import Clock
-from lrcore.display.player import by_hand, payload, stages
+from lrcore.display.player import by_hand, digits, payload, stages
 from lrcore.display.stops import ending, headline
 from lrcore.grammar import counted
 from lrcore.optim.replay import Update
@@ -45,6 +45,13 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
     else:
         labels = [f"step {u:,} of {updates[-1]:,}" for u in updates.tolist()]
     editable = view.editable and picture in ("boundary", "slice")
+    charts = [
+        timelines.loss_chart(run, history, optimum, clock, times),
+        timelines.accuracy_chart(history, majority, clock, times),
+    ]
+    images = digits.pictures(run)
+    if not images:  # they show the weights better
+        charts.append(timelines.weights_chart(run, history, clock, times))
     return {
         "id": str(hash(run.experiment)),
         "stage": stages.training(sample, picture, weights, optimum) | _points(run, editable),
@@ -56,11 +63,8 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
         "running": trace.stop == Stop.RUNNING,
         "inspectable": view.own,
         "tiles": _tiles(run, history, optimum, majority),
-        "charts": [
-            timelines.loss_chart(run, history, optimum, clock, times),
-            timelines.accuracy_chart(history, majority, clock, times),
-            timelines.weights_chart(run, history, clock, times),
-        ],
+        "charts": charts,
+        "digits": images,
     }
 
 

@@ -1,6 +1,7 @@
 // One playhead over a stage, headline numbers and timelines. It plays back what Python computed.
 import { Bench } from "./bench.js";
 import { Chart } from "./chart.js";
+import { Digits } from "./digits.js";
 import { element } from "./dom.js";
 import { Equation } from "./equation.js";
 import { Menus } from "./menus.js";
@@ -29,6 +30,7 @@ export class Player {
     this.root.classList.toggle("lr-by-hand", Boolean(scene.bench));
     this.#showMenus();
     this.#showBench();
+    if (!scene.digits) this.#dropDigits();
     if (scene.timeline) this.#play(before, ink);
     else this.#showStage(ink, 0);
     this.root.dataset.run = scene.id;
@@ -37,7 +39,7 @@ export class Player {
   destroy() {
     clearTimeout(this.pending);
     document.removeEventListener("click", this.onClick, true);
-    for (const part of [this.transport, this.bench, this.stage.chart, ...this.timelines]) part?.destroy();
+    for (const part of [this.transport, this.bench, this.digits, this.stage.chart, ...this.timelines]) part?.destroy();
     this.root.remove();
   }
 
@@ -64,6 +66,8 @@ export class Player {
     pointer.edited = false;
     this.#showAction();
     this.#showStage(ink, frame);
+    this.#fitTimelines();
+    if (scene.digits) this.#showDigits(ink);
     if (same ? wasPlaying : scene.start == null && !toEnd) transport.play(frame);
     else transport.hold(frame);
     this.#showTimelines();
@@ -75,13 +79,29 @@ export class Player {
     this.action = element(this.transport.root, "button", "lr-action");
     const right = element(this.body, "div", "lr-right lr-playback");
     this.tiles = this.scene.tiles && new Tiles(right);
-    const grid = element(right, "div", "lr-timelines");
-    this.timelines = this.scene.charts.map(() => {
-      const chart = new Chart(grid, this.send, { fills: true, onLayout: () => this.#placeVeil(chart) });
+    this.grid = element(right, "div", "lr-timelines");
+  }
+
+  #fitTimelines() {
+    const { timelines, scene } = this;
+    while (timelines.length > scene.charts.length) timelines.pop().destroy();
+    while (timelines.length < scene.charts.length) {
+      const chart = new Chart(this.grid, this.send, { fills: true, onLayout: () => this.#placeVeil(chart) });
       chart.window = element(chart.frame, "div", "lr-window");
       chart.veil = element(chart.window, "div", "lr-veil");
-      return chart;
-    });
+      timelines.push(chart);
+    }
+  }
+
+  #showDigits(ink) {
+    const { digits, timeline } = this.scene;
+    this.digits ??= new Digits(this.root, this.grid, this.menus.root);
+    this.digits.show(digits, this.stage.model, timeline.labels.length, ink);
+  }
+
+  #dropDigits() {
+    this.digits?.destroy();
+    this.digits = null;
   }
 
   #showBench() {
@@ -161,6 +181,7 @@ export class Player {
       this.scene.tiles.map(({ label, value, note }) => [label, value[frame] ?? value[0], note[frame] ?? note[0]]),
     );
     this.equation?.draw(frame);
+    this.digits?.draw(frame);
     this.root.dataset.frame = frame;
   }
 }

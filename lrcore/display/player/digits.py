@@ -1,0 +1,29 @@
+"""What static/digits.js needs to show the digits as pictures."""
+
+import base64
+
+import numpy as np
+
+from lrcore.data import builtin
+from lrcore.display.figures.sample import Scene
+from lrcore.run import Run
+
+
+def pictures(run: Run) -> Scene | None:
+    """None unless the model reads a digit from the ink in its pixels."""
+    dataset, source = run.dataset, run.experiment.source
+    if source.dataset != "digits" or dataset.target != "digit":
+        return None
+    if any(column.levels for column in dataset.terms.columns):  # a pixel read as a category has no single weight
+        return None
+    pixels, inputs = builtin.load(source).frame.drop(columns="digit"), dataset.terms.inputs
+    judged = dataset.test if run.has_test_rows else dataset.train
+    has_image = judged.ids >= 0  # a point added by hand has none
+    images = pixels.to_numpy(np.uint8)[judged.ids[has_image]]
+    return {
+        "features": pixels.columns.get_indexer(inputs),
+        "deviations": dataset.train.X[:, : len(inputs)].std(axis=0),
+        "images": base64.b64encode(images.tobytes()).decode(),
+        "labels": judged.y[has_image],
+        "part": "test" if run.has_test_rows else "training",
+    }
