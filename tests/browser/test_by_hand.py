@@ -91,6 +91,7 @@ def test_the_keyboard_lowers_the_loss_along_each_arrow(open_page, address):
 
 
 def swipe(page, start, end):
+    page.wait_for_timeout(200)  # what may scroll reaches the compositor a frame later
     touch = page.context.new_cdp_session(page)
     for kind, points in ("Start", [start]), ("Move", [(start + end) / 2]), ("Move", [end]), ("End", []):
         touched = [{"x": x, "y": y} for x, y in points]

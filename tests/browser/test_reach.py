@@ -67,7 +67,7 @@ def test_features_shows_both_its_choices_beside_the_open_settings(open_page, add
 
 
 def test_a_menu_of_the_player_keeps_the_keyboards_focus(open_page, address):
-    page = open_page(f"{address}/?dataset=wine")
+    page = open_page(f"{address}/?dataset=wine&picture=slice")
     page.get_by_label("Up", exact=False).and_(page.locator("select")).focus()
     for _ in range(2):
         before = page.url

@@ -116,6 +116,7 @@ def test_a_run_that_cannot_take_l1_stays_in_the_race(open_page, address):
 
 def test_a_reload_comes_back_to_the_same_picture_and_numbers(open_page, address):
     page = open_page(f"{address}/?dataset=breast_cancer")
+    page.locator(".lr-menus select").select_option("Slice")
     page.get_by_label("Across").select_option(index=4)
     page.wait_for_url(re.compile("axes="))
     visit(page, "Evaluate")

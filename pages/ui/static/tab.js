@@ -21,7 +21,7 @@ function storage() {
   }
 }
 
-// For forms.css. A mark on the root, unlike one within the page, does not flicker when the page changes.
+// For forms.css. A mark on the root does not flicker when the page changes, and costs less than :has().
 function markForm() {
   document.documentElement.dataset.show = new URLSearchParams(location.search).get("show") ?? "page";
 }
@@ -77,6 +77,7 @@ function record({ page, query, memory }) {
   else if (url !== location.href) push(null, "", url);
   justLanded = false;
   markForm();
+  document.documentElement.dataset.page = page; // for dock.css
   report.memory = null;
   storage()[STORAGE] = JSON.stringify(memory);
 }

@@ -90,6 +90,7 @@ export class Chart {
     if (!width || !height) return;
     const figure = zoomed(this.figure, this.zoom);
     const layout = { ...figure.layout, margin: this.#margin, title: undefined, showlegend: false, width, height };
+    layout.datarevision = performance.now(); // else Plotly would skip its calculations for the copied traces
     // The axes' text does not shrink with a small scene, so the camera steps back to make room for it.
     if (layout.scene) {
       const back = Math.max(1, ((640 * this.zoom) / width) ** 0.55);

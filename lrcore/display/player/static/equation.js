@@ -53,11 +53,11 @@ export class Equation {
     const folds = ranked.length > FEW + 1;
     const shown = folds ? ranked.slice(0, unfolded ? undefined : FEW) : ranked.toSorted((a, b) => a - b);
     sum.replaceChildren();
-    this.intercept = element(element(sum, "span", "", { textContent: "z = " }), "b");
+    this.intercept = element(element(sum, "span", "", { textContent: "z = " }), "strong");
     this.coefficients = shown.map((j) => {
       sum.append(" ");
       const term = element(sum, "span");
-      const coefficient = element(term, "b");
+      const coefficient = element(term, "strong");
       term.append(` × ${names[j]}`);
       return [j, coefficient];
     });

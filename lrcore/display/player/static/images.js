@@ -1,5 +1,6 @@
 // 8 × 8 images on a canvas: one alone, or a gallery of them with a label over each.
 import { element, setText } from "./dom.js";
+import { offerCanvas } from "./save.js";
 
 export const PIXELS = 64;
 export const FULL_INK = 16;
@@ -48,6 +49,7 @@ export class Gallery {
     this.heading = element(caption, "strong");
     this.note = element(caption, "span");
     this.canvas = element(element(this.root, "div", "lr-frame"), "canvas", "", { role: "img" });
+    offerCanvas(this.root, () => ({ title: this.title, canvas: this.canvas }));
     this.observer = new ResizeObserver(() => this.#layOut());
     this.observer.observe(this.canvas);
   }
@@ -55,6 +57,7 @@ export class Gallery {
   // Each image is { label, shades }. A `key` names the colour scale: { low, high, unused }.
   show({ title, note, description, images, colours, ink, key }) {
     Object.assign(this, { images, colours, ink, key });
+    this.title = note ? `${title} (${note})` : title;
     setText(this.heading, title);
     setText(this.note, note);
     this.canvas.ariaLabel = description;
