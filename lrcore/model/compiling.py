@@ -5,7 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from numba import njit
+import numpy as np
+from numba import njit, types
 from numba.extending import overload, register_jitable
 
 from lrcore.model import Floats
@@ -13,7 +14,7 @@ from lrcore.model import Floats
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp"}, "error_model": "numpy"}
-_SOURCES = "model/compiling", "model/formulas", "model/loops", "model/prefetch", "optim/rules"
+_SOURCES = "model/compiling", "model/formulas", "model/loops", "model/prefetch", "model/rows", "optim/rules"
 _TEXT = b"".join((Path(__file__).parents[1] / f"{name}.py").read_bytes() for name in _SOURCES)
 _DIGEST = hashlib.sha256(_TEXT).hexdigest()[:8]
 
@@ -26,6 +27,19 @@ def formula(function: Function) -> Function:
 def array_formula(function: Function) -> Function:
     """A formula that returns an array. A kernel lends it one as `out`, as one may to a NumPy function."""
     return register_jitable(forceinline=True, _nrt=True, **_OPTIONS)(function)
+
+
+def by_layout(dense: Callable[..., Any], sparse: Callable[..., Any]) -> Callable[..., Any]:
+    """A formula in two versions. Its first argument, the table, decides which of them a kernel is compiled with."""
+
+    def either(X: Any, *others: Any) -> Any:
+        return (dense if isinstance(X, np.ndarray) else sparse)(X, *others)
+
+    @overload(either, strict=False, jit_options={"forceinline": True, **_OPTIONS})
+    def _choose(X, *others):  # type: ignore[no-untyped-def]
+        return dense if isinstance(X, types.Array) else sparse
+
+    return either
 
 
 def kernel(function: Function) -> Function:

@@ -7,10 +7,10 @@ EXP = 60  # what a row's exp, with all that goes with it, costs for each class
 
 class Sized(Protocol):
     rows: int
+    cells: int
     shape: tuple[int, int]
 
 
 def work(objective: Sized) -> int:
     """One pass over the rows."""
-    classes, width = objective.shape
-    return objective.rows * classes * (width + EXP)
+    return objective.shape[0] * (objective.cells + objective.rows * (1 + EXP))

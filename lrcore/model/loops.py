@@ -1,6 +1,6 @@
 """The formulas over many rows, arranged for speed. Read formulas.py first.
 
-X   (n, d)        one row an example
+X   (n, d)        one row an example; dense or sparse, see rows.py
 y   (n,)          its class
 W   (K, d + 1)    weights; K = 1 for two classes, else a row a class
 Z   (n, K)        scores
@@ -14,13 +14,13 @@ import math
 import numpy as np
 
 from lrcore.model import Floats, Ints, formulas
-from lrcore.model.compiling import formula, kernel
+from lrcore.model.compiling import by_layout, formula, kernel
 from lrcore.model.prefetch import prefetch
+from lrcore.model.rows import Rows, SparseRows, entry, order, places
 
 BLOCK = 32  # rows taken together, so that they stay in the processor's cache from score to gradient
 LEAST_POOLED = 1e-100  # two such probabilities can be multiplied without underflow
 ALL_RIGHT, SOME_WRONG, LOSS = range(3)  # the columns of P
-CACHE_LINE, MOST_PREFETCHED = 64, 1024  # bytes
 
 
 def scratch(classes: int) -> tuple[Floats, Floats, Floats]:
@@ -29,10 +29,22 @@ def scratch(classes: int) -> tuple[Floats, Floats, Floats]:
     return np.empty((BLOCK, K)), np.empty((BLOCK, K)), np.empty((classes, 3))
 
 
-@formula
-def score_row(X: Floats, row: int, W: Floats, Z: Floats, i: int) -> None:
+def _score_dense(X: Floats, row: int, W: Floats, Z: Floats, i: int) -> None:
     for k in range(W.shape[0]):
         Z[i, k] = formulas.score(W[k], X[row])
+
+
+def _score_sparse(X: SparseRows, row: int, W: Floats, Z: Floats, i: int) -> None:
+    """`formulas.score` without the terms that are 0."""
+    for k in range(W.shape[0]):
+        z = W[k, 0]
+        for place in places(X, row):
+            j, x = entry(X, row, place)
+            z += W[k, j + 1] * x
+        Z[i, k] = z
+
+
+score_row = by_layout(_score_dense, _score_sparse)
 
 
 @formula
@@ -47,12 +59,13 @@ def score_four(X: Floats, row: int, W: Floats, Z: Floats, i: int) -> None:
 
 
 @formula
-def add_row(X: Floats, row: int, R: Floats, i: int, G: Floats) -> None:
+def add_row(X: Rows, row: int, R: Floats, i: int, G: Floats) -> None:
     for k in range(G.shape[0]):
         r = R[i, k]
         G[k, 0] += formulas.gradient(r, 1.0)
-        for j in range(X.shape[1]):
-            G[k, j + 1] += formulas.gradient(r, X[row, j])
+        for place in places(X, row):
+            j, x = entry(X, row, place)
+            G[k, j + 1] += formulas.gradient(r, x)
 
 
 @formula
@@ -65,6 +78,23 @@ def add_four(X: Floats, row: int, R: Floats, i: int, G: Floats) -> None:
             first_two = formulas.gradient(r0, X[row, j]) + formulas.gradient(r1, X[row + 1, j])
             last_two = formulas.gradient(r2, X[row + 2, j]) + formulas.gradient(r3, X[row + 3, j])
             G[k, j + 1] += first_two + last_two
+
+
+def _score_fours(X: Floats, first: int, count: int, W: Floats, Z: Floats) -> int:
+    for i in range(count // 4):
+        score_four(X, first + 4 * i, W, Z, 4 * i)
+    return count - count % 4
+
+
+def _add_fours(X: Floats, first: int, count: int, R: Floats, G: Floats) -> int:
+    for i in range(count // 4):
+        add_four(X, first + 4 * i, R, 4 * i, G)
+    return count - count % 4
+
+
+# Each returns how many rows it has dealt with. Sparse rows have different columns, so they cannot share a trip.
+score_fours = by_layout(dense=_score_fours, sparse=lambda X, first, count, W, Z: 0)
+add_fours = by_layout(dense=_add_fours, sparse=lambda X, first, count, R, G: 0)
 
 
 @formula
@@ -115,7 +145,7 @@ def total_loss(P: Floats, class_weight: Floats) -> float:
 
 @kernel
 def sum_rows(
-    X: Floats, y: Ints, class_weight: Floats, first: int, last: int,
+    X: Rows, y: Ints, class_weight: Floats, first: int, last: int,
     W: Floats, G: Floats, Z: Floats, R: Floats, P: Floats,
 ) -> None:  # fmt: skip
     """Sum the gradients of rows first .. last - 1 in G, and their losses in P."""
@@ -127,10 +157,7 @@ def sum_rows(
 
     while first < last:
         count = min(BLOCK, last - first)
-        fours = count - count % 4
-        for i in range(fours // 4):
-            score_four(X, first + 4 * i, W, Z, 4 * i)
-        for i in range(fours, count):
+        for i in range(score_fours(X, first, count, W, Z), count):
             score_row(X, first + i, W, Z, i)
 
         for i in range(count):
@@ -141,9 +168,7 @@ def sum_rows(
             else:
                 P[label, LOSS] += row_loss(Z, i, label)
 
-        for i in range(fours // 4):
-            add_four(X, first + 4 * i, R, 4 * i, G)
-        for i in range(fours, count):
+        for i in range(add_fours(X, first, count, R, G), count):
             add_row(X, first + i, R, i, G)
         first += count
 
@@ -202,18 +227,24 @@ def judge_rows(Z: Floats, y: Ints, losses: Floats, guesses: Ints) -> None:
 
 
 @formula
-def order_row(X: Floats, y: Ints, row: int) -> None:
+def order_row(X: Rows, y: Ints, row: int) -> None:
     """Start to load a row that is needed soon. Shuffled rows lie far apart in memory."""
     prefetch(y.ctypes.data + row * y.strides[0])
-    for offset in range(0, min(X.strides[0] + CACHE_LINE - X.itemsize, MOST_PREFETCHED), CACHE_LINE):
-        prefetch(X.ctypes.data + row * X.strides[0] + offset)
+    order(X, row)
 
 
 @kernel
-def sum_columns(X: Floats, first: int, last: int, sums: Floats) -> None:
-    """Each column's sum and sum of squares, taken about its first value so that a large offset costs no digits."""
-    for i in range(first, last):
-        for j in range(X.shape[1]):
-            offset = X[i, j] - X[0, j]
+def sum_columns(X: Rows, first: int, last: int, origin: Floats, sums: Floats) -> None:
+    """Each column's sum and sum of squares, taken about `origin` so that a large offset costs no digits."""
+    for row in range(first, last):
+        for place in places(X, row):
+            j, x = entry(X, row, place)
+            offset = x - origin[j]
             sums[0, j] += offset
             sums[1, j] += offset * offset
+
+
+@kernel
+def count_columns(X: SparseRows, counts: Ints) -> None:
+    for j in X.indices:
+        counts[j] += 1

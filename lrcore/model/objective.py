@@ -14,10 +14,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from lrcore.model import Floats, Ints, formulas, loops, threads
 from lrcore.model.cost import work
+from lrcore.model.rows import Matrix, canonical, dense, for_kernels
+from lrcore.model.rows import read_only as read_only
 from lrcore.model.scores import link, scores, with_intercept
 
 CHUNK_CELLS = 250_000  # temporary arrays stay this small, whatever the number of rows
@@ -29,13 +32,6 @@ class Evaluation(NamedTuple):
     gradient: Floats
 
 
-def read_only(X: Floats) -> Floats:
-    """The one array layout that the kernels are compiled for."""
-    view = np.ascontiguousarray(X, dtype=np.float64).view()
-    view.flags.writeable = False
-    return view
-
-
 def balanced_weights(y: Ints, classes: int) -> Floats:
     """Weights under which every class counts the same."""
     return len(y) / (classes * np.maximum(np.bincount(y, minlength=classes), 1))
@@ -43,14 +39,16 @@ def balanced_weights(y: Ints, classes: int) -> Floats:
 
 @dataclass(eq=False)
 class Objective:
-    X: Floats
+    X: Matrix
     y: Ints
     class_weight: Floats
     l2: float = 0.0
     l1: float = 0.0
 
     def __post_init__(self) -> None:
-        self.X = read_only(self.X)
+        self.X = canonical(self.X)
+        self.kernel_X, self.sparse = for_kernels(self.X), sparse.issparse(self.X)
+        self.cells: int = self.X.size  # that a pass reads: of a sparse table, only the non-zeros
         self.y = np.require(self.y, np.intp, ["C", "W"])
         self.l2, self.l1 = float(self.l2), float(self.l1)
         self.rows, self.classes = len(self.y), len(self.class_weight)
@@ -64,15 +62,26 @@ class Objective:
     @cached_property
     def moments(self) -> tuple[Floats, Floats]:
         """Each column's mean and variance."""
+        origin = np.array(dense(self.X[:1])[0])
+        if self.sparse:  # the zeros that a pass leaves out add nothing only if the origin is 0
+            used = np.flatnonzero(origin)
+            origin[used[self.column_counts[used] < self.rows]] = 0.0
 
         def part(first: int, last: int) -> Floats:
             sums = np.zeros((2, self.X.shape[1]))
-            loops.sum_columns(self.X, first, last, sums)
+            loops.sum_columns(self.kernel_X, first, last, origin, sums)
             return sums
 
-        offset, square = sum(threads.over_rows(part, self.rows, self.X.size)) / np.float64(self.rows)  # type: ignore[misc]
+        offset, square = sum(threads.over_rows(part, self.rows, self.cells)) / np.float64(self.rows)  # type: ignore[misc]
         with np.errstate(all="ignore"):
-            return self.X[0] + offset, np.maximum(square - offset * offset, 0.0)
+            return origin + offset, np.maximum(square - offset * offset, 0.0)
+
+    @cached_property
+    def column_counts(self) -> Ints:
+        """How many entries each column of a sparse table has."""
+        counts = np.zeros(self.X.shape[1], np.intp)
+        loops.count_columns(self.kernel_X, counts)
+        return counts
 
     @cached_property
     def units(self) -> Floats:
@@ -84,7 +93,7 @@ class Objective:
     def evaluate(self, weights: Floats) -> Evaluation:
         def part(first: int, last: int) -> tuple[float, Floats]:
             gradient, (Z, R, P) = np.empty(self.shape), loops.scratch(self.classes)
-            loops.sum_rows(self.X, self.y, self.class_weight, first, last, weights, gradient, Z, R, P)
+            loops.sum_rows(self.kernel_X, self.y, self.class_weight, first, last, weights, gradient, Z, R, P)
             return loops.total_loss(P, self.class_weight), gradient
 
         (loss, gradient), *others = threads.over_rows(part, self.rows, work(self))
@@ -150,7 +159,7 @@ class Objective:
         """Rows with a leading 1, their probabilities and their class weights."""
         size = max(1000, CHUNK_CELLS // max(width, self.shape[1]))
         for first in range(0, self.rows, size):
-            x, y = self.X[first : first + size], self.y[first : first + size]
+            x, y = dense(self.X[first : first + size]), self.y[first : first + size]
             yield with_intercept(x), link(scores(x, weights)), self.class_weight[y]
 
     def _mean_with_penalty(self, total: Floats, penalised: np.ndarray) -> Floats:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from scipy.linalg import solve_triangular
 
 from lrcore.model import Floats
-from lrcore.model.objective import read_only
 from lrcore.model.outliers import FAR, bulk, has_far_rows
+from lrcore.model.rows import read_only
 
 DOUBTFUL = 1e-6  # the share of a column's variance that the earlier columns leave unexplained
 ROUNDING_OF_SPREAD = 1e-9  # generous, since a scaled column no longer shows how large its values were

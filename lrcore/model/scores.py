@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lrcore.model import Floats, Ints, loops
+from lrcore.model.rows import Matrix
 
 
 class Outcome(NamedTuple):
@@ -12,12 +13,12 @@ class Outcome(NamedTuple):
     guesses: Ints
 
 
-def scores(X: Floats, weights: Floats) -> Floats:
+def scores(X: Matrix, weights: Floats) -> Floats:
     """z = b + w.x, shaped (n, K); for a stack of weights, (n, stack, K)."""
     flat = weights.reshape(-1, weights.shape[-1])
     z = X @ flat[:, 1:].T
     z += flat[:, 0]
-    return z.reshape(len(X), *weights.shape[:-1])
+    return z.reshape(X.shape[0], *weights.shape[:-1])
 
 
 def link(z: Floats) -> Floats:

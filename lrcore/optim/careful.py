@@ -33,7 +33,7 @@ RIDGE = 1e-14  # of the Hessian's diagonal, which keeps it invertible under sepa
 def is_delicate(objective: Objective) -> bool:
     """Has the table far rows or nearly collinear columns? Every fit asks, so it reads few rows."""
     X, variance = objective.X, objective.moments[1]
-    if objective.size > MOST_DENSE or not X.size:
+    if objective.sparse or objective.size > MOST_DENSE or not X.size:
         return False
     if has_far_rows(X, variance):
         return True

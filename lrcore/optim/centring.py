@@ -15,7 +15,7 @@ def centred(objective: Objective) -> tuple[Objective, Floats]:
     """With the offset. A Hessian squares a column's mean, so a timestamp's would drown its spread."""
     mean, variance = objective.moments
     far = FAR_UNDER_L1 if objective.l1 > 0 else FAR
-    if not (mean * mean > far * far * variance).any():
+    if objective.sparse or not (mean * mean > far * far * variance).any():
         return objective, np.zeros(len(mean))
     moved = replace(objective, X=objective.X - mean)
     moved.moments = np.zeros(len(mean)), variance

@@ -4,6 +4,7 @@ import numpy as np
 
 from lrcore.model import Ints
 from lrcore.model.objective import Objective
+from lrcore.model.rows import take
 
 
 def sample(objective: Objective, rows: int) -> Objective:
@@ -17,7 +18,7 @@ def sample(objective: Objective, rows: int) -> Objective:
 
 
 def on_rows(objective: Objective, rows: Ints) -> Objective:
-    X, y = objective.X.take(rows, axis=0), objective.y[rows]
+    X, y = take(objective.X, rows), objective.y[rows]
     part = Objective(X, y, objective.class_weight, objective.l2, objective.l1)
     part.moments, part.units = objective.moments, objective.units
     return part

@@ -1,0 +1,94 @@
+"""The way to reach a row, which is all that differs between a dense table and a sparse one.
+
+    for place in places(X, row):
+        j, x = entry(X, row, place)
+
+visits every column of a dense row, and only the non-zeros of a sparse one.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from lrcore.model import Floats, Ints
+from lrcore.model.compiling import by_layout
+from lrcore.model.prefetch import prefetch
+
+CACHE_LINE, MOST_PREFETCHED = 64, 1024  # bytes
+
+Matrix: TypeAlias = Any  # a dense array or a SciPy `csr_array`
+Rows: TypeAlias = Any  # the same as kernels see it: a dense array or `SparseRows`
+
+
+class SparseRows(NamedTuple):
+    """Row i has the values data[indptr[i] : indptr[i + 1]], in the columns that `indices` has in those places."""
+
+    data: Floats
+    indices: np.ndarray
+    indptr: np.ndarray
+
+
+def canonical(X: Matrix) -> Matrix:
+    """One layout for dense tables and one for sparse ones. X is never changed, and is copied only if it must be."""
+    if not sparse.issparse(X):
+        return read_only(X)
+    X = sparse.csr_array(X.astype(np.float64, copy=False))
+    if not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    if max(X.nnz, *X.shape) <= np.iinfo(np.int32).max:
+        X.indices, X.indptr = X.indices.astype(np.int32, copy=False), X.indptr.astype(np.int32, copy=False)
+    return X
+
+
+def for_kernels(X: Matrix) -> Rows:
+    """A view of a canonical matrix. Its indices are unsigned, which spares each look-up the test for a negative one."""
+    if not sparse.issparse(X):
+        return read_only(X)
+    unsigned = f"u{X.indices.itemsize}"
+    return SparseRows(read_only(X.data), *(read_only(a.view(unsigned), unsigned) for a in (X.indices, X.indptr)))
+
+
+def read_only(X: np.ndarray, dtype: Any = np.float64) -> Floats:
+    """The one array layout that the kernels are compiled for."""
+    view = np.ascontiguousarray(X, dtype=dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def take(X: Matrix, rows: Ints) -> Matrix:
+    return X[rows] if sparse.issparse(X) else X.take(rows, axis=0)
+
+
+def dense(X: Matrix) -> Floats:
+    """For a few rows, or a few columns."""
+    return X.toarray() if sparse.issparse(X) else X
+
+
+places: Callable[[Rows, int], range] = by_layout(
+    dense=lambda X, row: range(X.shape[1]),
+    sparse=lambda X, row: range(np.intp(X.indptr[row]), np.intp(X.indptr[row + 1])),
+)
+
+entry: Callable[[Rows, int, int], tuple[int, float]] = by_layout(
+    dense=lambda X, row, place: (place, X[row, place]),
+    sparse=lambda X, row, place: (np.intp(X.indices[place]), X.data[place]),
+)
+
+
+def _order_dense(X: Floats, row: int) -> None:
+    for offset in range(0, min(X.strides[0] + CACHE_LINE - X.itemsize, MOST_PREFETCHED), CACHE_LINE):
+        prefetch(X.ctypes.data + row * X.strides[0] + offset)
+
+
+def _order_sparse(X: SparseRows, row: int) -> None:
+    first = np.intp(X.indptr[row])
+    last = min(np.intp(X.indptr[row + 1]), first + MOST_PREFETCHED // X.data.itemsize)
+    for place in range(first, last, CACHE_LINE // X.data.itemsize):
+        prefetch(X.data.ctypes.data + place * X.data.itemsize)
+        prefetch(X.indices.ctypes.data + place * X.indices.itemsize)
+
+
+order = by_layout(dense=_order_dense, sparse=_order_sparse)  # starts to load a row that is needed soon
