@@ -14,6 +14,7 @@ from lrcore.settings import Point, Setting, setting
 
 REAL = ("penguins", "iris", "iris_binary", "breast_cancer", "wine", "digits")
 SYNTHETIC = ("blobs", "moons", "circles", "xor", "spiral")
+MESSAGES = "messages"
 UPLOAD = "upload"
 AUTO = "auto"  # the optimizer for an own table, unless another is picked
 USUAL_BATCH = 32
@@ -57,8 +58,18 @@ class Source:
 
     dataset: str = setting(
         "iris",
-        choices=(*REAL, *SYNTHETIC, UPLOAD),
-        resets=("target", "positive", "features", "categorical", "numeric", "axes", "removed", *_OF_THE_COLUMNS),
+        choices=(*REAL, MESSAGES, *SYNTHETIC, UPLOAD),
+        resets=(
+            "target",
+            "positive",
+            "features",
+            "categorical",
+            "numeric",
+            "text",
+            "axes",
+            "removed",
+            *_OF_THE_COLUMNS,
+        ),
     )
     size: int = setting(300, 20, limits.SYNTHETIC_ROWS, when=_data_is_synthetic, resets=("removed",))
     noise: float = setting(0.2, 0, 1, when=_data_is_synthetic)
@@ -77,6 +88,7 @@ class Preparation:
     features: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=_OF_THE_COLUMNS)
     categorical: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=_OF_THE_COLUMNS)
     numeric: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=_OF_THE_COLUMNS)
+    text: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=_OF_THE_COLUMNS)
     impute: bool = setting(False)
     test_share: float = setting(0.3, 0, 0.9)
     split_seed: int = setting(0, 0, SEEDS)
@@ -186,6 +198,7 @@ class Experiment:
     model: Model
     solver: Solver
     optimizer_is_picked: bool = field(compare=False)  # by its name, or by a setting that only descent uses
+    penalty_is_picked: bool = field(compare=False)
 
     def __init__(self, **settings: Any) -> None:
         values: dict[str, dict[str, Any]] = {part: {} for part in PARTS}
@@ -197,6 +210,7 @@ class Experiment:
         if values["source"].get("dataset") == UPLOAD and not picked:
             values["solver"]["optimizer"] = AUTO
         object.__setattr__(self, "optimizer_is_picked", picked)
+        object.__setattr__(self, "penalty_is_picked", "l2" in settings or "l1" in settings)
         for part, build in PARTS.items():
             object.__setattr__(self, part, build(**values[part]))
         check_pairing(self.solver.optimizer, self.model.l1)
@@ -215,16 +229,25 @@ class Experiment:
         return changed
 
     def _arguments(self) -> dict[str, Any]:
-        """What makes this experiment again. An optimizer that was picked is named even if it is the default."""
+        """What makes this experiment again. What was picked is named even if it is the default."""
+        arguments = self.settings()
         if self.optimizer_is_picked:
-            return self.settings() | {"optimizer": self.solver.optimizer}
-        return self.settings()
+            arguments["optimizer"] = self.solver.optimizer
+        if self.penalty_is_picked and not self.model.l1:
+            arguments["l2"] = self.model.l2
+        return arguments
 
     def for_own_table(self) -> "Experiment":
         """Descent at its default rate is there to be watched. On an own table it may stop far from the optimum."""
         if self.optimizer_is_picked:
             return self
         return self.replace(optimizer=AUTO)
+
+    def for_words(self, rows: int) -> "Experiment":
+        """Words nearly always separate the classes. Unless a penalty is picked, they get about scikit-learn's."""
+        if self.penalty_is_picked:
+            return self
+        return self.replace(l2=float(f"{1 / rows:.1g}"))
 
     def applies(self, name: str) -> bool:
         """Has this setting any effect, given the others?"""

@@ -15,6 +15,7 @@ COLUMNS = _limit("COLUMNS", 2_000)
 CLASSES = _limit("CLASSES", 50)
 CELLS = _limit("CELLS", 25_000_000)  # rows x columns, as read and again after encoding and polynomial terms
 TERMS = _limit("TERMS", 10_000)  # columns after encoding and polynomial terms
+WORDS = _limit("WORDS", 10_000)  # the commonest of a text column; they do not count as TERMS or CELLS
 SECONDS = _limit("SECONDS", 20)  # one computation on the dashboard
 UPLOADS_MB = _limit("UPLOADS_MB", 450)  # memory for all visitors' uploads together
 BUILT_IN_CELLS = _limit("BUILT_IN_CELLS", 4_000_000)  # on the dashboard, where any link can ask for them

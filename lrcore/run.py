@@ -81,11 +81,14 @@ class Run:
 def run(experiment: Experiment, table: Table | pd.DataFrame | None = None, *, time_limit: float | None = None) -> Run:
     """Prepare the experiment's dataset, or `table`, and train on it.
 
-    An own table is trained to the optimum, unless the experiment picks an optimizer.
+    An own table is trained to the optimum, unless the experiment picks an optimizer. Its words get an L2 penalty,
+    unless it picks a penalty.
     """
+    dataset = prepare(table_for(experiment, table), experiment.preparation)
     if table is not None:
         experiment = experiment.for_own_table()
-    dataset = prepare(table_for(experiment, table), experiment.preparation)
+    if table is not None and dataset.texts:
+        experiment = experiment.for_words(len(dataset.train.y))
     return fit(experiment, dataset, time_limit)
 
 

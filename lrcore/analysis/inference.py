@@ -20,7 +20,7 @@ from lrcore.analysis.findings import (
     SummaryFinding,
 )
 from lrcore.analysis.firth import firth_weights
-from lrcore.data.encoding import encode, is_missing, learn_columns, read_features
+from lrcore.data.encoding import all_constant, chosen_features, encode, is_missing, learn_columns, read_features
 from lrcore.data.target import positive_last, present_classes, read_classes
 from lrcore.data.terms import Terms, unscaled_terms
 from lrcore.errors import DataError, SettingError
@@ -127,7 +127,7 @@ def summarize(
     frame, schema = _as_table(frame, [target, *chosen] if chosen else None).with_numbers(numeric)
     all_classes = read_classes(frame, target)
     roles = {} if chosen else guess_roles(frame)
-    values = read_features(frame, roles, target, chosen, categorical, numeric)
+    values = read_features(frame, chosen_features(frame, roles, target, chosen), categorical, numeric)
     incomplete = np.logical_or.reduce([is_missing(column) for column in (all_classes, *values.values())])
     rows = np.flatnonzero(~incomplete)
     classes = positive_last(present_classes(all_classes, rows, target), positive)
@@ -135,6 +135,8 @@ def summarize(
         raise SettingError("Firth's method is for two classes and no other penalty. With more classes, use l2.")
 
     terms = unscaled_terms(learn_columns(values, rows, medians=False), 1, len(rows))
+    if not terms.columns:
+        raise all_constant(list(values))
     limits.require(
         len(terms.inputs) * (len(classes.labels) - 1), MOST_DENSE, "coefficients for a table", "Choose fewer features."
     )

@@ -35,25 +35,33 @@ class Column:
         return np.array(places)[values.codes]
 
 
-def read_features(
-    frame: pd.DataFrame,
-    roles: dict[str, Role],
-    target: str,
-    features: Sequence[str],
-    categorical: Sequence[str],
-    numeric: Sequence[str] = (),
-) -> dict[str, Values]:
-    """The chosen columns, or all that are not left out by default, as numbers or as levels."""
-    if unknown := [name for name in (*features, *categorical, *numeric) if name not in frame]:
-        raise DataError(f"There is no column called {listed(unknown)}.")
+def chosen_features(
+    frame: pd.DataFrame, roles: dict[str, Role], target: str, features: Sequence[str], text: Sequence[str] = ()
+) -> list[str]:
+    """By default, the columns that are not left out, and those that were given the role of text."""
     if target in features:
         raise DataError(f"{target} is the target, so it cannot be a feature too.")
-    names = features or [name for name, role in roles.items() if name != target and not role.left_out]
+    names = list(features) or [
+        name for name, role in roles.items() if name != target and (name in text or not role.left_out)
+    ]
     if not names:
         reasons = [f"{name} is {role.left_out}" for name, role in roles.items() if name != target]
         if reasons:
             raise DataError(f"There is no usable feature: {listed(reasons)}.")
         raise DataError("There is no usable feature: the table holds only the target.")
+    return names
+
+
+def require_columns(frame: pd.DataFrame, names: Sequence[str]) -> None:
+    if unknown := [name for name in names if name not in frame]:
+        raise DataError(f"There is no column called {listed(unknown)}.")
+
+
+def read_features(
+    frame: pd.DataFrame, names: Sequence[str], categorical: Sequence[str], numeric: Sequence[str] = ()
+) -> dict[str, Values]:
+    """As numbers or as levels."""
+    require_columns(frame, [*names, *categorical, *numeric])
     is_numeric = {name: name not in categorical and (name in numeric or is_quantity(frame[name])) for name in names}
     return {name: as_numbers(frame[name]) if is_numeric[name] else as_levels(frame[name]) for name in names}
 
@@ -78,9 +86,11 @@ def learn_columns(features: dict[str, Values], rows: Ints, medians: bool = True)
             if max(-float(known.min()), known.max()) > LARGEST:
                 raise DataError(f"{name} holds numbers too large to compute with. Divide it by a power of ten.")
             columns.append(Column(name, (), float(np.median(known)) if medians else 0.0))
-    if not columns:
-        raise DataError(f"There is no usable feature: {listed(list(features))} never changes in the training rows.")
     return tuple(columns)
+
+
+def all_constant(names: Sequence[str]) -> DataError:
+    return DataError(f"There is no usable feature: {listed(names)} never changes in the training rows.")
 
 
 def width(columns: Sequence[Column]) -> int:

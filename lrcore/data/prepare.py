@@ -2,23 +2,37 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from sklearn.model_selection import train_test_split
 
-from lrcore.data.encoding import UNSEEN, Column, Values, encode, is_missing, learn_columns, read_features
+from lrcore.data.encoding import (
+    UNSEEN,
+    Column,
+    Values,
+    all_constant,
+    chosen_features,
+    encode,
+    is_missing,
+    learn_columns,
+    read_features,
+    require_columns,
+)
 from lrcore.data.notes import ConstantFeatures, RowsDropped, RowsFilledIn, TargetMissing, UnseenLevels
 from lrcore.data.target import ask_about_a_lone_row, positive_last, present_classes, read_classes
 from lrcore.data.terms import Terms, unscaled_terms
+from lrcore.data.words import as_messages, learn_vocabulary, side_by_side
 from lrcore.errors import DataError
 from lrcore.experiment import Preparation
 from lrcore.grammar import class_name, listed
 from lrcore.model import Floats, Ints
 from lrcore.reading.levels import Levels
 from lrcore.reading.notes import Note
-from lrcore.reading.schema import Schema
+from lrcore.reading.roles import FREE_TEXT
+from lrcore.reading.schema import Field, Schema
 from lrcore.reading.table import Table
 
 AXIS_ROWS, AXIS_CELLS = 2000, 1_000_000  # the most that are looked at to choose the plane
@@ -27,7 +41,7 @@ TINY = 1e-300  # keeps a division by zero away
 
 
 class Rows(NamedTuple):
-    X: Floats
+    X: Floats | sparse.csr_array  # sparse if any term is a word
     y: Ints
     ids: Ints  # each row's place in the table; -1, -2, ... for the points added by hand
 
@@ -39,15 +53,16 @@ class Dataset:
     target: str
     classes: tuple[str, ...]  # of two, the second is the positive one
     terms: Terms
-    axes: tuple[int, ...]  # the one or two encoded columns that span the plane
+    axes: tuple[int, ...]  # the one or two encoded columns that span the plane; with words there is none
     typical: Floats  # the mean training row, encoded: where a slice holds the other columns
     constant: tuple[str, ...]  # features left out because they never change in the training rows
     dropped: int  # rows with a missing value
     typed_notes: tuple[Note, ...]
     schema: Schema  # of the features
+    texts: dict[str, np.ndarray]  # the messages of each text column, by their place in the table
 
     def __repr__(self) -> str:
-        features = listed([column.name for column in self.terms.columns])
+        features = listed(self.terms.sources)
         return (
             f"<Dataset: {self.target} ({listed(self.classes)}) from {features}; "
             f"{len(self.train.y):,} training and {len(self.test.y):,} test rows>"
@@ -81,9 +96,10 @@ def prepare(
     frame, schema = table.with_numbers(preparation.numeric)
     target = preparation.target or table.target
     all_classes = read_classes(frame, target)
-    features = read_features(
-        frame, table.roles, target, preparation.features, preparation.categorical, preparation.numeric
-    )
+    names, text = feature_names(table, preparation)
+    texts = {name: as_messages(frame[name]) for name in text}
+    others = [name for name in names if name not in texts]
+    features = read_features(frame, others, preparation.categorical, preparation.numeric)
     usable, notes = _usable_rows(all_classes, features, target, preparation.impute)
     ask_about_a_lone_row(table, target, all_classes, usable)
     classes = present_classes(all_classes, usable, target)
@@ -105,27 +121,28 @@ def prepare(
         raise DataError("No test row is left.")
 
     columns = learn_columns(features, train)
-    terms = unscaled_terms(columns, preparation.degree, len(usable))
+    learned = [found for name in texts if (found := learn_vocabulary(name, texts[name][train]))]
+    vocabularies = tuple(vocabulary for vocabulary, _ in learned)
+    terms = replace(unscaled_terms(columns, preparation.degree, len(usable)), vocabularies=vocabularies)
+    if not terms.sources:
+        raise all_constant(names)
     if admit:
         admit(len(usable) * len(terms.centre))
     spare, inputs = len(terms.products), len(terms.inputs)
     X_train, X_test = encode(columns, features, train, spare), encode(columns, features, test, spare)
     typical = X_train[:, :inputs].mean(axis=0)
-    few = min(AXIS_ROWS, AXIS_CELLS // inputs)
-    axes = _axes(terms, X_train[:few, :inputs], y[train[:few]], preparation.axes)
+    axes = () if vocabularies else _axes(terms, X_train[:, :inputs], y[train], preparation.axes)
     with np.errstate(over="ignore", invalid="ignore"):  # `fill` refuses what overflows
-        training = Rows(terms.fill(X_train, learn=preparation.scaling), y[train], train)
-        testing = Rows(terms.fill(X_test), y[test], test)
+        X_train, X_test = terms.fill(X_train, learn=preparation.scaling), terms.fill(X_test)
+    test_words = [vocabulary.present_in(texts[vocabulary.name][test]) for vocabulary in vocabularies]
+    training = Rows(side_by_side(X_train, [present for _, present in learned]), y[train], train)
+    testing = Rows(side_by_side(X_test, test_words), y[test], test)
     if preparation.added:
-        added = np.array(preparation.added)
-        if added[:, 0].max() >= len(classes.labels):
-            raise DataError("A point added by hand belongs to a class that this data does not have.")
-        labels, positions = added[:, 0].astype(np.intp), added[:, 1:]
-        extra = Rows(_on_plane(terms, typical, axes, positions), labels, ids=-1 - np.arange(len(added)))
-        training = Rows(*(np.concatenate(pair) for pair in zip(training, extra, strict=True)))
+        extra = _added_rows(np.array(preparation.added), len(classes.labels), terms, typical, axes)
+        training = Rows._make(np.concatenate(pair) for pair in zip(training, extra, strict=True))
 
-    varying = {column.name for column in columns}
-    constant = tuple(name for name in features if name not in varying)
+    varying = set(terms.sources)
+    constant = tuple(name for name in names if name not in varying)
     if constant:
         notes.append(ConstantFeatures(constant))
     notes += _unseen(columns, features, test)
@@ -141,8 +158,35 @@ def prepare(
         constant,
         dropped,
         tuple(notes),
-        {column.name: schema[column.name] for column in columns},
+        {name: _as_words(schema[name]) if name in texts else schema[name] for name in terms.sources},
+        {vocabulary.name: texts[vocabulary.name] for vocabulary in vocabularies},
     )
+
+
+def feature_names(table: Table, preparation: Preparation) -> tuple[list[str], list[str]]:
+    """The columns that are features, and those of them that are text. Free text is used unasked if nothing else is."""
+    require_columns(table.frame, [*preparation.features, *preparation.text])
+    target, text = preparation.target or table.target, [*preparation.text, *table.known_text]
+    reasons = {name: role.left_out for name, role in table.roles.items() if name != target}
+    if not preparation.features and not text and all(reasons.values()):
+        text = [name for name, reason in reasons.items() if reason == FREE_TEXT]
+    names = chosen_features(table.frame, table.roles, target, preparation.features, text)
+    otherwise = {*preparation.categorical, *preparation.numeric}
+    return names, [name for name in names if name in text and name not in otherwise]
+
+
+def _as_words(field: Field) -> Field:
+    """Without its merged spellings, which are whole messages and would be saved with the model."""
+    return Field(field.name, field.source, "text", missing=field.missing, not_missing=field.not_missing)
+
+
+def _added_rows(added: Floats, classes: int, terms: Terms, typical: Floats, axes: tuple[int, ...]) -> Rows:
+    if not axes:
+        raise DataError("A model of words has no plane, so no point can be added by hand.")
+    if added[:, 0].max() >= classes:
+        raise DataError("A point added by hand belongs to a class that this data does not have.")
+    labels, positions = added[:, 0].astype(np.intp), added[:, 1:]
+    return Rows(_on_plane(terms, typical, axes, positions), labels, ids=-1 - np.arange(len(added)))
 
 
 def _usable_rows(classes: Levels, features: dict[str, Values], target: str, impute: bool) -> tuple[Ints, list[Note]]:
@@ -184,6 +228,8 @@ def _axes(terms: Terms, raw: Floats, y: Ints, wanted: tuple[str, ...]) -> tuple[
     chosen = [terms.inputs.index(name) for name in wanted if name in terms.inputs]
     if len(terms.inputs) <= 2:
         return tuple(dict.fromkeys([*chosen, *range(len(terms.inputs))]))
+    few = min(AXIS_ROWS, AXIS_CELLS // len(terms.inputs))
+    raw, y = raw[:few], y[:few]
     left = raw - raw.mean(axis=0)
     variance = (left * left).sum(axis=0) + TINY
     members = np.equal.outer(np.unique(y), y)  # [class, row]

@@ -1,4 +1,7 @@
-"""The model's terms: the encoded columns, scaled, and products of the scaled numbers, scaled again."""
+"""The model's terms: the encoded columns, scaled, and products of the scaled numbers, scaled again.
+
+After them come the words of any text columns, which are neither scaled nor multiplied.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +14,7 @@ import numpy as np
 
 from lrcore import limits
 from lrcore.data.encoding import Column, width
+from lrcore.data.words import Vocabulary
 from lrcore.errors import DataError
 from lrcore.model import Floats
 
@@ -24,8 +28,14 @@ POWERS = {1: "", 2: "²", 3: "³", 4: "⁴", 5: "⁵", 6: "⁶"}
 class Terms:
     columns: tuple[Column, ...]
     degree: int
-    centre: Floats  # one for each term
+    centre: Floats  # one for each term but the words
     spread: Floats
+    vocabularies: tuple[Vocabulary, ...] = ()
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """The table's columns that the terms are made from."""
+        return [column.name for column in self.columns] + [text.name for text in self.vocabularies]
 
     @cached_property
     def inputs(self) -> list[str]:
@@ -48,13 +58,17 @@ class Terms:
         def name(product: tuple[int, ...]) -> str:
             return " × ".join(self.inputs[j] + POWERS[power] for j, power in Counter(product).items())
 
-        return self.inputs + [name(product) for product in self.products]
+        words = [f"“{word}”" for text in self.vocabularies for word in text.words]
+        if len(self.vocabularies) > 1:
+            words = [f"“{word}” in {text.name}" for text in self.vocabularies for word in text.words]
+        return self.inputs + [name(product) for product in self.products] + words
 
     @cached_property
     def features(self) -> list[str]:
         """For each term, the table column or columns that it is made of."""
         made_of = (dict.fromkeys(self.inputs[j] for j in product) for product in self.products)
-        return [column.name for column in self.owners] + [" × ".join(names) for names in made_of]
+        texts = [text.name for text in self.vocabularies for _ in text.words]
+        return [column.name for column in self.owners] + [" × ".join(names) for names in made_of] + texts
 
     def apply(self, raw: Floats) -> Floats:
         """Terms from encoded rows in the data's own units."""

@@ -75,6 +75,7 @@ _OTHER_LABELS = {
     "positive": "Positive class",
     "categorical": "Columns read as categories",
     "numeric": "Columns read as numbers",
+    "text": "Columns read as words",
     "start_weights": "Starting weights by hand",
     "added": "Added points",
     "removed": "Removed points",

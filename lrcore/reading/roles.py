@@ -20,6 +20,8 @@ LONG_CODE = 5000  # the least of a column of codes, unlike ages or years
 LEAST_UNIQUE_ROWS = 5  # fewer words may all differ by chance
 FEW_WORDS = 20  # so few different words are a category, however short the table
 FREE_TEXT_ROWS, FREE_TEXT_SPACES = 100, 2  # the rows looked at, and their mean number of spaces
+FREE_TEXT_CHARACTERS = 5  # or of Chinese and Japanese characters, of which a name has fewer
+FREE_TEXT = "free text"
 FEW_CLASSES, VERY_FEW_CLASSES = 10, 5
 _THINGS = (
     "customer|cust|client|user|patient|subject|participant|respondent|student|employee|member|passenger|person|account"
@@ -110,11 +112,15 @@ def _why_not_others(column: pd.Series, present: int) -> str:
         return "a date"
     all_differ = distinct == present and present >= LEAST_UNIQUE_ROWS
     if all_differ or distinct > max(FEW_WORDS, present / 2):
-        spaces = column.dropna().iloc[:FREE_TEXT_ROWS].astype(str).str.count(" ").mean()
-        return "free text" if spaces >= FREE_TEXT_SPACES else "an identifier"
+        return FREE_TEXT if _is_prose(column) else "an identifier"
     if distinct > MOST_LEVELS:
-        return f"{distinct:,} different values"
+        return FREE_TEXT if _is_prose(column) else f"{distinct:,} different values"
     return ""
+
+
+def _is_prose(column: pd.Series) -> bool:
+    texts = column.dropna().iloc[:FREE_TEXT_ROWS].astype(str).str
+    return texts.count(" ").mean() >= FREE_TEXT_SPACES or texts.count("[ぁ-ヿ一-鿿]").mean() >= FREE_TEXT_CHARACTERS
 
 
 def guess_target(frame: pd.DataFrame, roles: dict[str, Role]) -> str:

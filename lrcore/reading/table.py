@@ -23,6 +23,7 @@ class Table:
     typed_notes: tuple[Note, ...] = ()  # what was changed in reading it
     reading: dict[str, object] = field(default_factory=dict)  # the options of `read_table` that applied
     known_target: str = ""
+    known_text: tuple[str, ...] = ()  # columns that are read as words, unless they are given another role
 
     def __repr__(self) -> str:
         rows, columns = self.frame.shape

@@ -18,7 +18,7 @@ Query = dict[str, str]
 Part = TypeVar("Part", View, Reading)
 
 OPENING = Experiment(dataset="penguins", features=ABOUT["penguins"].showcase)
-_NAMES = ("target", "positive", "features", "categorical", "numeric", "axes")
+_NAMES = ("target", "positive", "features", "categorical", "numeric", "text", "axes")
 
 
 @dataclass(frozen=True)
