@@ -15,7 +15,7 @@ def finite_difference(objective: Objective, weights: Floats, k: int, j: int) -> 
     """(J(w + h) - J(w - h)) / 2h along weight j of class k. J is without L1, which has no slope at 0."""
     smooth = replace(objective, l1=0.0)
     smooth.units = objective.units
-    size = max(1.0, abs(objective.X[:, j - 1]).max()) if j else 1.0
+    size = max(1.0, abs(objective.X[:, j - 1 : j]).max()) if j else 1.0
     h = np.zeros(objective.shape)
     h[k, j] = NUDGE / size
     above, below = smooth.evaluate(weights + h).loss, smooth.evaluate(weights - h).loss

@@ -28,7 +28,9 @@ class Row:
 def one_row(x: Floats, label: int, class_weight: float, weights: Floats) -> Row:
     x = without_noise(x, NOISE * min(1.0, abs(x).max()))
     ones_first = np.append(1.0, x)
-    z = without_noise(np.array([formulas.score(w, x) for w in weights]), NOISE * (abs(weights) @ abs(ones_first)))
+    used = np.flatnonzero(ones_first)  # of thousands of words, a message has few
+    z = np.array([formulas.score(w[used], ones_first[used[1:]]) for w in weights])
+    z = without_noise(z, NOISE * (abs(weights) @ abs(ones_first)))
     if len(z) == 1:
         p, not_p = np.array([formulas.sigmoid(z[0])]), np.array([formulas.sigmoid(-z[0])])
         y, loss = np.array([float(label)]), formulas.log_loss(z[0], label)

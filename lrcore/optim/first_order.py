@@ -10,8 +10,9 @@ from lrcore.experiment import Solver
 from lrcore.model import Floats, Ints, threads
 from lrcore.model.cost import work
 from lrcore.model.loops import scratch
-from lrcore.model.objective import Objective, read_only
-from lrcore.optim import loops, rules, schedules
+from lrcore.model.objective import Objective
+from lrcore.model.rows import for_kernels, take
+from lrcore.optim import lazy, loops, rules, schedules
 from lrcore.optim.table import PLAIN
 from lrcore.optim.trace import Stretch
 
@@ -48,6 +49,7 @@ class Descent:
         self.batch, self.per_pass = solver.batch(objective.rows), solver.updates_per_pass(objective.rows)
         self.total = solver.iterations * self.per_pass
         self.constants = loops.Constants(float(solver.momentum), objective.l2, objective.l1, self.per_pass > 1)
+        self.lazy = objective.sparse and self.rule == PLAIN and self.per_pass > 1
 
     def plan(self) -> Iterator[Batches]:
         """The run's batches, some whole passes at a time. Each pass visits the rows in a fresh order."""
@@ -69,10 +71,12 @@ class Descent:
         """Make these updates. Returns the weights just before each update in `marks`, and a full batch's verdict."""
         marks = np.empty(0, np.intp) if marks is None else marks
         kept, verdicts = np.empty((len(marks), *self.objective.shape)), np.empty((len(marks), 2))
-        if batches.rows is not None and self.batch == 1 and self.rule == PLAIN:
+        if batches.rows is not None and self.lazy:
+            self._lazily(batches, marks, kept)
+        elif batches.rows is not None and self.batch == 1 and self.rule == PLAIN:
             self._row_by_row(batches.rows[: len(batches.starts)], marks, kept)
         elif batches.rows is not None:
-            piece = max(1, CELLS_AT_ONCE // (self.batch * self.objective.shape[1]))
+            piece = max(1, CELLS_AT_ONCE // (self.batch * (1 + self.objective.cells // self.objective.rows)))
             for first in range(0, len(batches.starts), piece):
                 mine = slice(*marks.searchsorted([first, first + piece]))
                 self._batch_by_batch(
@@ -124,11 +128,23 @@ class Descent:
         )  # fmt: skip
         self.done += len(rows)
 
+    def _lazily(self, batches: Batches, marks: Ints, kept: Floats) -> None:
+        objective, count = self.objective, len(batches.starts)
+        scores, residuals = np.empty((2, self.batch, objective.shape[0]))
+        ledger = lazy.new_ledger(self.debt, count)
+        lazy.descend(
+            objective.kernel_X, objective.y, objective.class_weight, *batches, self.rates(count), self.constants,
+            self.weights, scores, residuals, ledger, marks, kept,
+        )  # fmt: skip
+        if objective.l1 > 0:
+            self.debt.owed[0] = ledger.owed[-1]
+        self.done += count
+
     def _batch_by_batch(self, batches: Batches, marks: Ints, kept: Floats, verdicts: Floats) -> None:
         objective, (rows, starts, stops) = self.objective, batches
-        X, y = objective.X, objective.y
+        X, y = objective.kernel_X, objective.y
         if rows is not None:
-            X, y = read_only(X.take(rows, axis=0)), y[rows]
+            X, y = for_kernels(take(objective.X, rows)), y[rows]
         loops.by_batch(self.rule)(
             X, y, objective.class_weight, objective.units,
             starts, stops, self.rates(len(starts)), self.done, self.constants,

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from lrcore.model import Floats, Ints, formulas, loops
 from lrcore.model.compiling import entries, formula, kernel
+from lrcore.model.rows import Rows
 from lrcore.optim import rules
 from lrcore.optim.table import Rule
 
@@ -29,7 +30,7 @@ def by_batch(rule: Rule) -> Callable[..., None]:
     fields = len(State._fields)
 
     def descend(
-        X: Floats, y: Ints, class_weight: Floats, units: Floats,
+        X: Rows, y: Ints, class_weight: Floats, units: Floats,
         starts: Ints, stops: Ints, rates: Floats, done: int, constants: Constants,
         W: Floats, G: Floats, Z: Floats, R: Floats, P: Floats, S: Floats, debt: rules.Debt,
         marks: Ints, kept: Floats, verdicts: Floats,
@@ -68,7 +69,7 @@ def by_row(
     X: Floats, y: Ints, class_weight: Floats, rows: Ints, rates: Floats, constants: Constants,
     W: Floats, Z: Floats, R: Floats, debt: rules.Debt, marks: Ints, kept: Floats,
 ) -> None:  # fmt: skip
-    """SGD: plain steps on each of `rows` in turn, with no gradient stored. `marks` and `kept` are as above."""
+    """SGD: plain steps on each of the dense `rows`, with no gradient stored. `marks` and `kept` are as above."""
     mark = 0
     for u in range(len(rows)):
         if mark < len(marks) and marks[mark] == u:

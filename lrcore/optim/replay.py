@@ -15,6 +15,7 @@ from lrcore.experiment import Solver
 from lrcore.model import Floats, Ints, formulas
 from lrcore.model.objective import Objective
 from lrcore.model.row import Row, one_row, without_noise
+from lrcore.model.rows import dense
 from lrcore.optim import curvature, rules
 from lrcore.optim.first_order import Batches, Descent
 from lrcore.optim.iterates import second_order_iterates, starting_weights
@@ -124,7 +125,9 @@ def _gradients(batch: Objective, weights: Floats) -> tuple[Floats, Floats]:
 
 def _sizes(objective: Objective) -> Floats:
     """Each term's root mean square, and 1 for the intercept and for a column of zeros."""
-    sizes = np.sqrt(np.einsum("ij,ij->j", objective.X, objective.X) / objective.rows)
+    X = objective.X
+    squares = X.power(2).sum(axis=0) if objective.sparse else np.einsum("ij,ij->j", X, X)
+    sizes = np.sqrt(squares / objective.rows)
     return np.append(1.0, np.where(sizes > 0, sizes, 1.0))
 
 
@@ -141,7 +144,7 @@ def _newton_step(objective: Objective, weights: Floats, move: Move) -> SearchSte
 
 def row_of(objective: Objective, row: int, weights: Floats) -> Row:
     label = int(objective.y[row])
-    return one_row(objective.X[row], label, float(objective.class_weight[label]), weights)
+    return one_row(dense(objective.X[row : row + 1])[0], label, float(objective.class_weight[label]), weights)
 
 
 def with_frame(trace: Trace, objective: Objective, solver: Solver, done: int, pulse: Pulse = lambda: None) -> Trace:
