@@ -129,12 +129,13 @@ class Descent:
         self.done += len(rows)
 
     def _lazily(self, batches: Batches, marks: Ints, kept: Floats) -> None:
-        objective, count = self.objective, len(batches.starts)
+        objective, (rows, starts, stops), count = self.objective, batches, len(batches.starts)
+        assert rows is not None
         scores, residuals = np.empty((2, self.batch, objective.shape[0]))
         ledger = lazy.new_ledger(self.debt, count)
         lazy.descend(
-            objective.kernel_X, objective.y, objective.class_weight, *batches, self.rates(count), self.constants,
-            self.weights, scores, residuals, ledger, marks, kept,
+            objective.kernel_X, objective.y, objective.class_weight, rows, starts, stops, self.rates(count),
+            self.constants, self.weights, scores, residuals, ledger, marks, kept,
         )  # fmt: skip
         if objective.l1 > 0:
             self.debt.owed[0] = ledger.owed[-1]
