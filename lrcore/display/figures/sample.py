@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from lrcore.data.prepare import Dataset, Rows
 from lrcore.display.figures.style import GREY, INK, Figure, axis, colour, dots, figure, jitter, line
@@ -22,7 +23,8 @@ MISTAKE_KEY = dots([None], [None], "mistake", INK, "circle-open")
 
 def most_frames(dataset: Dataset) -> int:
     scored = 1 if len(dataset.classes) == 2 else len(dataset.classes)
-    return max(6, MOST_NUMBERS // (scored * (dataset.train.X.shape[1] + 1)))
+    most = 2 * MOST_NUMBERS if dataset.texts else MOST_NUMBERS  # the weights of words are sent in half the bytes
+    return max(6, most // (scored * (dataset.train.X.shape[1] + 1)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class Sample:
     def _places(self) -> tuple[Ints, Ints]:
         """Of the training and the test rows. The split has shuffled them, so the first are a random sample."""
         train, test = self.dataset.train, self.dataset.test
-        most = min(MOST_POINTS, max(60, MOST_NUMBERS // train.X.shape[1]))
+        most = min(MOST_POINTS, max(60, MOST_NUMBERS // max(1, train.X.size // len(train.y))))
         share = min(1.0, most / (len(train.y) + len(test.y)))
         first_train, first_test = (_first(len(rows.y), share) for rows in (train, test))
         return np.union1d(first_train, [self.picked, *np.flatnonzero(train.ids < 0)]), first_test
@@ -42,8 +44,14 @@ class Sample:
     @cached_property
     def rows(self) -> Rows:
         in_train, in_test = self._places
-        pairs = zip(self.dataset.train, self.dataset.test, strict=True)
-        return Rows._make(np.concatenate([train[in_train], test[in_test]]) for train, test in pairs)
+        X, y, ids = (
+            [train[in_train], test[in_test]] for train, test in zip(self.dataset.train, self.dataset.test, strict=True)
+        )
+        return Rows(
+            sparse.vstack(X, format="csr") if self.dataset.texts else np.vstack(X),
+            np.concatenate(y),
+            np.concatenate(ids),
+        )
 
     @cached_property
     def is_test(self) -> np.ndarray:

@@ -17,7 +17,7 @@ ADVICE = "Drag the handles to lower the loss. The arrows point downhill, against
 
 
 def is_possible(dataset: Dataset) -> bool:
-    return len(dataset.classes) == 2 and len(dataset.terms.inputs) <= 2
+    return len(dataset.classes) == 2 and len(dataset.terms.inputs) <= 2 and not dataset.texts
 
 
 def stage(sample: Sample, weights: Floats) -> Scene:

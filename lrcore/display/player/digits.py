@@ -14,7 +14,9 @@ def pictures(run: Run) -> Scene | None:
     dataset, source = run.dataset, run.experiment.source
     if source.dataset != "digits" or dataset.target != "digit":
         return None
-    if any(column.levels for column in dataset.terms.columns):  # a pixel read as a category has no single weight
+    if dataset.texts or any(
+        column.levels for column in dataset.terms.columns
+    ):  # a pixel read as a category or as text has no single weight
         return None
     pixels, inputs = builtin.load(source).frame.drop(columns="digit"), dataset.terms.inputs
     judged = dataset.test if run.has_test_rows else dataset.train

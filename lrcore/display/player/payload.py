@@ -11,23 +11,26 @@ from lrcore.data.prepare import Dataset
 from lrcore.data.terms import POWERS
 from lrcore.display import formats
 from lrcore.model import Floats
+from lrcore.model.rows import Matrix, dense
 
 MOST_TERMS = 100  # that the equation spells out
 USUAL_DIGITS, MOST_DIGITS = 3, 12
 
 
-def packed(values: Floats) -> str:
-    """Every bit of each number, so that the browser makes the same mistakes as Python."""
-    return base64.b64encode(np.ascontiguousarray(values, "<f8").tobytes()).decode()
+def packed(values: Floats, layout: str = "<f8") -> str:
+    """By default every bit of each number, so that the browser makes the same mistakes as Python."""
+    return base64.b64encode(np.ascontiguousarray(values, layout).tobytes()).decode()
 
 
-def model(dataset: Dataset, X: Floats, weights: Floats) -> dict[str, Any]:
+def model(dataset: Dataset, X: Matrix, weights: Floats) -> dict[str, Any]:
     """`X` has the terms of the drawn rows, and `weights` a matrix for each frame."""
-    terms = dataset.terms
+    terms, others = dataset.terms, len(dataset.terms.centre)
     return {
         "classes": len(dataset.classes),
-        "weights": packed(weights),
-        "rows": packed(X),
+        "weights": packed(weights, "<f4" if terms.vocabularies else "<f8"),
+        "rows": packed(dense(X[:, :others])),
+        "vocabularies": [vars(vocabulary) for vocabulary in terms.vocabularies],
+        "present": X[:, others:].tolil().rows.tolist() if terms.vocabularies else [],
         "centre": terms.centre,
         "spread": terms.spread,
         "products": terms.products,

@@ -15,6 +15,7 @@ from lrcore.display.figures.sample import Sample, Scene, most_frames
 from lrcore.display.figures.style import colour
 from lrcore.display.figures.timelines import Clock
 from lrcore.display.player import by_hand, digits, payload, stages
+from lrcore.display.player.words import panel
 from lrcore.display.stops import ending, headline
 from lrcore.grammar import counted
 from lrcore.optim.replay import Update
@@ -49,13 +50,13 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
         timelines.loss_chart(run, history, optimum, clock, times),
         timelines.accuracy_chart(history, majority, clock, times),
     ]
-    images = digits.pictures(run)
-    if not images:  # they show the weights better
+    images, messages = digits.pictures(run), panel(run.dataset, weights)
+    if not (images or messages):  # they show the weights better
         charts.append(timelines.weights_chart(run, history, clock, times))
     return {
         "id": str(hash(run.experiment)),
         "stage": stages.training(sample, picture, weights, optimum) | _points(run, editable),
-        "equation": payload.equation(run.dataset, sample.rows.X, weights[-1]),
+        "equation": None if messages else payload.equation(run.dataset, sample.rows.X, weights[-1]),
         "menus": stages.menus(run.dataset, picture, view.turnable) if view.own else [],
         "invitation": view.own and view.startable and by_hand.is_possible(run.dataset),
         "timeline": {"fractions": clock.fractions(times).astype(np.float32), "labels": labels, "updates": updates},
@@ -65,6 +66,7 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
         "tiles": _tiles(run, history, optimum, majority),
         "charts": charts,
         "digits": images,
+        "words": messages,
     }
 
 
@@ -82,6 +84,16 @@ def in_hand(run: Run, optimum: Optimum | None, view: View) -> Scene:
         "stage": by_hand.stage(sample, zeros) | _points(run, view.editable),
         "equation": payload.equation(run.dataset, sample.rows.X, zeros, products=False),
         "bench": by_hand.bench(run, _best(optimum), view.own and view.startable),
+    }
+
+
+def words(run: Run) -> Scene:
+    """A trained model of words, with no playhead."""
+    weights, picture = run.trace.weights[-1:], stages.pictures(run.dataset)[0]
+    return {
+        "id": str(hash(run.experiment)),
+        "stage": stages.training(Sample(run.dataset), picture, weights, None),
+        "words": panel(run.dataset, weights),
     }
 
 
@@ -115,24 +127,28 @@ def race(
     racers = list(field.values())
     times = [getattr(racer.trace, against)[racer.frames].astype(float) for racer in racers]
     every = np.unique(np.concatenate(times))
-    clock, plane = Clock.over(against, every), Plane(Sample(dataset))
-    ticks = (
-        np.append(0, np.geomspace(clock.low, clock.high, RACE_FRAMES)[1:])
-        if clock.log
-        else np.linspace(0, clock.high, RACE_FRAMES)
-    )
-    surfaces = [
-        plane.surface(racer.trace.weights[racer.frames], colour(place))
-        | {"at": np.maximum(0, own.searchsorted(ticks * (1 + 1e-9), "right") - 1)}
-        for (place, racer), own in zip(field.items(), times, strict=True)
-    ]
-    best, keys = stages.optimum_line(plane, optimum)
+    clock = Clock.over(against, every)
     entries = {
         place: (names[place], own, getattr(racer, measure))
         for (place, racer), own in zip(field.items(), times, strict=True)
     }
     title = _race_title(measure, has_band=any(len(racer.loss) > 1 for racer in racers))
     floor = optimum.loss if optimum.exists and measure == "loss" else None
+    chart = timelines.race_chart(title, clock, entries, floor, log=measure != "loss")
+    if dataset.texts:  # words span no plane, so there is nothing to play
+        return {"figure": chart}
+    ticks = (
+        np.append(0, np.geomspace(clock.low, clock.high, RACE_FRAMES)[1:])
+        if clock.log
+        else np.linspace(0, clock.high, RACE_FRAMES)
+    )
+    plane = Plane(Sample(dataset))
+    surfaces = [
+        plane.surface(racer.trace.weights[racer.frames], colour(place))
+        | {"at": np.maximum(0, own.searchsorted(ticks * (1 + 1e-9), "right") - 1)}
+        for (place, racer), own in zip(field.items(), times, strict=True)
+    ]
+    best, keys = stages.optimum_line(plane, optimum)
     return {
         "id": str(hash((*names, *(racer.loss[0, -1] for racer in racers)))),
         "stage": plane.race_scene([*surfaces, *best], keys),
@@ -140,7 +156,7 @@ def race(
             "fractions": clock.fractions(ticks).astype(np.float32),
             "labels": [f"{formats.number(tick)} {against}" for tick in ticks],
         },
-        "charts": [timelines.race_chart(title, clock, entries, floor, log=measure != "loss")],
+        "charts": [chart],
     }
 
 

@@ -10,18 +10,22 @@ from lrcore.display.figures.plane import Plane
 from lrcore.display.figures.sample import MISTAKE_KEY, Sample, Scene, stroke_key
 from lrcore.display.figures.style import INK
 from lrcore.display.player import payload
+from lrcore.grammar import shortened
 from lrcore.model import Floats
 from lrcore.optim.replay import Update
 from lrcore.optim.train import Optimum
 from lrcore.run import Run
 
 AFTER = "#d55e00"
+MESSAGE_LENGTH = 160  # characters, where the pointer is
 _TITLES = {"boundary": "Boundary", "exact": "All features", "scores": "Sigmoid", "slice": "Slice"}
 
 
 def pictures(dataset: Dataset) -> list[str]:
     """Those that suit this data, with the usual one first."""
     sigmoid = ["scores"] if len(dataset.classes) == 2 else []
+    if dataset.texts:
+        return sigmoid or ["exact"]
     if len(dataset.terms.inputs) <= 2:
         return ["boundary", *sigmoid]
     return ["exact", *sigmoid, "slice"]
@@ -45,7 +49,17 @@ def training(sample: Sample, picture: str, weights: Floats, optimum: Optimum | N
         plane = Plane(sample)
         surfaces, keys = optimum_line(plane, optimum)
         scene = plane.scene([plane.surface(weights), *surfaces], [MISTAKE_KEY, *keys])
-    return scene | {"model": payload.model(sample.dataset, sample.rows.X, weights)}
+    return scene | _scoring(sample, weights)
+
+
+def _scoring(sample: Sample, weights: Floats) -> Scene:
+    """With it the player can place the rows, and say what the pointer is on."""
+    dataset, ids = sample.dataset, sample.rows.ids
+    scene = {"model": payload.model(dataset, sample.rows.X, weights)}
+    if not dataset.texts:
+        return scene
+    messages = zip(*(column[ids] for column in dataset.texts.values()), strict=True)
+    return scene | {"messages": [shortened(" · ".join(parts), MESSAGE_LENGTH) for parts in messages]}
 
 
 def optimum_line(plane: Plane, optimum: Optimum | None) -> tuple[list[Scene], list[dict[str, Any]]]:
@@ -58,14 +72,15 @@ def optimum_line(plane: Plane, optimum: Optimum | None) -> tuple[list[Scene], li
 def one_update(dataset: Dataset, update: Update, row: int) -> Scene:
     """Before and after, with a training row singled out. Either the boundary moves, or the rows do."""
     sample, weights = Sample(dataset, row), np.array([update.before, update.after])
-    if "exact" in pictures(dataset):
-        widest = max(weights, key=np.linalg.norm)
-        scene = exact_scene(sample, widest, [stroke_key("this update's move", AFTER)]) | {"trails": AFTER}
+    usual = pictures(dataset)[0]
+    if usual != "boundary":
+        widest, by_scores = max(weights, key=np.linalg.norm), exact_scene if usual == "exact" else sigmoid_scene
+        scene = by_scores(sample, widest, [stroke_key("this update's move", AFTER)]) | {"trails": AFTER}
     else:
         plane = Plane(sample)
         surfaces = [plane.surface(weights[:1]), plane.surface(weights[1:], AFTER, dashed=True)]
         scene = plane.scene(surfaces, [stroke_key("before", INK), stroke_key("after", AFTER, "dash")])
-    return scene | {"model": payload.model(dataset, sample.rows.X, weights), "picked": int(dataset.train.ids[row])}
+    return scene | _scoring(sample, weights) | {"picked": int(dataset.train.ids[row])}
 
 
 def menus(dataset: Dataset, picture: str, turnable: bool) -> list[dict[str, Any]]:

@@ -39,7 +39,7 @@ export class Digits {
   }
 
   destroy() {
-    for (const part of [this.pad, this.mistakes, this.weights]) part.destroy();
+    for (const part of [this.pad, this.mistakes.panel, this.weights.panel]) part.destroy();
     this.button.remove();
     this.root.remove();
   }
@@ -81,7 +81,7 @@ export class Digits {
   #drawMistakes(frame) {
     const { model, rows, part, ink } = this;
     const z = new Float64Array(DIGITS.length);
-    for (const row of rows) row.guess = likeliest(model.scores(frame, row.x, z));
+    for (const row of rows) row.guess = likeliest(model.scores(frame, row.x, [], z));
     const misread = rows.map(({ guess }) => guess).join("");
     if (misread === this.misread) return; // as in most frames
     this.misread = misread;

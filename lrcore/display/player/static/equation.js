@@ -40,6 +40,10 @@ export class Equation {
       setText(node, `${own[j + 1] < 0 ? "−" : "+"} ${number(Math.abs(own[j + 1]), equation.digits)}`);
   }
 
+  destroy() {
+    this.root.remove();
+  }
+
   #change(choice) {
     Object.assign(this, choice);
     this.#writeSum();

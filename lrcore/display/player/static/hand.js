@@ -143,7 +143,7 @@ export class Hand {
 
     this.verdict = judge(this.weights, this.training);
     this.losses = scene.rows.label.flatMap((y, row) => {
-      const loss = this.training.classWeight[y] * logLoss(model.scores(0, model.row(row))[1], y);
+      const loss = this.training.classWeight[y] * logLoss(model.scoresOfRow(0, row)[1], y);
       return scene.rows.test[row] ? [] : [{ row, loss }];
     });
     for (const [name, handle] of Object.entries(this.handles)) {

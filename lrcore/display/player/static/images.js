@@ -1,6 +1,5 @@
 // 8 × 8 images on a canvas: one alone, or a gallery of them with a label over each.
-import { element, setText } from "./dom.js";
-import { offerCanvas } from "./save.js";
+import { Panel } from "./panel.js";
 
 export const PIXELS = 64;
 export const FULL_INK = 16;
@@ -9,13 +8,6 @@ const PAPER = "rgba(138, 148, 158, 0.14)"; // shows on a light and on a dark pag
 const UNUSED = "#8a949e";
 const LINE = 1.35; // a label's height, in font sizes
 const GAP = 0.45; // between images, in font sizes
-
-// Sizes the canvas to its box, which clears it. The pen then counts in device pixels, so that edges are sharp.
-export function penOf(canvas) {
-  canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
-  canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
-  return canvas.getContext("2d");
-}
 
 // `shades` run from -1 to 1, and `colours` are for above and below 0. A pixel without a shade gets a dot.
 export function paintImage(pen, shades, colours, left, top, side) {
@@ -44,42 +36,22 @@ export class Gallery {
   // There is room for `places` images, in as many rows as makes them largest.
   constructor(parent, className, places) {
     this.places = places;
-    this.root = element(parent, "figure", `lr-chart lr-gallery ${className}`);
-    const caption = element(this.root, "figcaption");
-    this.heading = element(caption, "strong");
-    this.note = element(caption, "span");
-    this.canvas = element(element(this.root, "div", "lr-frame"), "canvas", "", { role: "img" });
-    offerCanvas(this.root, () => ({ title: this.title, canvas: this.canvas }));
-    this.observer = new ResizeObserver(() => this.#layOut());
-    this.observer.observe(this.canvas);
+    this.panel = new Panel(parent, `lr-gallery ${className}`, () => {
+      this.lettering = null;
+      this.#paint();
+    });
   }
 
   // Each image is { label, shades }. A `key` names the colour scale: { low, high, unused }.
   show({ title, note, description, images, colours, ink, key }) {
     Object.assign(this, { images, colours, ink, key });
-    this.title = note ? `${title} (${note})` : title;
-    setText(this.heading, title);
-    setText(this.note, note);
-    this.canvas.ariaLabel = description;
-    this.#paint();
-  }
-
-  destroy() {
-    this.observer.disconnect();
-    this.root.remove();
-  }
-
-  #layOut() {
-    const { fontSize, fontFamily } = getComputedStyle(this.canvas);
-    this.em = Number.parseFloat(fontSize) * devicePixelRatio;
-    this.pen = penOf(this.canvas);
-    this.lettering = null;
-    Object.assign(this.pen, { font: `${this.em}px ${fontFamily}`, textBaseline: "middle" });
+    this.panel.caption(title, note, description);
     this.#paint();
   }
 
   #paint() {
-    const { pen, canvas, em, images, key, ink } = this;
+    const { images, key, ink } = this;
+    const { pen, canvas, em } = this.panel;
     if (!pen || !images) return;
     const { columns, side, width, height } = this.#grid(canvas.height - (key ? LINE * em : 0));
     if (side <= 0) return;
@@ -98,7 +70,8 @@ export class Gallery {
   }
 
   #grid(room) {
-    const { places, canvas, em } = this;
+    const { places } = this;
+    const { canvas, em } = this.panel;
     const grids = [places, places / 2, places / 4].filter(Number.isInteger).map((columns) => {
       const widest = (canvas.width - (columns - 1) * GAP * em) / columns;
       const side = Math.floor(Math.min(widest, room / (places / columns) - (LINE + GAP) * em));
@@ -108,7 +81,8 @@ export class Gallery {
   }
 
   #paintKey(middle) {
-    const { pen, em, key, colours } = this;
+    const { key, colours } = this;
+    const { pen, em } = this.panel;
     const write = (text, left) => {
       Object.assign(pen, { fillStyle: this.ink, textAlign: "left" }).fillText(text, left, middle);
       return left + pen.measureText(text).width + GAP * em;

@@ -1,11 +1,13 @@
 // Evaluates weights that Python or the visitor's hand gave it: scores, probabilities and the loss. It never trains.
 // Two classes have one score, and the other class's is 0. So the sigmoid is a softmax too.
 
-export function unpack(text) {
+const NO_WORDS = [];
+
+export function unpack(text, Numbers = Float64Array) {
   const characters = atob(text);
   const bytes = new Uint8Array(characters.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = characters.charCodeAt(at);
-  return new Float64Array(bytes.buffer);
+  return new Numbers(bytes.buffer);
 }
 
 // Turns the scores into probabilities, in place.
@@ -58,31 +60,55 @@ export function judge(w, { rows, labels, classWeight, l2, l1 }) {
 }
 
 // The weights at every frame and the terms of the drawn rows, as payload.py sends them.
+// A row is `x`, its terms other than words, and `present`, the places of the words that it holds.
 export class Model {
-  constructor({ classes, weights, rows, centre, spread, products, columns }) {
-    Object.assign(this, { classes, centre, spread, products, columns, stack: unpack(weights), rows: unpack(rows) });
+  constructor({ classes, weights, rows, centre, spread, products, columns, vocabularies, present }) {
+    Object.assign(this, { classes, centre, spread, products, columns, present, rows: unpack(rows), words: [] });
+    this.vocabularies = vocabularies.map(({ name, words }) => {
+      const places = new Map(words.map((word, place) => [word, this.words.length + place]));
+      this.words = this.words.concat(words);
+      return { name, places };
+    });
+    this.stack = unpack(weights, vocabularies.length ? Float32Array : Float64Array);
     this.terms = centre.length;
     this.inputs = this.terms - products.length;
+    this.width = 1 + this.terms + this.words.length;
     this.firstScored = classes === 2 ? 1 : 0;
   }
 
   // Class k's weights, with the intercept first.
   weights(frame, k) {
-    const first = (frame * (this.classes - this.firstScored) + k - this.firstScored) * (this.terms + 1);
-    return this.stack.subarray(first, first + this.terms + 1);
+    const first = (frame * (this.classes - this.firstScored) + k - this.firstScored) * this.width;
+    return this.stack.subarray(first, first + this.width);
+  }
+
+  wordWeights(frame, k) {
+    return this.weights(frame, k).subarray(1 + this.terms);
+  }
+
+  // In size, over all frames and classes.
+  largestWordWeight() {
+    const { stack, width, terms } = this;
+    let largest = 0;
+    for (let at = 0; at < stack.length; at++) if (at % width > terms) largest = Math.max(largest, Math.abs(stack[at]));
+    return largest;
   }
 
   row(place) {
     return this.rows.subarray(place * this.terms, (place + 1) * this.terms);
   }
 
-  scores(frame, x, z = new Float64Array(this.classes)) {
-    const { stack, terms, classes, firstScored } = this;
-    let at = frame * (classes - firstScored) * (terms + 1);
+  scoresOfRow(frame, place, z) {
+    return this.scores(frame, this.row(place), this.present[place], z);
+  }
+
+  scores(frame, x, present = NO_WORDS, z = new Float64Array(this.classes)) {
+    const { stack, terms, classes, firstScored, width } = this;
     z[0] = 0;
-    for (let k = firstScored; k < classes; k++) {
-      let sum = stack[at++];
-      for (let j = 0; j < terms; j++) sum += stack[at++] * x[j];
+    for (let k = firstScored, at = frame * (classes - firstScored) * width; k < classes; k++, at += width) {
+      let sum = stack[at];
+      for (let j = 0; j < terms; j++) sum += stack[at + 1 + j] * x[j];
+      for (const word of present) sum += stack[at + 1 + terms + word];
       z[k] = sum;
     }
     return z;

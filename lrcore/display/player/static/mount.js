@@ -32,7 +32,11 @@ export function mount({ parentElement, data, setTriggerValue }) {
   if (themed !== entry.text) {
     entry.text = themed;
     const scene = JSON.parse(themed);
-    entry.view ??= new (scene.figure ? Chart : Player)(parentElement, (event) => entry.send(event));
+    const View = scene.figure ? Chart : Player;
+    if (!(entry.view instanceof View)) {
+      entry.view?.destroy();
+      entry.view = new View(parentElement, (event) => entry.send(event));
+    }
     entry.view.show(scene, ink);
   }
   return () => {

@@ -1,8 +1,9 @@
 // A pad to draw a digit on, the image that the model is given, and its ten probabilities.
 import { pixelsOf } from "./bitmap.js";
 import { element, setText } from "./dom.js";
-import { FULL_INK, PIXELS, paintImage, penOf } from "./images.js";
+import { FULL_INK, PIXELS, paintImage } from "./images.js";
 import { likeliest, softmax } from "./model.js";
+import { penOf } from "./panel.js";
 
 const PEN_WIDTH = 0.045; // lengths are shares of the pad's side
 const LEAST_MOVE = 0.008;

@@ -8,6 +8,7 @@ import { Menus } from "./menus.js";
 import { Stage } from "./stage.js";
 import { Tiles } from "./tiles.js";
 import { Transport } from "./transport.js";
+import { Words } from "./words.js";
 
 export class Player {
   constructor(parent, send) {
@@ -26,21 +27,39 @@ export class Player {
   show(scene, ink) {
     const before = this.scene;
     this.scene = scene;
-    if (scene.equation) this.equation ??= new Equation(this.body);
+    this.#keep("equation", () => new Equation(this.body));
     this.root.classList.toggle("lr-by-hand", Boolean(scene.bench));
     this.#showMenus();
     this.#showBench();
-    if (!scene.digits) this.#dropDigits();
     if (scene.timeline) this.#play(before, ink);
-    else this.#showStage(ink, 0);
+    else this.#showStill(ink);
     this.root.dataset.run = scene.id;
   }
 
   destroy() {
     clearTimeout(this.pending);
     document.removeEventListener("click", this.onClick, true);
-    for (const part of [this.transport, this.bench, this.digits, this.stage.chart, ...this.timelines]) part?.destroy();
+    const { transport, bench, digits, words, stage, timelines } = this;
+    for (const part of [transport, bench, digits, words, stage.chart, ...timelines]) part?.destroy();
     this.root.remove();
+  }
+
+  // A part exists for as long as the scene has an entry of its name.
+  #keep(name, make) {
+    if (this.scene[name]) this[name] ??= make();
+    else {
+      this[name]?.destroy();
+      this[name] = null;
+    }
+    return this[name];
+  }
+
+  #showStill(ink) {
+    this.#showStage(ink, 0);
+    this.#keep("digits");
+    this.#keep("words", () => new Words(this.root, this.stage, element(this.body, "div", "lr-right")));
+    this.words?.show(this.scene.words);
+    this.words?.draw(0);
   }
 
   #showStage(ink, frame) {
@@ -67,7 +86,10 @@ export class Player {
     this.#showAction();
     this.#showStage(ink, frame);
     this.#fitTimelines();
-    if (scene.digits) this.#showDigits(ink);
+    this.#keep("digits", () => new Digits(this.root, this.grid, this.menus.root));
+    this.digits?.show(scene.digits, this.stage.model, scene.timeline.labels.length, ink);
+    this.#keep("words", () => new Words(this.root, this.stage, this.grid));
+    this.words?.show(scene.words);
     if (same ? wasPlaying : scene.start == null && !toEnd) transport.play(frame);
     else transport.hold(frame);
     this.#showTimelines();
@@ -93,29 +115,14 @@ export class Player {
     }
   }
 
-  #showDigits(ink) {
-    const { digits, timeline } = this.scene;
-    this.digits ??= new Digits(this.root, this.grid, this.menus.root);
-    this.digits.show(digits, this.stage.model, timeline.labels.length, ink);
-  }
-
-  #dropDigits() {
-    this.digits?.destroy();
-    this.digits = null;
-  }
-
   #showBench() {
     const { scene, stage } = this;
-    if (scene.bench) {
-      this.transport?.unload();
-      this.root.dataset.settled = true;
-      this.bench ??= new Bench(this.body, this.top, stage, this.send, () => this.equation.draw(0));
-      this.bench.show(scene.bench);
-    } else {
-      this.bench?.destroy();
-      this.bench = null;
-    }
+    this.#keep("bench", () => new Bench(this.body, this.top, stage, this.send, () => this.equation.draw(0)));
     stage.hand = this.bench?.hand;
+    if (!this.bench) return;
+    this.transport?.unload();
+    this.root.dataset.settled = true;
+    this.bench.show(scene.bench);
   }
 
   // Plotly takes a few frames for each chart, so the stage goes on screen first and the timelines follow one by one.
@@ -182,6 +189,7 @@ export class Player {
     );
     this.equation?.draw(frame);
     this.digits?.draw(frame);
+    this.words?.draw(frame);
     this.root.dataset.frame = frame;
   }
 }

@@ -1,9 +1,9 @@
 // The main picture. Plotly draws the axes once. A canvas beneath it holds the probabilities, and one above it the
 // rows and the boundaries.
 import { Chart } from "./chart.js";
-import { element } from "./dom.js";
+import { element, setText } from "./dom.js";
 import { Markers } from "./markers.js";
-import { likeliest, Model } from "./model.js";
+import { likeliest, Model, softmax } from "./model.js";
 import { place } from "./places.js";
 import { Pointer } from "./pointer.js";
 import { Surfaces } from "./surfaces.js";
@@ -16,6 +16,7 @@ export class Stage {
     this.chart.root.classList.add("lr-stage");
     this.under = element(this.chart.frame, "canvas", "lr-field");
     this.over = element(this.chart.frame, "canvas", "lr-marks", { role: "img" });
+    this.flag = element(this.chart.frame, "div", "lr-flag", { hidden: true });
     this.pointer = new Pointer(this, send);
     this.hand = null; // set while the visitor holds the boundary
   }
@@ -44,6 +45,18 @@ export class Stage {
     this.pointer.explain();
   }
 
+  // Puts a named point with these scores on the sigmoid, or with null takes it away.
+  mark(z, name) {
+    const { flag, area, scene } = this;
+    this.marked = z && [z, name];
+    flag.hidden = !z;
+    if (!z || !area) return;
+    const { x, y } = this.pixel(...place({ ...scene, rows: { y: [softmax(z.slice())[1]] } }, 0, z.slice()));
+    setText(flag, name);
+    flag.classList.toggle("lr-high", z[1] > 0);
+    flag.style.translate = `${area.left + x}px ${area.top + y}px`;
+  }
+
   pixel(x, y) {
     const [[left, bottom], [right, top]] = this.scene.box;
     return { x: ((x - left) / (right - left)) * this.area.width, y: ((top - y) / (top - bottom)) * this.area.height };
@@ -69,6 +82,7 @@ export class Stage {
     pen.scale(density, density);
     pen.imageSmoothingEnabled = false; // markers are then copied, not resampled
     this.hand?.layOut();
+    if (this.marked) this.mark(...this.marked);
     this.draw();
   }
 
@@ -77,7 +91,7 @@ export class Stage {
     const { scene, model } = this;
     const z = new Float64Array(model.classes);
     return scene.rows.label.map((label, row) => {
-      const wrong = likeliest(model.scores(frame, model.row(row), z)) !== label;
+      const wrong = likeliest(model.scoresOfRow(frame, row, z)) !== label;
       const { x, y } = this.pixel(...place(scene, row, z));
       return { x, y, wrong };
     });

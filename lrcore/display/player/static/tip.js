@@ -23,12 +23,15 @@ function features(model, x) {
 }
 
 // Lines of a name, a value, and what it adds to the score of each of `classes`. They sum to the scores.
-function contributions(model, frame, x, classes) {
+function contributions(model, frame, row, classes) {
+  const x = model.row(row);
   const weights = classes.map((k) => model.weights(frame, k));
   const lines = features(model, x).map(({ name, value, first, end }) => {
     const adds = weights.map((w) => x.subarray(first, end).reduce((sum, term, j) => sum + w[first + j + 1] * term, 0));
     return { name, value, adds };
   });
+  for (const word of model.present[row] ?? [])
+    lines.push({ name: model.words[word], value: "1", adds: weights.map((w) => w[1 + model.terms + word]) });
   if (lines.length > MOST_LINES) {
     const size = ({ adds }) => Math.abs(adds[0] - (adds[1] ?? 0));
     const rest = lines.sort((a, b) => size(b) - size(a)).splice(MOST_LINES - 1);
@@ -55,10 +58,10 @@ export class Tip {
 
   showRow(scene, model, frame, row, pointer) {
     const { id, test, label } = scene.rows;
-    const [x, y] = [model.row(row), label[row]];
-    const z = model.scores(frame, x);
+    const [y, z] = [label[row], model.scoresOfRow(frame, row)];
     const name = id[row] < 0 ? "Your point" : `Row ${id[row] + 1} (${test[row] ? "test" : "train"})`;
     this.#begin(`${name}: ${scene.classes[y]}`);
+    if (scene.messages) element(this.root, "p", "", { textContent: scene.messages[row], dir: "auto" });
 
     // Under softmax a score means something only beside its rival.
     const classes = model.classes === 2 ? [1] : [y, likeliest(z, y)];
@@ -68,7 +71,7 @@ export class Tip {
       for (const textContent of texts) element(line, tag, "", { textContent });
     };
     write("th", "", "value", ...classes.map((k) => (model.classes === 2 ? "adds" : `to ${scene.classes[k]}`)));
-    for (const line of contributions(model, frame, x, classes))
+    for (const line of contributions(model, frame, row, classes))
       write("td", line.name, line.value, ...line.adds.map((amount) => signed(amount)));
     write("th", "score", "", ...classes.map((k) => signed(z[k])));
     if (model.classes === 2) element(this.root, "div", "", { textContent: `log-loss = ${loss(logLoss(z[1], y))}` });
