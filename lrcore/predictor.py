@@ -8,9 +8,11 @@ import pandas as pd
 
 from lrcore.data.encoding import MISSING, UNSEEN, Column, Values, encode
 from lrcore.data.terms import Terms
+from lrcore.data.words import as_messages, side_by_side
 from lrcore.errors import DataError
 from lrcore.grammar import listed
 from lrcore.model import Floats, Ints
+from lrcore.model.rows import Matrix, dense
 from lrcore.model.scores import probabilities, scores
 from lrcore.reading.distinct import spelled
 from lrcore.reading.grid import File, Grid, read_grid
@@ -33,7 +35,7 @@ class Predictor:
     threshold: float = 0.5  # of two classes, the second is predicted above this probability
 
     def __repr__(self) -> str:
-        features = listed([column.name for column in self.terms.columns])
+        features = listed(self.terms.sources)
         threshold = f"; threshold {self.threshold:g}" if len(self.classes) == 2 else ""
         return f"<Predictor: {self.target} ({listed(self.classes)}) from {features}{threshold}>"
 
@@ -42,7 +44,7 @@ class Predictor:
 
         A file's own cells come first, as they came; `reading` takes `sheet` and the like, as `read_table` does.
         A row with an unseen category is flagged and not scored. So is one with a missing or unreadable value, unless
-        the model imputes: then it is flagged and scored.
+        the model imputes: then it is flagged and scored. Any message is scored: unknown words count for nothing.
         """
         if isinstance(rows, pd.DataFrame):
             return self._predictions(rows)
@@ -51,14 +53,14 @@ class Predictor:
 
     def grid(self, file: File, **reading: Any) -> Grid:
         """A file's cells, from beneath the row that names this model's columns."""
-        fields = [self.schema[column.name] for column in self.terms.columns]
+        fields = [self.schema[name] for name in self.terms.sources]
         return read_grid(file, expected=[(field.name, field.source) for field in fields], **reading)
 
     def _predictions(self, frame: pd.DataFrame) -> pd.DataFrame:
         features, flags, scored = self._features(frame)
         p = np.full((len(frame), len(self.classes)), np.nan)
         rows = np.flatnonzero(scored)
-        piece = max(1, CELLS_AT_ONCE // self.weights.shape[1])
+        piece = max(1, CELLS_AT_ONCE // (1 + len(self.terms.centre)))
         with np.errstate(over="ignore", invalid="ignore"):
             for first in range(0, len(rows), piece):
                 part = rows[first : first + piece]
@@ -72,16 +74,23 @@ class Predictor:
 
     def contributions(self, row: pd.DataFrame) -> Floats:
         """What each term adds to each score, shaped (K, terms). With the intercepts they sum to the scores."""
-        return self.weights[:, 1:] * self._terms(self._features(row)[0], np.arange(1))
+        return self.weights[:, 1:] * dense(self._terms(self._features(row)[0], np.arange(1)))
 
-    def _terms(self, features: dict[str, Values], rows: Ints) -> Floats:
-        return self.terms.fill(encode(self.terms.columns, features, rows, len(self.terms.products)))
+    def _terms(self, features: dict[str, Values], rows: Ints) -> Matrix:
+        terms = self.terms
+        others = terms.fill(encode(terms.columns, features, rows, len(terms.products)))
+        words = [text.present_in(np.asarray(features[text.name])[rows]) for text in terms.vocabularies]
+        return side_by_side(others, words)
 
     def _features(self, frame: pd.DataFrame) -> tuple[dict[str, Values], np.ndarray, np.ndarray]:
         """With each row's flag, and whether it can be scored."""
         features: dict[str, Values] = {}
         flags, scored = np.full(len(frame), "", dtype=object), np.ones(len(frame), dtype=bool)
-        for column, cells in zip(self.terms.columns, self._columns(frame), strict=True):
+        found = self._columns(frame)
+        for text in self.terms.vocabularies:
+            features[text.name] = as_messages(self.schema[text.name].read(found[text.name]).values)
+        for column in self.terms.columns:
+            cells = found[column.name]
             read = self.schema[column.name].knowing(column.levels).read(cells)
             features[column.name] = values = as_levels(read.values) if column.levels else as_numbers(read.values)
             places = column.places(values) if isinstance(values, Levels) else np.where(np.isnan(values), MISSING, 0)
@@ -97,20 +106,20 @@ class Predictor:
                 scored &= places != MISSING
         return features, flags, scored
 
-    def _columns(self, frame: pd.DataFrame) -> list[pd.Series]:
+    def _columns(self, frame: pd.DataFrame) -> dict[str, pd.Series]:
         """Each is found by its name in the file that was trained on or in the model, if need be ignoring case."""
         places: dict[object, int] = {key(str(name)): place for place, name in reversed(list(enumerate(frame)))}
         exact = {str(name): place for place, name in enumerate(frame)}
-        found, absent = [], []
-        for column in self.terms.columns:
-            field = self.schema[column.name]
+        found, absent = {}, []
+        for column in self.terms.sources:
+            field = self.schema[column]
             names = str(field.source), str(field.name)
             matches = [exact[name] for name in names if name in exact]
             matches += [places[key(name)] for name in names if key(name) in places]
             if matches:
-                found.append(frame.iloc[:, matches[0]])
+                found[column] = frame.iloc[:, matches[0]]
             else:
-                absent.append(column.name)
+                absent.append(column)
         if absent:
             raise DataError(f"The model needs the column {listed(absent, most=8)}, which this table lacks.")
         return found

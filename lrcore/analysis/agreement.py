@@ -40,7 +40,8 @@ def disagreement(run: Run, optimum: Optimum, summary: Summary | None, all_rows: 
 
     `summary` may be None if it uses no remedy and the run fills nothing in: it then adds nothing to the settings.
     """
-    fixes = _of_rows(run, summary, all_rows) | _of_model(run, summary)
+    has_table = not run.dataset.texts  # a model of words has none, and can only fall short of its own optimum
+    fixes = _of_rows(run, summary, all_rows) | _of_model(run, summary) if has_table else {}
     short = optimum.exists and optimum.excess(float(run.trace.losses[-1])) > AT_OPTIMUM
     if not fixes and not short:
         return None

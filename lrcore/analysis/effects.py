@@ -5,6 +5,7 @@ import pandas as pd
 
 from lrcore.data.encoding import Column
 from lrcore.model import Floats
+from lrcore.model.rows import Matrix
 from lrcore.model.scores import probabilities, scores
 from lrcore.predictor import Predictor
 from lrcore.reading.levels import as_numbers
@@ -16,7 +17,8 @@ MOST_LEVELS = 30
 def probability_curve(model: Predictor, column: Column, cells: pd.Series) -> tuple[Floats | list[str], Floats]:
     """Values of `column` that span its `cells`, and each class's probability at each of them.
 
-    The other features stay at the centre of the model's scaling: their means, unless it is unscaled.
+    The other features stay at the centre of the model's scaling: their means, unless it is unscaled. A message
+    has no words.
     """
     values: Floats | list[str]
     if column.levels:
@@ -30,7 +32,8 @@ def probability_curve(model: Predictor, column: Column, cells: pd.Series) -> tup
     rows = np.tile(terms.centre[: len(terms.inputs)], (len(values), 1))
     first = terms.owners.index(column)
     rows[:, first : first + len(column.names)] = encoded
-    return values, probabilities(scores(terms.apply(rows), model.weights))
+    without_words = model.weights[:, : 1 + len(terms.centre)]
+    return values, probabilities(scores(terms.apply(rows), without_words))
 
 
 def score_parts(model: Predictor, row: pd.DataFrame, label: int) -> pd.Series:
@@ -44,6 +47,6 @@ def score_parts(model: Predictor, row: pd.DataFrame, label: int) -> pd.Series:
     return pd.concat([by_feature, pd.Series({"intercept": model.weights[k, 0]})])
 
 
-def compressed_scores(X: Floats, weights: Floats) -> Floats:
+def compressed_scores(X: Matrix, weights: Floats) -> Floats:
     """Two classes' scores, with the far ones drawn in: separated classes have huge scores, which would hide the gap."""
     return np.arcsinh(scores(X, weights)[:, 0])

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from lrcore.data.prepare import Rows
 from lrcore.model import Floats, Ints
 from lrcore.model.cost import work
 from lrcore.model.objective import Objective
+from lrcore.model.rows import Matrix
 from lrcore.model.scores import outcome, scores
 from lrcore.run import Run
 
@@ -49,10 +51,12 @@ def affordable_frames(frames: int, objective: Objective, most: int = MOST_FRAMES
     return np.append(np.arange(first), np.linspace(first, frames - 1, count - first).round()).astype(np.intp)
 
 
-def curves(X: Floats, y: Ints, class_weight: Floats, weights: Floats) -> Curves:
+def curves(X: Matrix, y: Ints, class_weight: Floats, weights: Floats) -> Curves:
     """For a stack of weights."""
     loss, correct = np.zeros(len(weights)), np.zeros(len(weights), np.intp)
     size = max(LEAST_ROWS_AT_ONCE, CELLS_AT_ONCE // (len(weights) * weights.shape[1]))
+    if sparse.issparse(X):  # each product copies all the weights, which must not cost more than its rows do
+        size = max(size, X.shape[1])
     for first in range(0, len(y), size):
         labels = y[first : first + size]
         losses, guesses = outcome(scores(X[first : first + size], weights), labels[:, None])

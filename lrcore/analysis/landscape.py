@@ -43,7 +43,7 @@ class Landscape:
 def landscape(objective: Objective, paths: list[Floats], goal: Floats) -> Landscape:
     """Both axes have the same scale, so a stretched valley looks stretched."""
     exact = objective.size == 2
-    budget = EXACT_WORK if exact else WORK
+    budget = EXACT_WORK if exact or objective.sparse else WORK  # a sample lacks the rare words, so its valley moves
     part = sample(objective, max(LEAST_ROWS, objective.rows * budget // work(objective)))
     flat, end = [path.reshape(len(path), -1) for path in paths], goal.ravel()
     reach = max(LEAST_REACH, *(float(np.linalg.norm(path[0] - end)) for path in flat))

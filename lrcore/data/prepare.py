@@ -177,7 +177,7 @@ def feature_names(table: Table, preparation: Preparation) -> tuple[list[str], li
 
 def _as_words(field: Field) -> Field:
     """Without its merged spellings, which are whole messages and would be saved with the model."""
-    return Field(field.name, field.source, "text", missing=field.missing, not_missing=field.not_missing)
+    return replace(field, merge={}) if field.kind == "text" else field
 
 
 def _added_rows(added: Floats, classes: int, terms: Terms, typical: Floats, axes: tuple[int, ...]) -> Rows:

@@ -17,6 +17,7 @@ from lrcore.data.encoding import Column, width
 from lrcore.data.words import Vocabulary
 from lrcore.errors import DataError
 from lrcore.model import Floats
+from lrcore.model.rows import Matrix, dense
 
 BLOCK_ROWS = 4096  # multiplied at a time, so that they stay in the processor's cache
 LARGEST_DEVIATION = 1e120  # training squares the terms and sums them, which must not overflow
@@ -86,10 +87,10 @@ class Terms:
         self.scale(matrix, slice(inputs, None), learn)
         return matrix
 
-    def raw(self, X: Floats) -> Floats:
+    def raw(self, X: Matrix) -> Floats:
         """Back from terms to the encoded columns in the data's own units."""
         inputs = len(self.inputs)
-        return X[..., :inputs] * self.spread[:inputs] + self.centre[:inputs]
+        return dense(X[..., :inputs]) * self.spread[:inputs] + self.centre[:inputs]
 
     def _multiply(self, block: Floats) -> None:
         """Each product is a shorter one times one more column."""

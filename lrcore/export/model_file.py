@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -12,13 +14,14 @@ import numpy as np
 from lrcore import limits
 from lrcore.data.encoding import Column
 from lrcore.data.terms import count_terms, unscaled_terms
+from lrcore.data.words import WORD, Vocabulary
 from lrcore.errors import DataError
 from lrcore.experiment import SETTINGS
 from lrcore.predictor import Predictor
 from lrcore.reading.grid import file_bytes
 from lrcore.reading.schema import MISSING, Field
 
-FORMAT, VERSION = "lrcore-model", 2
+FORMAT, VERSION = "lrcore-model", 3
 
 Finite = Annotated[float, msgspec.Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Positive = Annotated[float, msgspec.Meta(gt=0, le=sys.float_info.max)]
@@ -44,15 +47,27 @@ class SavedColumn(msgspec.Struct):
         return Column(self.name, self.levels, typical)
 
 
-class SavedModel(msgspec.Struct):
-    """Format 2. msgspec checks each entry, and `__post_init__` that the entries agree."""
+class SavedVocabulary(msgspec.Struct):
+    name: str
+    words: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
 
-    version: Literal[2]
+    def __post_init__(self) -> None:
+        if _has_repeats(self.words):
+            raise ValueError("A vocabulary holds a word twice")
+        if not all(re.fullmatch(WORD, word) for word in self.words):
+            raise ValueError("A vocabulary holds something that is not one word")
+
+
+class SavedModel(msgspec.Struct):
+    """Format 3. msgspec checks each entry, and `__post_init__` that the entries agree."""
+
+    version: Literal[3]
     target: str
     classes: Annotated[tuple[str, ...], msgspec.Meta(min_length=2, max_length=limits.CLASSES)]
     threshold: Probability
     impute: bool
-    columns: Annotated[list[SavedColumn], msgspec.Meta(min_length=1)]
+    columns: list[SavedColumn]
+    vocabularies: list[SavedVocabulary]
     schema: list[Field]
     degree: Degree
     centre: list[Finite]
@@ -62,23 +77,28 @@ class SavedModel(msgspec.Struct):
     def __post_init__(self) -> None:
         if _has_repeats(self.classes):
             raise ValueError("`classes` names a class twice")
-        if _has_repeats([saved.name for saved in self.columns]):
-            raise ValueError("`columns` names a column twice")
-        if [field.name for field in self.schema] != [saved.name for saved in self.columns]:
-            raise ValueError("`schema` needs an entry for each of `columns`, in the same order")
+        sources = [saved.name for saved in self.columns] + [saved.name for saved in self.vocabularies]
+        if not sources:
+            raise ValueError("`columns` and `vocabularies` are both empty")
+        if _has_repeats(sources):
+            raise ValueError("`columns` and `vocabularies` name a column twice")
+        if [field.name for field in self.schema] != sources:
+            raise ValueError("`schema` needs an entry for each of `columns` and `vocabularies`, in the same order")
         terms = count_terms([saved.column() for saved in self.columns], self.degree)
         if len(self.centre) != terms or len(self.spread) != terms:
             raise ValueError("`centre` and `spread` need one number for each term")
         scores = 1 if len(self.classes) == 2 else len(self.classes)
         if len(self.weights) != scores:
             raise ValueError("`weights` needs one row for two classes, and otherwise a row for each class")
-        if any(len(row) != 1 + terms for row in self.weights):
-            raise ValueError("Each row of `weights` needs an intercept and one number for each term")
+        words = sum(len(saved.words) for saved in self.vocabularies)
+        if any(len(row) != 1 + terms + words for row in self.weights):
+            raise ValueError("Each row of `weights` needs an intercept and one number for each term and each word")
 
     def predictor(self) -> Predictor:
         terms = unscaled_terms(tuple(saved.column() for saved in self.columns), self.degree, rows=0)
         terms.centre[:] = self.centre
         terms.spread[:] = self.spread
+        terms = replace(terms, vocabularies=tuple(Vocabulary(saved.name, saved.words) for saved in self.vocabularies))
         schema = {field.name: field for field in self.schema}
         return Predictor(self.target, self.classes, schema, terms, np.array(self.weights), self.impute, self.threshold)
 
@@ -93,7 +113,8 @@ def model_to_json(model: Predictor) -> str:
         "threshold": model.threshold,
         "impute": model.impute,
         "columns": [vars(column) for column in terms.columns],
-        "schema": [vars(model.schema[column.name]) for column in terms.columns],
+        "vocabularies": [{"name": text.name, "words": text.words} for text in terms.vocabularies],
+        "schema": [vars(model.schema[name]) for name in terms.sources],
         "degree": terms.degree,
         "centre": terms.centre.tolist(),
         "spread": terms.spread.tolist(),
@@ -116,6 +137,8 @@ def load_model(source: str | os.PathLike[str] | bytes) -> Predictor:
     try:
         if version == 1:
             content = _from_format_1(content)
+        if version in (1, 2):  # they have no text columns
+            content = content | {"version": 3, "vocabularies": []}
         saved = msgspec.convert(content, SavedModel)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise DataError(f"This model file is damaged. {error}.") from None
@@ -132,7 +155,7 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
         else:
             field = Field(column.name, column.name, "quantity")
         schema.append(vars(field))
-    return content | {"version": 2, "schema": schema}
+    return content | {"schema": schema}
 
 
 def _has_repeats(names: Sequence[str]) -> bool:

@@ -41,6 +41,8 @@ def script(
     A table that was `pasted` has no file, so the script holds it.
     """
     settings = {"dataset": experiment.source.dataset, "optimizer": experiment.solver.optimizer} | experiment.settings()
+    if experiment.source.dataset == UPLOAD and not experiment.model.l1:  # left out, words would get their default
+        settings["l2"] = experiment.model.l2
     if experiment.preparation.added:
         settings["added"] = [tuple(point) for point in experiment.preparation.added]
     if experiment.source.dataset == UPLOAD:

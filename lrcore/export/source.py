@@ -8,6 +8,7 @@ from pprint import pformat
 from typing import Any
 
 from lrcore.data.encoding import Column
+from lrcore.data.words import WORD
 from lrcore.export import standalone
 from lrcore.predictor import Predictor
 from lrcore.reading import dates, numbers
@@ -22,6 +23,7 @@ _PATTERNS = {
     "percent": numbers.PERCENT,
     "longest": numbers.LONGEST,
     "dates": [spelling + dates.TIME for spelling in dates.SPELLINGS],
+    "word": WORD,
 }
 _BLANKS = "MODEL: dict[str, Any] = {}\nPATTERNS: dict[str, Any] = {}\n"
 
@@ -34,17 +36,22 @@ def scoring_function(model: Predictor) -> str:
         "impute": model.impute,
         "columns": [_column(column, model.schema[column.name]) for column in terms.columns],
         "products": terms.products,
+        "texts": [_field(model.schema[text.name]) | {"words": list(text.words)} for text in terms.vocabularies],
         "centre": terms.centre.tolist(),
         "spread": terms.spread.tolist(),
         "weights": model.weights.tolist(),
     }
-    filled = f"MODEL = {_source(content)}\n\n# How numbers and dates may be written.\nPATTERNS = {_source(_PATTERNS)}\n"
+    remark = "# How numbers, dates and words may be written."
+    filled = f"MODEL = {_source(content)}\n\n{remark}\nPATTERNS = {_source(_PATTERNS)}\n"
     return inspect.getsource(standalone).replace(_BLANKS, filled)
 
 
 def _column(column: Column, field: Field) -> dict[str, Any]:
-    field = field.knowing(column.levels)
-    described = vars(field) | vars(column)
+    return _field(field.knowing(column.levels)) | vars(column)
+
+
+def _field(field: Field) -> dict[str, Any]:
+    described = dict(vars(field))
     del described["missing"], described["not_missing"]
     return described | {"missing_codes": sorted(field.missing_codes), "missing_numbers": field.missing_numbers}
 

@@ -4,6 +4,8 @@ A row is a dict of column name: cell. Cells may be numbers and dates, or text as
 """
 
 import datetime
+import functools
+import itertools
 import math
 import re
 import unicodedata
@@ -18,9 +20,11 @@ PATTERNS: dict[str, Any] = {}
 def score(row: dict[str, Any]) -> dict[str, Any]:
     """The prediction, each class's probability, and a flag that says what was wrong with the row, if anything."""
     classes = MODEL["classes"]
-    inputs, problems = _inputs(row)
-    p = _probabilities(inputs) if inputs else None
-    if inputs and not p:
+    by_key = {str(name).strip().lower(): cell for name, cell in row.items()}
+    inputs, problems = _inputs(row, by_key)
+    words = _words(row, by_key)
+    p = None if inputs is None else _probabilities(inputs, words)
+    if inputs is not None and not p:
         problems = ["a value is too large to score"]
     prediction = None
     if p and len(classes) == 2:
@@ -48,12 +52,13 @@ def _scored(row: dict[str, Any]) -> dict[str, Any]:
     return scored
 
 
-def _probabilities(inputs: list[float]) -> list[float] | None:
+def _probabilities(inputs: list[float], words: list[int]) -> list[float] | None:
     centre, spread = MODEL["centre"], MODEL["spread"]
     terms = [(x - centre[j]) / spread[j] for j, x in enumerate(inputs)]
     for product in MODEL["products"]:
         terms.append((math.prod(terms[j] for j in product) - centre[len(terms)]) / spread[len(terms)])
-    scores = [w[0] + sum(w[j + 1] * x for j, x in enumerate(terms)) for w in MODEL["weights"]]
+    present = [*enumerate(terms), *((place, 1.0) for place in words)]
+    scores = [w[0] + sum(w[j + 1] * x for j, x in present) for w in MODEL["weights"]]
     if not all(map(math.isfinite, scores)):
         return None
     if len(scores) == 1:  # the sigmoid is a softmax against a score of 0
@@ -62,10 +67,26 @@ def _probabilities(inputs: list[float]) -> list[float] | None:
     return [share / sum(odds) for share in odds]
 
 
-def _inputs(row: dict[str, Any]) -> tuple[list[float], list[str]]:
-    """The row as numbers, or none if it cannot be scored; and its problems."""
+def _words(row: dict[str, Any], by_key: dict[str, Any]) -> list[int]:
+    """The places, among the terms, of the known words that the row's messages hold."""
+    found = []
+    for column, places in zip(MODEL["texts"], _word_places(), strict=True):
+        message = _text(_value(_cell(row, by_key, column), column)[0])
+        words = re.findall(PATTERNS["word"], unicodedata.normalize("NFKC", message).lower())
+        found += sorted({places[word] for word in words if word in places})
+    return found
+
+
+@functools.cache
+def _word_places() -> list[dict[str, int]]:
+    """Each text column's words follow the other terms."""
+    places = itertools.count(len(MODEL["centre"]))
+    return [{word: next(places) for word in column["words"]} for column in MODEL["texts"]]
+
+
+def _inputs(row: dict[str, Any], by_key: dict[str, Any]) -> tuple[list[float] | None, list[str]]:
+    """The row's numbers and categories as numbers, or None if it cannot be scored; and its problems."""
     inputs, problems, scorable = [], [], True
-    by_key = {str(name).strip().lower(): cell for name, cell in row.items()}
     for column in MODEL["columns"]:
         name, levels, cell = column["name"], column["levels"], _cell(row, by_key, column)
         value, unreadable = _value(cell, column)
@@ -83,7 +104,7 @@ def _inputs(row: dict[str, Any]) -> tuple[list[float], list[str]]:
             inputs.append((value - datetime.datetime(1970, 1, 1)) / datetime.timedelta(days=1))
         else:
             inputs.append(value)
-    return (inputs if scorable else []), problems
+    return (inputs if scorable else None), problems
 
 
 def _cell(row: dict[str, Any], by_key: dict[str, Any], column: dict[str, Any]) -> Any:

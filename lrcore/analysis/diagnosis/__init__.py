@@ -26,12 +26,12 @@ def diagnose(run: Run, history: History, optimum: Optimum, curve: Finding | None
     found: list[Finding] = []
     remedies = Remedies(run, optimum)
     if curve:  # it was tried with next to no penalty
-        curve = replace(curve, fix=curve.fix | weaker_penalty(run.experiment.model))
+        curve = replace(curve, fix=curve.fix | weaker_penalty(run))
     if training := training_finding(run, optimum):
         found.append(replace(training, fix=remedies.for_training(training)))
-        others = [separable(optimum), curve]  # the test rows say little about a model that is not yet trained
+        others = [separable(run, optimum), curve]  # the test rows say little about a model that is not yet trained
     else:
-        others = [overfitting(run, history), separable(optimum), curve, majority(run, history, curve)]
+        others = [overfitting(run, history), separable(run, optimum), curve, majority(run, history, curve)]
     for finding in others:
         if finding:
             found.append(replace(finding, fix=remedies.for_model(finding.fix)))

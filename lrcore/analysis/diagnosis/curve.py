@@ -34,7 +34,7 @@ class _Fit(NamedTuple):
 
 def curved_data(dataset: Dataset) -> StraightBoundary | None:
     """Would polynomial terms fit the training rows far better than their extra weights can explain?"""
-    if dataset.terms.degree > 1:
+    if dataset.terms.degree > 1 or dataset.texts:  # the trial fits would leave the words out
         return None
     rows = len(dataset.train.y) + len(dataset.test.y)
     most = min(MOST_TERMS, MOST_WEIGHTS / len(dataset.classes), limits.CELLS / rows)

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from lrcore.analysis.diagnosis.rates import round_setting
+from lrcore.analysis.diagnosis.trials import Trials
 from lrcore.analysis.findings import Changes, Finding, Majority, Overfitting, Separable
-from lrcore.analysis.history import History
+from lrcore.analysis.history import History, curves
 from lrcore.analysis.metrics import baseline, commonest_class, confusion, judged_rows
-from lrcore.experiment import Model
+from lrcore.experiment import Experiment
 from lrcore.optim.train import Optimum
 from lrcore.run import Run
 
@@ -28,14 +29,21 @@ LEAST_L2, MOST_L2 = 0.03, 1.0
 STRONGER = 10  # times a penalty that was not enough
 
 
-def separable(optimum: Optimum) -> Separable | None:
+def mild_l2(run: Run) -> float:
+    """Words are not scaled and most are rare, so a penalty that is mild for other features would silence them."""
+    if run.dataset.texts:
+        return Experiment().for_words(run.objective.rows).model.l2
+    return MILD_L2
+
+
+def separable(run: Run, optimum: Optimum) -> Separable | None:
     if optimum.separation is None:
         return None
-    return Separable(separation=optimum.separation, fix={"l2": MILD_L2})
+    return Separable(separation=optimum.separation, fix={"l2": mild_l2(run)})
 
 
 def overfitting(run: Run, history: History) -> Overfitting | None:
-    train, test, objective = history.train, history.test, run.objective
+    train, test = history.train, history.test
     if test is None:
         return None
     if not test.loss[-1] > TEST_MULTIPLE * train.loss[-1] + TEST_MARGIN:
@@ -45,14 +53,33 @@ def overfitting(run: Run, history: History) -> Overfitting | None:
     rose = test.loss[-1] > RISE_MULTIPLE * test.loss.min() + RISE_MARGIN
     if not (gap > chance or (rose and gap > ACCURACY_GAP)):
         return None
-    strength = min(max(L2_PER_WEIGHT * objective.size / objective.rows, LEAST_L2), MOST_L2)
+    fix = _penalty_for_words(run, float(test.loss[-1])) if run.dataset.texts else _stronger_penalty(run)
+    if not fix:
+        return None
     return Overfitting(
         train_loss=float(train.loss[-1]),
         test_loss=float(test.loss[-1]),
         train_accuracy=float(train.accuracy[-1]),
         test_accuracy=float(test.accuracy[-1]),
-        fix={"l2": round_setting("l2", max(strength, STRONGER * objective.l2))},
+        fix=fix,
     )
+
+
+def _stronger_penalty(run: Run) -> Changes:
+    objective = run.objective
+    strength = min(max(L2_PER_WEIGHT * objective.size / objective.rows, LEAST_L2), MOST_L2)
+    return {"l2": round_setting("l2", max(strength, STRONGER * objective.l2))}
+
+
+def _penalty_for_words(run: Run, test_loss: float) -> Changes:
+    """Even the best model of words fits its training rows far better. It overfits only if more penalty would help."""
+    change = {"l2": round_setting("l2", max(mild_l2(run), STRONGER * run.objective.l2))}
+    tried = Trials().problem(run, run.experiment.replace(**change))
+    if tried is None:
+        return change if run.objective.l2 < mild_l2(run) else {}
+    test = run.dataset.test
+    (loss,) = curves(test.X, test.y, run.objective.class_weight, tried.optimum.weights[None]).loss
+    return change if loss < test_loss else {}
 
 
 def majority(run: Run, history: History, curve: Finding | None) -> Majority | None:
@@ -68,10 +95,12 @@ def majority(run: Run, history: History, curve: Finding | None) -> Majority | No
     return Majority(accuracy=float(accuracy), baseline=floor, label=label, fix=_more_telling(run, curve))
 
 
-def weaker_penalty(model: Model) -> Changes:
+def weaker_penalty(run: Run) -> Changes:
     """Nothing, unless the penalty is strong enough to keep any model from learning."""
-    if model.l1 > STRONG_L1 or model.l2 > STRONG_L2:
-        return {"l1": 0.0, "l2": MILD_L2}
+    model, mild = run.experiment.model, mild_l2(run)
+    scale = mild / MILD_L2
+    if model.l1 > scale * STRONG_L1 or model.l2 > scale * STRONG_L2:
+        return {"l1": 0.0, "l2": mild}
     return {}
 
 
@@ -80,7 +109,7 @@ def _more_telling(run: Run, curve: Finding | None) -> Changes:
     model, counts = run.experiment.model, np.bincount(run.dataset.train.y)
     if curve:
         return curve.fix
-    if weaker := weaker_penalty(model):
+    if weaker := weaker_penalty(run):
         return weaker
     if counts.max() > IMBALANCE * counts.min() and model.class_weight == "none":
         return {"class_weight": "balanced"}

@@ -46,11 +46,12 @@ def training_finding(run: Run, optimum: Optimum) -> TrainingFinding | None:
 
 
 def _badly_scaled(run: Run, shortfall: Shortfall) -> BadlyScaled | None:
-    """Unscaled columns whose sizes differ much from each other, or from the intercept's 1."""
+    """Unscaled columns whose sizes differ much from each other, or from the intercept's 1. Words are never scaled."""
     if run.experiment.preparation.scaling != "none":
         return None
-    _, variance = run.objective.moments
-    sizes = column_sizes(run.objective)
+    scalable = len(run.dataset.terms.centre)
+    variance = run.objective.moments[1][:scalable]
+    sizes = column_sizes(run.objective)[:scalable]
     spreads = np.fmin(np.sqrt(variance), sizes)
     varying = np.flatnonzero(spreads > 0)
     if not len(varying):

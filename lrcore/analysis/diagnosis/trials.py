@@ -7,6 +7,7 @@ import numpy as np
 from lrcore.analysis.diagnosis.rates import is_noisy
 from lrcore.data.prepare import Dataset
 from lrcore.data.terms import count_terms, unscaled_terms
+from lrcore.data.words import side_by_side
 from lrcore.errors import DataError
 from lrcore.experiment import Experiment, Preparation, Solver
 from lrcore.model.cost import work
@@ -88,6 +89,8 @@ def _iteration_work(objective: Objective, solver: Solver) -> int:
         return RECORDING + NOISY_PASSES * work(objective)
     if solver.first_order:
         return RECORDING + work(objective)
+    if objective.sparse and not solver.exact:  # a Hessian of words seldom pays, so it is seldom taken
+        return OVERHEAD + SEARCH_PASSES * work(objective)
     hessian = (objective.rows + objective.size) * objective.size**2 // MATRIX_SPEED
     if not solver.exact and objective.l1 == 0:  # proximal steps take one every time, too
         hessian //= STEPS_PER_HESSIAN
@@ -98,9 +101,11 @@ def _prepared_again(dataset: Dataset, preparation: Preparation) -> Dataset:
     """The same training rows with another scaling or degree."""
     train = dataset.train
     terms = unscaled_terms(dataset.terms.columns, preparation.degree, 0)
+    terms = replace(terms, vocabularies=dataset.terms.vocabularies)
     raw = dataset.terms.raw(train.X)
     from_table = np.pad(raw[train.ids >= 0], ((0, 0), (0, len(terms.products))))
     with np.errstate(over="ignore", invalid="ignore"):  # `fill` refuses what overflows
         X = terms.fill(from_table, learn=preparation.scaling)
         added = terms.apply(raw[train.ids < 0])  # points added by hand come last, and do not affect the scaling
-    return replace(dataset, train=train._replace(X=np.concatenate([X, added])), terms=terms)
+    words = [train.X[:, len(dataset.terms.centre) :]] if dataset.texts else []
+    return replace(dataset, train=train._replace(X=side_by_side(np.concatenate([X, added]), words)), terms=terms)
