@@ -110,8 +110,9 @@ class Descent:
                 *range(first, last, self.per_pass),
             }
             updates = sorted(wanted - {first} if first else wanted)
-            weights, _ = self.advance(batches, np.array(updates, np.intp) - first)
-            yield [*updates, last], np.concatenate([weights, self.weights[None]])
+            weights, _ = self.advance(batches, np.array([*updates, last], np.intp) - first)
+            weights[-1] = self.weights  # no update of these follows `last`, so its place is still empty
+            yield [*updates, last], weights
 
     def _judged(self, iterates: tuple[list[int], Floats]) -> Stretch:
         updates, weights = iterates
@@ -132,13 +133,11 @@ class Descent:
         objective, (rows, starts, stops), count = self.objective, batches, len(batches.starts)
         assert rows is not None
         scores, residuals = np.empty((2, self.batch, objective.shape[0]))
-        ledger = lazy.new_ledger(self.debt, count)
+        ledger = np.empty((count + 1 if objective.l1 and objective.l2 else 1, 2))
         lazy.descend(
             objective.kernel_X, objective.y, objective.class_weight, rows, starts, stops, self.rates(count),
-            self.constants, self.weights, scores, residuals, ledger, marks, kept,
+            self.constants, self.weights, scores, residuals, self.debt, ledger, marks, kept,
         )  # fmt: skip
-        if objective.l1 > 0:
-            self.debt.owed[0] = ledger.owed[-1]
         self.done += count
 
     def _batch_by_batch(self, batches: Batches, marks: Ints, kept: Floats, verdicts: Floats) -> None:

@@ -1,17 +1,16 @@
 """Plain steps on sparse rows, at the cost of their non-zeros alone.
 
-The penalties act on every weight at every update, so they are put off:
+The penalties act on every weight at every update. So the weights are stored as V, from which a row works out the few
+that it needs, and a penalty changes just one number:
 
-L2  multiplies all weights by one factor. They are stored as W = scale * V, and only `scale` is multiplied.
-L1  moves all weights towards 0 by one amount. A ledger adds the amounts up, and a weight pays when a row next needs it.
+    w = scale * shrink(v, due)      L2 makes `scale` smaller, and L1 makes `due` larger
 
-Intercepts have no penalty, so V holds them as they are. The other arrays are named as in model/loops.py.
+Under L1 alone, v is the unshrunk weight of `rules.proximal`, and `due` is what is owed. With L2 too, both are in units
+that change with `scale`, and the ledger converts them. Intercepts are stored as they are. The other arrays are named as
+in model/loops.py.
 """
 
 from math import copysign
-from typing import NamedTuple
-
-import numpy as np
 
 from lrcore.model import Floats, Ints, formulas, loops
 from lrcore.model.compiling import formula, kernel
@@ -19,152 +18,129 @@ from lrcore.model.rows import SparseRows, entry, places
 from lrcore.optim import rules
 from lrcore.optim.loops import LOOK_AHEAD, Constants
 
-LEAST_SCALE = 1e-100  # below this, and if L2 overshoots 0, the scale is multiplied into the weights
-
-
-class Ledger(NamedTuple):
-    """The first three have an entry for each moment: entry t is for the weights after t updates."""
-
-    scale: Floats
-    owed: Floats  # as in rules.Debt
-    due: Floats  # the same, in the units of V
-    paid_until: Ints  # the moment up to which each column's weights have paid
-    taken: Floats  # as in rules.Debt
-
-
-def new_ledger(debt: rules.Debt, updates: int) -> Ledger:
-    scale, owed, due = np.empty((3, updates + 1))
-    scale[0], owed[0], due[0] = 1.0, debt.owed[0], 0.0
-    return Ledger(scale, owed, due, np.zeros(debt.taken.shape[1], np.intp), debt.taken)
+LEAST_SCALE = 1e-100  # below this, and so if L2 overshoots 0, the scale is multiplied into the weights
+OWED, DUE = range(2)  # the ledger's columns. It has a line for each update since the scale was last 1
 
 
 @kernel
 def descend(
     X: SparseRows, y: Ints, class_weight: Floats,
     rows: Ints, starts: Ints, stops: Ints, rates: Floats, constants: Constants,
-    V: Floats, Z: Floats, R: Floats, ledger: Ledger, marks: Ints, kept: Floats,
+    V: Floats, Z: Floats, R: Floats, debt: rules.Debt, ledger: Floats, marks: Ints, kept: Floats,
 ) -> None:  # fmt: skip
     """Update u learns from rows[starts[u] : stops[u]]. V comes and goes as the true weights, with nothing put off.
 
-    Before each update in `marks`, the weights are copied to `kept`.
+    Before each update in `marks`, the true weights are written to `kept`.
     """
-    l2, l1, scale, mark = constants.l2, constants.l1, 1.0, 0
+    l2, l1, both = constants.l2, constants.l1, constants.l2 > 0 and constants.l1 > 0
+    scale, owed, due, line, mark = 1.0, debt.owed[0], debt.owed[0], 0, 0
+    ledger[0, OWED], ledger[0, DUE] = owed, due
+    unshrink_weights(V, debt)
     for u in range(len(starts)):
         if mark < len(marks) and marks[mark] == u:
-            keep(V, scale, ledger, u, l1, kept[mark])
+            keep(V, scale, due, kept[mark])
             mark += 1
         first, size, rate = starts[u], stops[u] - starts[u], rates[u]
-
         for i in range(size):
             loops.order_row(X, y, rows[min(first + i + LOOK_AHEAD, len(rows) - 1)])
             row = rows[first + i]
-            if l1 > 0:
-                for place in places(X, row):
-                    catch_up(V, entry(X, row, place)[0] + 1, ledger, u)
-            score_row(X, row, V, scale, Z, i)
+            score_row(X, row, V, scale, due, Z, i)
             loops.find_residuals(Z, R, i, y[row], class_weight[y[row]])
 
         scale = rules.step(scale, rate, formulas.penalty_slope(scale, l2))
-        settled = scale < LEAST_SCALE
-        if settled:
-            settle(V, scale, ledger, u, l1)
-            scale = 1.0
-        for i in range(size):
-            step_row(X, rows[first + i], R, i, V, scale, rate / size)
+        if scale < LEAST_SCALE:
+            unscale_weights(V, scale, ledger, line)
+            scale, due, line = 1.0, owed, 0
+            ledger[0, OWED], ledger[0, DUE] = owed, due
 
-        if l1 > 0:
-            ledger.scale[u + 1] = scale
-            ledger.owed[u + 1] = rules.proximal(0.0, rules.Debt(ledger.owed[u], 0.0), rate, l1)[1].owed
-            if settled:
-                ledger.due[u + 1] = 0.0
-                for j in range(1, V.shape[1]):
-                    pay(V, j, ledger, u, rate, l1)
-            else:
-                ledger.due[u + 1] = ledger.due[u] + rate * l1 / scale
-                for i in range(size):
-                    for place in places(X, rows[first + i]):
-                        pay(V, entry(X, rows[first + i], place)[0] + 1, ledger, u, rate, l1)
-    settle(V, scale, ledger, len(starts), l1)
+        for i in range(size):
+            step_row(X, rows[first + i], R, i, rate / size, V, scale, both, ledger, line)
+
+        owed, due = rules.owing(owed, rate, l1), rules.owing(due, rate / scale, l1)
+        line += both  # one penalty alone needs no history
+        ledger[line, OWED], ledger[line, DUE] = owed, due
+    unscale_weights(V, scale, ledger, line)
+    shrink_weights(V, debt, owed)
 
 
 @formula
-def score_row(X: SparseRows, row: int, V: Floats, scale: float, Z: Floats, i: int) -> None:
+def score_row(X: SparseRows, row: int, V: Floats, scale: float, due: float, Z: Floats, i: int) -> None:
     for k in range(V.shape[0]):
         total = 0.0
         for place in places(X, row):
             j, x = entry(X, row, place)
-            total += V[k, j + 1] * x
+            total += formulas.shrink(V[k, j + 1], due) * x
         Z[i, k] = V[k, 0] + scale * total
 
 
 @formula
-def step_row(X: SparseRows, row: int, R: Floats, i: int, V: Floats, scale: float, rate: float) -> None:
-    """One row's share of the step."""
+def step_row(
+    X: SparseRows, row: int, R: Floats, i: int, rate: float,
+    V: Floats, scale: float, both: bool, ledger: Floats, line: int,
+) -> None:  # fmt: skip
+    """One row's share of the step. Unless `both` penalties act, the units differ by no more than the scale."""
     for k in range(V.shape[0]):
         r = R[i, k]
         V[k, 0] = rules.step(V[k, 0], rate, formulas.gradient(r, 1.0))
-        for place in places(X, row):
-            j, x = entry(X, row, place)
-            V[k, j + 1] = rules.step(V[k, j + 1], rate / scale, formulas.gradient(r, x))
+        if not both:
+            for place in places(X, row):
+                j, x = entry(X, row, place)
+                V[k, j + 1] = rules.step(V[k, j + 1], rate / scale, formulas.gradient(r, x))
+        else:
+            for place in places(X, row):
+                j, x = entry(X, row, place)
+                unshrunk = convert(V[k, j + 1], DUE, OWED, scale, ledger, line)
+                unshrunk = rules.step(unshrunk, rate, formulas.gradient(r, x))
+                V[k, j + 1] = convert(unshrunk, OWED, DUE, 1 / scale, ledger, line)
 
 
 @formula
-def pay(V: Floats, j: int, ledger: Ledger, u: int, rate: float, l1: float) -> None:
-    """Apply update u's own L1 penalty to a column: once, however many of its rows have it."""
-    if ledger.paid_until[j] == u:
-        ledger.paid_until[j], scale = u + 1, ledger.scale[u + 1]
-        for k in range(V.shape[0]):
-            w, debt = rules.proximal(scale * V[k, j], rules.Debt(ledger.owed[u], ledger.taken[k, j]), rate, l1)
-            V[k, j], ledger.taken[k, j] = w / scale, debt.taken
+def convert(value: float, old: int, new: int, factor: float, ledger: Floats, line: int) -> float:
+    """From the units of one of the ledger's columns to those of the other.
 
-
-@formula
-def catch_up(V: Floats, j: int, ledger: Ledger, now: int) -> None:
-    """Apply the L1 penalty of all the updates that have passed a column by, as `rules.proximal` would have."""
-    since = ledger.paid_until[j]
-    ledger.paid_until[j] = now
-    for k in range(V.shape[0]):
-        v = V[k, j]
-        V[k, j] = formulas.shrink(v, ledger.due[now] - ledger.due[since])
-        if V[k, j] != 0:
-            ledger.taken[k, j] = copysign(ledger.owed[now], v)
-        elif v != 0:  # it paid in full until it reached 0, and nothing since
-            then = moment_of_zero(abs(v), ledger.due, since, now)
-            unpaid = ledger.scale[then] * (ledger.due[then] - ledger.due[since] - abs(v))
-            ledger.taken[k, j] = copysign(ledger.owed[then] - unpaid, v)
-
-
-@formula
-def moment_of_zero(size: float, due: Floats, since: int, now: int) -> int:
-    """The first at which a weight of this size was used up, found by halving."""
-    before, after = since, now
+    L2 acts on a weight only until L1 has brought it to 0. So a weight beyond the last `line` is converted by today's
+    `factor`, and one that has been used up is looked up between the lines at which that happened.
+    """
+    size = abs(value)
+    if size > ledger[line, old]:
+        return copysign(1.0, value) * (ledger[line, new] + factor * (size - ledger[line, old]))
+    if size <= ledger[0, old]:
+        return value
+    before, after = 0, line
     while after - before > 1:
         middle = (before + after) // 2
-        if due[middle] - due[since] < size:
-            before = middle
-        else:
-            after = middle
-    return after
+        before, after = (middle, after) if ledger[middle, old] < size else (before, middle)
+    share = (size - ledger[before, old]) / (ledger[after, old] - ledger[before, old])
+    return copysign(ledger[before, new] + share * (ledger[after, new] - ledger[before, new]), value)
 
 
 @formula
-def settle(V: Floats, scale: float, ledger: Ledger, now: int, l1: float) -> None:
-    """Turn V into the true weights."""
-    if l1 > 0:
-        for j in range(1, V.shape[1]):
-            catch_up(V, j, ledger, now)
+def unshrink_weights(V: Floats, debt: rules.Debt) -> None:
     for k in range(V.shape[0]):
         for j in range(V.shape[1] - 1):
-            V[k, j + 1] *= scale
+            V[k, j + 1] += debt.taken[k, j + 1]
 
 
 @formula
-def keep(V: Floats, scale: float, ledger: Ledger, now: int, l1: float, W: Floats) -> None:
-    """Write the true weights to W. V stays, so that a run is the same to the last bit whichever frames are kept."""
+def unscale_weights(V: Floats, scale: float, ledger: Floats, line: int) -> None:
+    for k in range(V.shape[0]):
+        for j in range(V.shape[1] - 1):
+            V[k, j + 1] = convert(V[k, j + 1], DUE, OWED, scale, ledger, line)
+
+
+@formula
+def shrink_weights(V: Floats, debt: rules.Debt, owed: float) -> None:
+    debt.owed[0] = owed
+    for k in range(V.shape[0]):
+        for j in range(V.shape[1] - 1):
+            V[k, j + 1], new = rules.proximal(V[k, j + 1], rules.Debt(owed, 0.0), 0.0, 0.0)
+            debt.taken[k, j + 1] = new.taken
+
+
+@formula
+def keep(V: Floats, scale: float, due: float, W: Floats) -> None:
+    """V stays as it is, so that a run is the same to the last bit whichever frames are kept."""
     for k in range(V.shape[0]):
         W[k, 0] = V[k, 0]
         for j in range(V.shape[1] - 1):
-            v = V[k, j + 1]
-            if l1 > 0:
-                v = formulas.shrink(v, ledger.due[now] - ledger.due[ledger.paid_until[j + 1]])
-            W[k, j + 1] = scale * v
+            W[k, j + 1] = scale * formulas.shrink(V[k, j + 1], due)

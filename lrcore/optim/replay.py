@@ -95,7 +95,7 @@ def _first_order(objective: Objective, solver: Solver, done: int, pulse: Pulse) 
 
     direction, new = apply(gradient, old, done, solver.momentum)
     stepped = rules.step(before, rate, direction)
-    owed = rules.proximal(0.0, rules.Debt(debt.owed, 0.0), rate, objective.l1)[1].owed
+    owed = rules.owing(debt.owed, rate, objective.l1)
     return Update(done, before, rows, total, gradient, RuleStep(rate, old, new, direction, stepped, debt, owed), after)
 
 

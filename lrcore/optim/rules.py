@@ -29,13 +29,19 @@ class Debt(NamedTuple):
 
 
 @formula
+def owing(owed: float, rate: float, l1: float) -> float:
+    """Each update adds this much to what a weight owes the L1 penalty."""
+    return owed + rate * l1
+
+
+@formula
 def proximal(w: float, old: Debt, rate: float, l1: float) -> tuple[float, Debt]:
     """The L1 penalty, after a step. A run on all rows forgets its debt, so it shrinks w by rate * l1.
 
     One noisy row would kick a weight off 0 again. So a noisy run gives back what it has taken, and shrinks by all
     that is owed so far: the cumulative penalty of Tsuruoka, Tsujii and Ananiadou.
     """
-    owed = old.owed + rate * l1
+    owed = owing(old.owed, rate, l1)
     unshrunk = w + old.taken
     shrunk = shrink(unshrunk, owed)
     return shrunk, Debt(owed, unshrunk - shrunk)

@@ -84,9 +84,7 @@ def _shrinking(walk: Walk, step: RuleStep) -> Iterator[Line]:
     if earlier:
         owed, formula, unshrunk = Number(earlier) + owed, r"a \leftarrow a + \eta \, \lambda_1", "(w + q)"
         meaning = "One noisy step would lift a weight off 0, so the penalty of all the updates so far is added up."
-    yield Line(
-        "owed", "The L1 penalty's due", formula, meaning, (rules.proximal,), [("due", equation(owed, step.owed))]
-    )
+    yield Line("owed", "The L1 penalty's due", formula, meaning, (rules.owing,), [("due", equation(owed, step.owed))])
 
     def sum_of(j: int) -> str:
         w, taken, after = step.stepped[k, j], step.debt.taken[k, j], update.after[k, j]
