@@ -20,6 +20,7 @@ AUTO = "auto"  # the optimizer for an own table, unless another is picked
 USUAL_BATCH = 32
 LINK_VERSION = "1"
 SEEDS = 2**32 - 1
+NOT_FOR_WORDS = ("scaling", "degree", "impute")  # these act on numbers and categories alone
 _OF_THE_COLUMNS = ("added", "start_weights")  # these mean nothing with other columns or classes
 
 

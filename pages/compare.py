@@ -19,7 +19,7 @@ with top.buttons:
     share.button()
 with shell.plain_errors():  # a run that cannot be made must not hide the controls that would change it
     if racing and not any(race.can_run(solver, experiment) for solver in field):
-        st.info("None of these runs can take an L1 penalty. Add one that can, or clear the penalty.")
+        st.info(race.why_none_can_run(experiment))
     elif tab == "race":
         race.show(experiment, field)
     elif tab == "landscape":

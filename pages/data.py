@@ -31,7 +31,8 @@ if not fixed:
     with controls.row("data"):
         controls.control("dataset", experiment)
         columns.choose_target(table, dataset)
-        controls.control("impute", experiment)
+        if controls.applies("impute", experiment):
+            controls.control("impute", experiment)
     controls.chips(name for name in controls.names_in(controls.FOLDED) if name != "impute")
     questions.offer_missing_codes()
 questions.warn_of_dropped_rows()

@@ -21,9 +21,11 @@ with st.container(key="model"):
         heading.show(run)
 if view == "quality":
     quality.show(run)
+elif view == "coefficients" and run.dataset.texts:
+    coefficients.show_words(run)
 elif view == "coefficients":
     coefficients.show(experiment)
 elif view == "predict":
-    predict.show(run.predictor(quality.threshold(run)))
+    predict.show(run, quality.threshold(run))
 else:
     downloads.show(run, quality.threshold(run))

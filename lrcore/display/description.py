@@ -1,7 +1,9 @@
 """What was fitted, on which rows, and how it is judged: plain sentences for Evaluate and the report."""
 
+from lrcore import limits
 from lrcore.analysis.agreement import Difference, Disagreement
 from lrcore.analysis.validation import HeldOut
+from lrcore.data.words import Vocabulary
 from lrcore.display import formats
 from lrcore.display.settings import label_of, shown
 from lrcore.display.stops import ending
@@ -12,9 +14,9 @@ from lrcore.run import Run
 
 MOST_FEATURES = 30  # named in one sentence
 SCALINGS = {
-    "zscore": "The features are scaled to z-scores, learned from the training rows.",
-    "range": "The features are centred and divided by their range in the training rows.",
-    "none": "The features are not scaled.",
+    "zscore": "The {} are scaled to z-scores, learned from the training rows.",
+    "range": "The {} are centred and divided by their range in the training rows.",
+    "none": "The {} are not scaled.",
 }
 # Each ends the sentence "The coefficients come from another fit, ...".
 DIFFERENCES = {
@@ -63,9 +65,21 @@ def training(run: Run, optimum: Optimum) -> str:
     return f"{optimizer} stopped after {iterations}: {ending(run, optimum)}."
 
 
+def vocabulary(text: Vocabulary) -> str:
+    words = counted(len(text.words), "word")
+    if len(text.words) == limits.WORDS:
+        return (
+            f"{text.name}: the commonest {words} of the training rows each count as present or absent. That is the "
+            "limit; rarer words count for nothing."
+        )
+    return f"{text.name}: {words} from the training rows, each counted as present or absent."
+
+
 def _model(run: Run) -> list[str]:
     dataset, preparation, model = run.dataset, run.experiment.preparation, run.experiment.model
-    features = listed([column.name for column in dataset.terms.columns], MOST_FEATURES)
+    texts = dataset.terms.vocabularies
+    names = [column.name for column in dataset.terms.columns] + [f"the words of {text.name}" for text in texts]
+    features = listed(names, MOST_FEATURES)
     if len(dataset.classes) == 2:
         negative, positive = dataset.classes
         sentences = [
@@ -77,7 +91,9 @@ def _model(run: Run) -> list[str]:
             f"A softmax regression gives the probability of each of the {len(dataset.classes)} classes of "
             f"{dataset.target}, from {features}."
         ]
-    sentences.append(SCALINGS[preparation.scaling])
+    if dataset.terms.columns:
+        sentences.append(SCALINGS[preparation.scaling].format("numbers and categories" if texts else "features"))
+    sentences += map(vocabulary, texts)
     if dataset.terms.products:
         sentences.append(f"Products of the numbers, up to degree {preparation.degree}, are terms too.")
     if model.l2:

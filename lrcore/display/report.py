@@ -7,13 +7,13 @@ from plotly.offline import get_plotlyjs
 from lrcore.analysis.findings import SeparatedClasses
 from lrcore.analysis.inference import Summary
 from lrcore.analysis.validation import HeldOut
-from lrcore.display import coefficients, description, markup
+from lrcore.display import coefficients, description, markup, word_weights
 from lrcore.display.assessment import Assessment
 from lrcore.display.figures.evaluation import forest_chart
 from lrcore.display.figures.style import Figure, to_json
 from lrcore.display.findings import separation_warning
 from lrcore.display.settings import CONTROLS, label_of, shown
-from lrcore.experiment import SETTINGS, Experiment
+from lrcore.experiment import NOT_FOR_WORDS, SETTINGS
 from lrcore.run import Run
 
 _STYLE = """
@@ -52,11 +52,15 @@ def report(
         f'content="width=device-width"><title>{title}</title>',
         f"<style>{_STYLE}</style><h1>{title}</h1>",
         "<h2>What was fitted</h2>",
-        _list([*fitted, *table_notes, *dataset.notes, _settings(run.experiment)]),
+        _list([*fitted, *table_notes, *dataset.notes, _settings(run)]),
         "<h2>How good it is</h2>",
         *_quality(rows, dataset.class_names, threshold),
         f"<h2>What it says</h2><p>{escape(about_summary)}</p>",
     ]
+    if dataset.texts:
+        for name, words in word_weights.most_telling(run).items():
+            parts += [f"<h3>The most telling words for {escape(name)}</h3>", markup.table(words)]
+        parts += ["<h3>Beside the words</h3>", markup.table(word_weights.other_terms(run))]
     if summary:
         for finding in summary.findings:
             if isinstance(finding, SeparatedClasses):
@@ -89,13 +93,17 @@ def _quality(rows: HeldOut | str, classes: tuple[str, ...], threshold: float) ->
     ]
 
 
-def _settings(experiment: Experiment) -> str:
+def _settings(run: Run) -> str:
+    experiment = run.experiment
+
     def value(name: str) -> str:
         if name in CONTROLS and name != "features":
             return shown(experiment[name])
         return SETTINGS[name].to_text(experiment[name])
 
     names = [name for name in experiment.to_query() if name in SETTINGS and experiment.applies(name)]
+    if not run.dataset.terms.columns:
+        names = [name for name in names if name not in NOT_FOR_WORDS]
     return "; ".join(f"{label_of(name)}: {value(name)}" for name in names) + "."
 
 

@@ -7,19 +7,22 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from lrcore import Experiment
+from lrcore import Experiment, limits
 from lrcore.analysis.leaks import giveaways
 from lrcore.data.prepare import Dataset
+from lrcore.display import description
 from lrcore.display.schema import described
+from lrcore.display.settings import shown
 from lrcore.grammar import counted, listed
 from lrcore.reading.notes import LikelyMissingCode
+from lrcore.reading.roles import FREE_TEXT
 from lrcore.reading.table import Table
 from pages.ui.server import internals
 from pages.ui.session import compute, state
 from pages.ui.widgets import controls
 from pages.ui.widgets.markdown import literal
 
-NUMBER, CATEGORY, LEFT_OUT, TARGET = "number", "category", "left out", "target"
+NUMBER, CATEGORY, TEXT, LEFT_OUT, TARGET = "number", "category", "text", "left out", "target"
 
 
 def choose_target(table: Table, dataset: Dataset) -> None:
@@ -53,6 +56,7 @@ def show_rows(experiment: Experiment, table: Table, dataset: Dataset) -> None:
         f"Classes: {classes}.",
         *[note.sentence() for note in table.typed_notes if not isinstance(note, LikelyMissingCode)][:30],
         *dataset.notes[:30],
+        *_about_text(experiment, table, dataset),
     ]
     st.markdown("\n".join(f"- {literal(line)}" for line in lines))
     if leaks := compute.cached(experiment, "leaks", lambda: giveaways(dataset)):
@@ -61,6 +65,17 @@ def show_rows(experiment: Experiment, table: Table, dataset: Dataset) -> None:
         else:
             warning = f"{listed(leaks)} each give the target away. Leave out any that is only known after the outcome."
         st.warning(literal(warning))
+
+
+def _about_text(experiment: Experiment, table: Table, dataset: Dataset) -> list[str]:
+    lines = [description.vocabulary(text) for text in dataset.terms.vocabularies]
+    if lines and experiment.model.l2:
+        penalty = shown(experiment.model.l2)
+        lines.append(f"Words nearly always separate the classes; the L2 penalty of {penalty} keeps the weights finite.")
+    used = {dataset.target, *dataset.terms.sources, *dataset.constant}
+    if unused := [name for name, role in table.roles.items() if role.left_out == FREE_TEXT and name not in used]:
+        lines.append(f"{listed(unused)}: free text, left out. Give it the role “{TEXT}” to use its words.")
+    return lines
 
 
 def show_roles(experiment: Experiment, table: Table, dataset: Dataset) -> None:
@@ -73,7 +88,7 @@ def show_roles(experiment: Experiment, table: Table, dataset: Dataset) -> None:
             _give_role(card["Column"][int(place)], cells["Role"])
 
     roles = st.column_config.SelectboxColumn(
-        "Role (editable)", options=[NUMBER, CATEGORY, LEFT_OUT, TARGET], required=True
+        "Role (editable)", options=[NUMBER, CATEGORY, TEXT, LEFT_OUT, TARGET], required=True
     )
     st.data_editor(
         card,
@@ -87,6 +102,7 @@ def show_roles(experiment: Experiment, table: Table, dataset: Dataset) -> None:
 
 def _card(table: Table, dataset: Dataset) -> pd.DataFrame:
     used = {column.name: column for column in dataset.terms.columns}
+    words = {text.name: len(text.words) for text in dataset.terms.vocabularies}
 
     def role(name: str) -> tuple[str, str]:
         if name == dataset.target:
@@ -95,8 +111,14 @@ def _card(table: Table, dataset: Dataset) -> pd.DataFrame:
             return CATEGORY, f"{len(levels)} levels, against {levels[0]}"
         if name in used:
             return NUMBER, ""
+        if name in words and words[name] == limits.WORDS:
+            return TEXT, f"the commonest {words[name]:,} words"
+        if name in words:
+            return TEXT, counted(words[name], "word")
         if name in dataset.constant:
             return LEFT_OUT, "constant in the training rows"
+        if table.roles[name].left_out == FREE_TEXT:
+            return LEFT_OUT, "free text; can be used as text"
         return LEFT_OUT, table.roles[name].left_out or "not chosen"
 
     def line(name: str, column: pd.Series) -> dict[str, Any]:
@@ -119,8 +141,11 @@ def _give_role(name: str, role: str) -> None:
     elif not chosen:
         here.notices.warn("At least one feature is needed.")
     else:
+        text = tuple(sorted(_with_or_without(compute.text_columns(experiment), name, role == TEXT)))
+        _, usual = controls.feature_columns(experiment.replace(text=text))
         here.change(
             features=() if chosen == set(usual) else tuple(column for column in columns if column in chosen),
+            text=text,
             categorical=tuple(sorted(_with_or_without(preparation.categorical, name, role == CATEGORY))),
             numeric=tuple(sorted(_with_or_without(preparation.numeric, name, role == NUMBER))),
         )

@@ -1,5 +1,6 @@
 """A cache bounded in bytes, in which a value that many ask for at once is made only once."""
 
+import sys
 import threading
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 from cachetools import LRUCache, cached
+from scipy import sparse
 
 T = TypeVar("T")
 OBJECTS = 20_000  # bytes, for the Python objects around an entry's arrays
@@ -56,10 +58,16 @@ class Cache:
 
 
 def size_of(value: Any) -> int:
+    if isinstance(value, np.ndarray) and value.dtype == object:  # it only points to its messages
+        return value.nbytes + sum(map(sys.getsizeof, value.flat))
     if isinstance(value, np.ndarray):
         return value.nbytes
-    if isinstance(value, bytes | str):
+    if isinstance(value, sparse.csr_array):
+        return size_of([value.data, value.indices, value.indptr])
+    if isinstance(value, bytes):
         return len(value)
+    if isinstance(value, str):
+        return sys.getsizeof(value)
     if isinstance(value, pd.DataFrame):
         return int(value.memory_usage(deep=True).sum())
     if isinstance(value, dict):

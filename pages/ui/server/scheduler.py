@@ -14,11 +14,13 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from lrcore import DataError, limits
+from pages.ui.server.cache import size_of
 
 T = TypeVar("T")
 
 HEAVY = 300_000_000  # in the units of `lrcore.model.cost.work`: about an eighth of a second
 CHECK_EVERY = 0.5  # seconds
+CELL = 8  # bytes
 
 
 class Lane:
@@ -93,7 +95,7 @@ upload_bytes = Budget(
 )
 built_in_cells = Budget(
     3 * limits.BUILT_IN_CELLS,
-    lambda dataset: dataset.train.X.size + dataset.test.X.size,
+    lambda dataset: size_of([dataset.train.X, dataset.test.X, dataset.texts]) / CELL,
     "The server is busy with other large experiments. Try again in a minute.",
 )
 

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from lrcore import DataError, model_to_json
-from lrcore.data.prepare import Dataset, prepare
+from lrcore.data.prepare import Dataset, feature_names, prepare
 from lrcore.experiment import Preparation
 from lrcore.predictor import Predictor
 from lrcore.reading.grid import Grid, read_grid
@@ -23,6 +23,7 @@ from pages.ui.server.cache import Cache, size_of
 from pages.ui.server.reading import Reading
 
 BYTES_PER_CELL = 9  # while a table is being prepared
+BYTES_PER_TEXT_BYTE = 10  # while its words are being counted
 
 
 @dataclass(eq=False)
@@ -38,13 +39,11 @@ class Upload:
     _prepared: tuple[Preparation, Dataset] | None = None
     _scored: tuple[str, pd.DataFrame] | None = None  # with the model that did it
     _table_size: int = 0
+    _prepared_size: int = 0
 
     @property
     def size(self) -> float:
-        size = len(self.data) + self._table_size + self.cache.used
-        if prepared := self._prepared:
-            size += size_of(prepared[1])
-        return size
+        return len(self.data) + self._table_size + self._prepared_size + self.cache.used
 
     def __post_init__(self) -> None:
         scheduler.upload_bytes.count_in(self)  # its bytes count from now on, also while it waits for its turn
@@ -102,16 +101,24 @@ class Upload:
         table = self.table or self.read()
         with scheduler.loading_uploads.turn():
             self._prepared = prepared = None
+            self._prepared_size = 0
+            if text := feature_names(table, preparation)[1]:
+                scheduler.upload_bytes.admit(_capped(BYTES_PER_TEXT_BYTE * size_of(table.frame[text])))
             dataset = prepare(table, preparation, admit=_admit_cells)
-            self._prepared = preparation, dataset
+            self._prepared, self._prepared_size = (preparation, dataset), size_of(dataset)
         return dataset
 
 
 def _needed_to_read(data: bytes) -> float:
-    """A forecast of the peak, in bytes. It is capped, so that an idle server tries any file that it has accepted."""
+    """A forecast of the peak, in bytes."""
     is_compressed = data.startswith((b"PK", b"PAR1"))
     growth = 25 if is_compressed else 6
-    return min(growth * len(data), 0.7 * scheduler.upload_bytes.limit)
+    return _capped(growth * len(data))
+
+
+def _capped(forecast: float) -> float:
+    """So that an idle server tries any file that it has accepted."""
+    return min(forecast, 0.7 * scheduler.upload_bytes.limit)
 
 
 def _admit_cells(cells: int) -> None:

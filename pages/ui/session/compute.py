@@ -8,7 +8,7 @@ from lrcore import Experiment, limits
 from lrcore.analysis.diagnosis import curved_data
 from lrcore.analysis.findings import Finding
 from lrcore.data import builtin
-from lrcore.data.prepare import Dataset, prepare
+from lrcore.data.prepare import Dataset, feature_names, prepare
 from lrcore.experiment import UPLOAD
 from lrcore.model.cost import work
 from lrcore.optim.trace import Stop, Trace
@@ -16,7 +16,7 @@ from lrcore.optim.train import Optimum, find_optimum
 from lrcore.reading.table import Table
 from lrcore.run import Run, fit, objective_for
 from pages.ui.server import scheduler
-from pages.ui.server.cache import Cache
+from pages.ui.server.cache import Cache, size_of
 from pages.ui.server.uploads import Upload
 from pages.ui.session import background, state
 from pages.ui.session.state import abandon_if_stale
@@ -45,6 +45,16 @@ def dataset(experiment: Experiment) -> Dataset:
 
     source = table(experiment)
     return _datasets.get((experiment.source, experiment.preparation), make)
+
+
+def text_columns(experiment: Experiment) -> list[str]:
+    """The features that are read as words."""
+    return feature_names(table(experiment), experiment.preparation)[1]
+
+
+def has_only_words(experiment: Experiment) -> bool:
+    names, text = feature_names(table(experiment), experiment.preparation)
+    return names == text
 
 
 def cached(experiment: Experiment, key: Hashable, make: Callable[[], T]) -> T:
@@ -132,10 +142,10 @@ def turn(cost: float) -> AbstractContextManager[None]:
 @contextmanager
 def turn_with_a_copy(experiment: Experiment, passes: int) -> Iterator[None]:
     """A turn for work that prepares the table afresh, for which an upload must first find the memory."""
-    objective = objective_for(dataset(experiment), experiment.model)
-    with turn(work(objective) * passes):
+    data = dataset(experiment)
+    with turn(work(objective_for(data, experiment.model)) * passes):
         if _upload(experiment):
-            scheduler.upload_bytes.admit(2 * objective.X.nbytes)
+            scheduler.upload_bytes.admit(2 * size_of([data.train.X, data.texts]))
         yield
 
 

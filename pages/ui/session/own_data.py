@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from lrcore import DataError, Experiment
+from lrcore.data.prepare import feature_names
 from lrcore.experiment import UPLOAD
 from lrcore.reading.levels import as_levels
 from lrcore.reading.table import Table
@@ -45,7 +46,7 @@ def offer(visit: Visit, upload: Upload, target: str = "") -> None:
     if current and (settings := visit.query() if visit.upload else visit.by_dataset.get(UPLOAD)):
         files.by_table[current.identity()] = settings
     try:
-        link = Link(Experiment(dataset=UPLOAD, target=target)) if target else _settings_for(visit, upload)
+        link = _fresh(upload, Experiment(dataset=UPLOAD, target=target)) if target else _settings_for(visit, upload)
         upload.dataset(link.experiment.preparation)
     except DataError as error:
         files.refusal = Refusal(upload, error.with_traceback(None), target)
@@ -56,6 +57,7 @@ def offer(visit: Visit, upload: Upload, target: str = "") -> None:
         if visit.upload and current.reading.columns and not upload.reading.columns:
             visit.notices.warn(f"The corrections that you made to the columns of {current.name} stay with that file.")
         files.to_score, files.model, files.problem, files.column = None, None, "", 0
+        files.messages = {}
     if visit.awaits_file and not target:
         visit.experiment, visit.reading = link.experiment, upload.reading
     else:
@@ -74,13 +76,22 @@ def _settings_for(visit: Visit, upload: Upload) -> Link:
     if current and current.table and current.identity() == upload.identity():  # read in another way
         names = dict(zip(current.table.frame, table.frame, strict=True))
         experiment = renamed(visit.experiment, lambda name: names.get(name, name))
-        return Link(_with_target_of(current.table, experiment, table), visit.view)
+        experiment = _with_target_of(current.table, experiment, table)
+        if feature_names(current.table, visit.experiment.preparation)[1]:  # its penalty is settled, even at 0
+            return Link(experiment, visit.view)
+        return replace(_fresh(upload, experiment), view=visit.view)
     if settings := visit.files.by_table.get(upload.identity()):
         link = Link.from_query(settings)[0]
         return replace(link, experiment=visit.with_names(link.experiment, upload))
     if current and current.table and current.data != upload.data:
-        return Link(_for_a_copy(current.table, visit.experiment, table))
-    return Link(Experiment(dataset=UPLOAD))
+        return _fresh(upload, _for_a_copy(current.table, visit.experiment, table))
+    return _fresh(upload, Experiment(dataset=UPLOAD))
+
+
+def _fresh(upload: Upload, experiment: Experiment) -> Link:
+    """With the penalty that words start with, if the experiment uses any."""
+    dataset = upload.dataset(experiment.preparation)
+    return Link(experiment.for_words(len(dataset.train.y)) if dataset.texts else experiment)
 
 
 def _with_target_of(old: Table, experiment: Experiment, new: Table) -> Experiment:
@@ -98,7 +109,7 @@ def _for_a_copy(old: Table, experiment: Experiment, new: Table) -> Experiment:
         return Experiment(dataset=UPLOAD)
     roles = {
         role: [names[name] for name in experiment[role] if name in names]
-        for role in ("features", "categorical", "numeric")
+        for role in ("features", "categorical", "numeric", "text")
     }
     if roles["features"]:  # a new column gets the role that it would have by default
         roles["features"] += [name for name in new.frame if name not in names.values() and not new.roles[name].left_out]

@@ -20,7 +20,14 @@ def settle() -> None:
         else:
             here.notices.warn(f"{error} The default is used.")
             here.experiment = _mended(here.experiment)
+    if here.last_good and here.may_change(["l2"]) and _takes_up_words(here.last_good.experiment, here.experiment):
+        here.experiment = here.experiment.for_words(len(compute.dataset(here.experiment).train.y))
     here.last_good = Link(here.experiment, here.view, here.reading)
+
+
+def _takes_up_words(old: Experiment, new: Experiment) -> bool:
+    """Only then is a penalty added: a link without one, or a visitor who has cleared it, means 0."""
+    return old.source == new.source and bool(compute.text_columns(new)) and not compute.text_columns(old)
 
 
 def _mended(experiment: Experiment) -> Experiment:

@@ -42,6 +42,7 @@ class Files:
     refusal: Refusal | None = None
     to_score: Upload | None = None
     model: tuple[str, Predictor] | None = None  # a saved one, with its file's name
+    messages: dict[str, str] = field(default_factory=dict)  # typed into Predict, by column; no link may hold them
     problem: str = ""  # with the last file to score or saved model
     column: int = 0  # whose reading is being corrected
     spelling: str = ""  # that is about to be merged

@@ -1,15 +1,18 @@
 """The widgets that edit an Experiment. Their bounds come from its own declarations."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from lrcore import Experiment
+from lrcore import DataError, Experiment
+from lrcore.data.prepare import feature_names
 from lrcore.display.settings import CONTROLS, label_of, shown
-from lrcore.experiment import SETTINGS, UPLOAD, optimizers_for
+from lrcore.experiment import NOT_FOR_WORDS, SETTINGS, UPLOAD, optimizers_for
+from lrcore.reading.roles import FREE_TEXT
 from pages.ui.session import compute, state
 from pages.ui.session.view import CHOICES
 
@@ -41,8 +44,11 @@ def control(name: str, experiment: Experiment, apply: Callable[..., None] | None
     """`apply` is given the new value by name. By default it changes the visitor's own experiment."""
     declared, (label, help_line, stops), value = SETTINGS[name], CONTROLS[name], experiment[name]
     change = apply or state.visit().change
-    bound = state.bind(prefix + name, list(value) if name == "features" else value, lambda new: change(**{name: new}))
-    common: dict[str, Any] = bound | {"help": help_line, "disabled": not experiment.applies(name)}
+    if name == "features":
+        bound = state.bind(prefix + name, list(value), lambda new: change(features=new, text=_text(experiment, new)))
+    else:
+        bound = state.bind(prefix + name, value, lambda new: change(**{name: new}))
+    common: dict[str, Any] = bound | {"help": help_line, "disabled": not applies(name, experiment)}
     kind = type(declared.default)
     if name == "features":
         columns, usual = feature_columns(experiment)
@@ -67,6 +73,22 @@ def control(name: str, experiment: Experiment, apply: Callable[..., None] | None
         st.slider(label, int(declared.low), int(declared.high), value, **common)
     else:
         slider(label, declared.low, declared.high, value, 0.01, **common)
+
+
+def applies(name: str, experiment: Experiment) -> bool:
+    """Has this setting any effect, given the others and the data?"""
+    return experiment.applies(name) and not _has_nothing_to_act_on(name, experiment)
+
+
+def _has_nothing_to_act_on(name: str, experiment: Experiment) -> bool:
+    return name in NOT_FOR_WORDS and compute.has_only_words(experiment)
+
+
+def _text(experiment: Experiment, features: Sequence[str]) -> tuple[str, ...]:
+    """The columns with the role of text, once these are the features: free text that joins them is read as words."""
+    roles, preparation = compute.table(experiment).roles, experiment.preparation
+    joining = [name for name in features if name not in preparation.features and roles[name].left_out == FREE_TEXT]
+    return tuple(sorted({*preparation.text, *joining}))
 
 
 def slider(label: str, low: float, high: float, value: float, step: float, **more: Any) -> None:
@@ -133,7 +155,10 @@ def feature_columns(experiment: Experiment) -> tuple[list[str], list[str]]:
     """The columns that can be features, and those that are by default."""
     table = compute.table(experiment)
     columns = [name for name in table.frame if name != (experiment.preparation.target or table.target)]
-    return columns, [name for name in columns if not table.roles[name].left_out]
+    try:
+        return columns, feature_names(table, replace(experiment.preparation, features=()))[0]
+    except DataError:  # none is
+        return columns, []
 
 
 def row(key: str) -> Any:
@@ -154,6 +179,7 @@ def bar(names: Sequence[str], racing: bool, idle: Sequence[str] = ()) -> None:
     """
     here = state.visit()
     only = here.view.controls
+    names = [name for name in names if not _has_nothing_to_act_on(name, here.experiment)]
     with st.container(key="bar"):  # one element whether folded or not, so that the charts below are not rebuilt
         with row("main"):
             for name in only or names:
@@ -191,7 +217,7 @@ def chips(names: Iterable[str]) -> None:
     here = state.visit()
     with st.container(horizontal=True, gap="xsmall", key="chips"):
         for name in names:
-            if name in here.experiment.settings():
+            if name in here.experiment.settings() and not _has_nothing_to_act_on(name, here.experiment):
                 clear = partial(here.change, **{name: SETTINGS[name].default})
                 text = setting_text(name, here.experiment)
                 button(text, clear, key=f"chip-{name}", icon=":material/close:", icon_position="right")
@@ -204,7 +230,7 @@ def setting_text(name: str, experiment: Experiment) -> str:
 def _fixed(names: Iterable[str]) -> None:
     experiment = state.visit().experiment
     telling = [name for name in dict.fromkeys(names) if name in MAIN or name in experiment.settings()]
-    if texts := [setting_text(name, experiment) for name in telling if experiment.applies(name)]:
+    if texts := [setting_text(name, experiment) for name in telling if applies(name, experiment)]:
         st.caption(f"Fixed by this link. {'; '.join(texts)}.")
 
 
@@ -213,7 +239,7 @@ def _folded(experiment: Experiment, groups: dict[str, tuple[str, ...]], beside: 
     for title, names in groups.items():
         st.subheader(title, anchor=False)
         for name in names:
-            if (experiment.applies(name) or name == "l1") and name not in (*beside, *ADVANCED):
+            if (applies(name, experiment) or name == "l1") and name not in (*beside, *ADVANCED):
                 control(name, experiment)
             if name == "l1" and not experiment.applies(name):
                 st.caption(f"Your experiment's optimizer, {shown(experiment.solver.optimizer)}, cannot take it.")

@@ -19,6 +19,7 @@ from lrcore.display.player import scenes
 from lrcore.display.settings import shown
 from lrcore.display.stops import headline, standing
 from lrcore.experiment import Solver, optimizers_for
+from lrcore.optim.second_order import MOST_DENSE
 from lrcore.optim.trace import Stop
 from lrcore.optim.train import Optimum
 from lrcore.run import Run, objective_for
@@ -29,6 +30,7 @@ from pages.ui.widgets import controls, player, tiles
 
 Field = tuple[Solver, ...]
 CANNOT_RUN = "Cannot run with an L1 penalty"
+TOO_WIDE = f"Cannot run on more than {MOST_DENSE:,} weights"
 
 
 def names(field: Field) -> list[str]:
@@ -47,11 +49,25 @@ def _name(solver: Solver) -> str:
 
 
 def can_run(solver: Solver, experiment: Experiment) -> bool:
-    return solver.optimizer in optimizers_for(experiment.model.l1)
+    return not _obstacle(solver, experiment)
+
+
+def _obstacle(solver: Solver, experiment: Experiment) -> str:
+    if solver.optimizer not in optimizers_for(experiment.model.l1):
+        return CANNOT_RUN
+    if solver.exact and objective_for(compute.dataset(experiment), experiment.model).size > MOST_DENSE:
+        return TOO_WIDE
+    return ""
+
+
+def why_none_can_run(experiment: Experiment) -> str:
+    if experiment.model.l1:
+        return "None of these runs can take an L1 penalty. Add one that can, or clear the penalty."
+    return "None of these runs can take so many weights. Add one that can, such as L-BFGS."
 
 
 def racers(experiment: Experiment, field: Field) -> dict[int, Racer]:
-    """Those that can take the experiment's penalty, by their place in the field."""
+    """Those that can run, by their place in the field."""
     seconds = limits.SECONDS / (2 * len(field))
     dataset, optimum = compute.dataset(experiment), compute.optimum(experiment)
 
@@ -115,8 +131,11 @@ def edit(experiment: Experiment, field: Field) -> None:
                 remove = partial(here.look, race=field[:place] + field[place + 1 :])
                 if not fixed:
                     controls.button("Remove", remove, key=f"remove-{place}", disabled=len(field) == 1)
-            if not can_run(solver, experiment):
+            obstacle = _obstacle(solver, experiment)
+            if obstacle == CANNOT_RUN:
                 st.warning(f"{CANNOT_RUN}. It joins the race again when the penalty is 0.")
+            elif obstacle == TOO_WIDE:
+                st.warning(f"{TOO_WIDE}: its Hessian has a number for each pair of them. L-BFGS needs none.")
     if fixed:
         return
     entered = {solver.optimizer for solver in field}
@@ -186,7 +205,10 @@ def show_landscape(experiment: Experiment, field: Field) -> None:
         about.append(f"Drawn from a sample of {land.rows:,} rows.")
     right.markdown(" ".join(about))
     stretch = f"At the {goal}, the valley is **{formats.number(land.stretch, 2)} times** as long as it is wide."
-    right.markdown(f"{stretch} The longer it is, the more steps descent needs. Compare the scalings to see it change.")
+    remedies = "scalings" if controls.applies("scaling", experiment) else "L2 penalties"
+    right.markdown(
+        f"{stretch} The longer it is, the more steps descent needs. Compare the {remedies} to see it change."
+    )
 
 
 def _results(experiment: Experiment, field: Field) -> pd.DataFrame:
@@ -194,7 +216,7 @@ def _results(experiment: Experiment, field: Field) -> pd.DataFrame:
 
     def line(place: int, name: str) -> list[str]:
         if place not in entries:
-            return [name, "", "", "", CANNOT_RUN]
+            return [name, "", "", "", _obstacle(field[place], experiment)]
         trace = entries[place].trace
         run = Run(experiment, dataset, objective_for(dataset, experiment.model), trace)
         stop, needed = headline(trace.stop, optimum), _passes_needed(entries[place], optimum)

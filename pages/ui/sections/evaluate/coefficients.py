@@ -1,4 +1,7 @@
-"""What does the model say? The table comes from its own fit, never from the playhead's weights."""
+"""What does the model say? The table comes from its own fit, never from the playhead's weights.
+
+A model of words has no such table, and shows the run's own weights.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -10,11 +13,14 @@ from lrcore import Experiment, limits, summarize
 from lrcore.analysis import effects
 from lrcore.analysis.findings import SeparatedClasses
 from lrcore.analysis.inference import SUGGESTED_L2, Summary
-from lrcore.display import coefficients
+from lrcore.display import coefficients, word_weights
 from lrcore.display.figures import evaluation
+from lrcore.display.figures.style import to_json
 from lrcore.display.findings import separation_warning
+from lrcore.display.player import scenes
 from lrcore.grammar import class_name
 from lrcore.predictor import Predictor
+from lrcore.run import Run
 from pages.ui.session import compute, state
 from pages.ui.widgets import controls, player, tiles
 from pages.ui.widgets.markdown import literal
@@ -73,6 +79,15 @@ def show(experiment: Experiment) -> None:
         _show_curve(fit.predictor, compute.table(experiment).frame)
     st.subheader("In plain words, with the other features held fixed", anchor=False)
     st.markdown("\n".join(f"- {literal(sentence)}" for sentence in coefficients.term_sentences(fit, label)[:200]))
+
+
+def show_words(run: Run) -> None:
+    st.markdown(word_weights.description(run))
+    player.mount(compute.of_run(run, "words", lambda: to_json(scenes.words(run))), "words")
+    if run.dataset.terms.columns:
+        st.subheader("Beside the words", anchor=False)
+        st.caption("Each weight is for its term after scaling.")
+        st.dataframe(word_weights.other_terms(run), hide_index=True)
 
 
 def _fitted(experiment: Experiment, training_only: bool, remedy: bool) -> Summary:

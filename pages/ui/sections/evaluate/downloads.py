@@ -7,7 +7,7 @@ import streamlit as st
 from lrcore import DataError, model_to_json
 from lrcore.analysis.inference import Summary
 from lrcore.analysis.predictions import predictions
-from lrcore.display import description
+from lrcore.display import description, word_weights
 from lrcore.display.report import report
 from lrcore.export.script import script
 from lrcore.export.source import scoring_function
@@ -22,21 +22,14 @@ from pages.ui.widgets.markdown import literal
 
 
 def show(run: Run, threshold: float) -> None:
-    experiment, model = run.experiment, run.predictor(threshold)
-    try:
-        summary = coefficients.summary(experiment)
-        about = coefficients.description(summary, experiment)
-    except DataError as error:
-        summary, about = None, str(error)
-    terms = summary.terms.reset_index() if summary and summary.predictor else None
+    model = run.predictor(threshold)
+    summary, about = _what_it_says(run)
     _offer_judged(run, threshold, summary, about)
-    no_terms = "Not available yet: the Coefficients tab says why."
-    _offer(
-        "Coefficients",
-        "coefficients.csv",
-        no_terms if terms is None else "The coefficient table, to full precision.",
-        None if terms is None else lambda: to_csv(terms),
-    )
+    if run.dataset.texts:
+        line = "Every word with its weight, to full precision."
+        _offer("Words", "words.csv", line, lambda: to_csv(word_weights.every_word(run)))
+    else:
+        _offer_coefficients(summary)
     _offer(
         "Model",
         "model.json",
@@ -53,6 +46,28 @@ def show(run: Run, threshold: float) -> None:
     _offer("Player", player_file.NAME, player_file.ABOUT, player_file.maker(run))
 
 
+def _what_it_says(run: Run) -> tuple[Summary | None, str]:
+    """The coefficient table's fit, if there is one, and the sentences about it."""
+    if run.dataset.texts:
+        return None, word_weights.description(run)
+    try:
+        summary = coefficients.summary(run.experiment)
+    except DataError as error:
+        return None, str(error)
+    return summary, coefficients.description(summary, run.experiment)
+
+
+def _offer_coefficients(summary: Summary | None) -> None:
+    terms = summary.terms.reset_index() if summary and summary.predictor else None
+    no_terms = "Not available yet: the Coefficients tab says why."
+    _offer(
+        "Coefficients",
+        "coefficients.csv",
+        no_terms if terms is None else "The coefficient table, to full precision.",
+        None if terms is None else lambda: to_csv(terms),
+    )
+
+
 def _offer_judged(run: Run, threshold: float, summary: Summary | None, about: str) -> None:
     """The report and the predictions, which hold the figures of the Quality tab."""
     experiment, table = run.experiment, compute.table(run.experiment)
@@ -63,10 +78,11 @@ def _offer_judged(run: Run, threshold: float, summary: Summary | None, about: st
     fitted = description.in_full(run, heading.source(experiment), threshold, compute.optimum(experiment))
     if found := heading.disagreeing(run):
         about = f"{description.disagreeing(found)} {about}"
+    weights = "the most telling words" if run.dataset.texts else "coefficients"
     _offer(
         "Report",
         "report.html",
-        "Metrics, charts and coefficients in one page that opens offline.",
+        f"Metrics, charts and {weights} in one page that opens offline.",
         lambda: report(run, threshold, fitted, rows or refusal, summary, about, table.notes),
     )
     line = "Every row of the table with its probabilities, for Excel."

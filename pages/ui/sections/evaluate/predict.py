@@ -12,12 +12,14 @@ import streamlit as st
 from lrcore import AmbiguityError, DataError, load_model
 from lrcore.analysis.effects import score_parts
 from lrcore.data.encoding import Column
+from lrcore.data.words import Vocabulary, words_of
 from lrcore.display.figures.evaluation import contribution_chart
 from lrcore.export.spreadsheet import to_csv
-from lrcore.grammar import class_name, counted
+from lrcore.grammar import class_name, counted, listed
 from lrcore.predictor import Predictor
 from lrcore.reading.distinct import spelled
 from lrcore.reading.table import beside
+from lrcore.run import Run
 from pages.ui.sections import questions, upload
 from pages.ui.server.reading import digest
 from pages.ui.server.uploads import Upload
@@ -27,19 +29,21 @@ from pages.ui.widgets.markdown import literal
 
 FIRST_FIELDS, MOST_FIELDS = 6, 24
 MOST_TILES = 6
+MOST_CHARACTERS = 20_000  # of a typed message
+MOST_UNKNOWN = 12  # words that are named
 DIGITS = 3  # of a default value
 EPOCH = datetime.date(1970, 1, 1)
 DAYS = range(-100_000, 100_000)  # from it, that the calendar offers
 
 
-def show(current: Predictor) -> None:
+def show(run: Run, threshold: float) -> None:
     files = state.visit().files
-    name, model = files.model or ("", current)
+    name, model = files.model or ("", run.predictor(threshold))
     if name:
         with controls.line("loaded"):
             st.info(literal(f"Using the saved model {name}, which predicts {model.target}."))
             controls.button("Back to the current run", partial(_use_model, None))
-    _what_if(model)
+    _what_if(model, {} if name else _examples(run))
     left, right = st.columns(2)
     with left:
         st.subheader("Score a file", anchor=False)
@@ -53,12 +57,21 @@ def show(current: Predictor) -> None:
         _scored(model, files.to_score)
 
 
-def _what_if(model: Predictor) -> None:
+def _examples(run: Run) -> dict[str, str]:
+    """The messages of a training row of the last class, for the form to start with."""
+    train = run.dataset.train
+    row = train.ids[train.y.argmax()]
+    return {name: messages[row][:MOST_CHARACTERS] for name, messages in run.dataset.texts.items()}
+
+
+def _what_if(model: Predictor, examples: dict[str, str]) -> None:
     st.subheader("What if", anchor=False)
     columns = model.terms.columns
     row = {column.name: _value(model, column) for column in columns}
     left, right = st.columns(2, gap="medium")
     with left:
+        for text in model.terms.vocabularies:
+            row[text.name] = _message(text, examples.get(text.name, ""))
         chosen = {}
         if len(columns) > MOST_FIELDS:
             chosen = _chosen(model, columns)
@@ -79,6 +92,17 @@ def _what_if(model: Predictor) -> None:
         tiles.show([(f"p({names[k]})", f"{p[k]:.1%}", notes.get(k, "")) for k in likeliest])
         explained = guess if len(model.classes) > 2 else 1
         player.chart(contribution_chart(score_parts(model, frame, explained), names[explained]), "contributions")
+
+
+def _message(text: Vocabulary, example: str) -> str:
+    messages = state.visit().files.messages
+    message = messages.get(text.name, example)
+    bound = state.bind(f"message-{digest(text.name)}", message, partial(messages.__setitem__, text.name))
+    st.text_area(literal(text.name), message, max_chars=MOST_CHARACTERS, placeholder="Type a message", **bound)
+    known = set(text.words)
+    if unknown := [f"“{word}”" for word in dict.fromkeys(words_of(message)) if word not in known]:
+        st.caption(literal(f"Unknown to the model, so not counted: {listed(unknown, MOST_UNKNOWN)}."))
+    return message
 
 
 def _typed() -> dict[str, float]:

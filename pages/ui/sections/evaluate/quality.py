@@ -11,6 +11,7 @@ from lrcore.display import description, formats
 from lrcore.display.assessment import Assessment
 from lrcore.display.figures.evaluation import image_strip
 from lrcore.display.stops import STOPS
+from lrcore.grammar import shortened
 from lrcore.optim.trace import Stop
 from lrcore.reading.table import beside
 from lrcore.run import Run
@@ -18,6 +19,8 @@ from pages.ui.session import compute, state
 from pages.ui.session.view import CHOICES
 from pages.ui.widgets import controls, player, tiles
 from pages.ui.widgets.markdown import literal
+
+MOST_CHARACTERS = 400  # of a message
 
 
 def held_out(run: Run) -> HeldOut:
@@ -124,11 +127,11 @@ def _mistakes(run: Run, judged: Assessment, chosen: float) -> None:
             },
             rows.index,
         )
-        st.dataframe(
-            beside(verdicts, rows[[column.name for column in run.dataset.terms.columns]]),
-            hide_index=True,
-            placeholder="",
-        )
+        mistakes = beside(verdicts, rows[run.dataset.terms.sources])
+        if run.dataset.terms.columns:
+            st.dataframe(mistakes, hide_index=True, placeholder="")
+        else:  # a grid would cut each message short
+            tiles.table(mistakes.fillna("").map(lambda cell: shortened(str(cell), MOST_CHARACTERS)))
 
 
 def _out_of_fold(run: Run) -> HeldOut:
