@@ -134,14 +134,14 @@ def across_folds(rows: HeldOut, threshold: float) -> str:
     )
 
 
-def disagreeing(found: Disagreement) -> str:
+def disagreeing(found: Disagreement, run: Run) -> str:
     sentences = []
     if found.short_of_optimum:
         sentences.append("This run stopped short of its optimum.")
     if found.differences:
         ways = [DIFFERENCES[difference] for difference in found.differences]
         sentences.append(f"The coefficients come from another fit, {listed(ways, len(ways))}.")
-    else:
+    elif not run.dataset.texts:  # the weights of words are the run's own
         sentences.append("The coefficients describe the optimum; everything else describes the run.")
     return " ".join(sentences)
 

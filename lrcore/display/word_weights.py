@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from lrcore.analysis.effects import score_parts
 from lrcore.display import formats
 from lrcore.grammar import counted
+from lrcore.predictor import Predictor
 from lrcore.run import Run
 
 MOST_TELLING = 15  # words for each class
@@ -54,6 +56,15 @@ def other_terms(run: Run) -> pd.DataFrame:
     weights = np.vectorize(formats.number)(run.weights[:, : len(names)], 4)
     columns = {f"Weight for {label}": row for label, row in zip(_scored_classes(run), weights, strict=True)}
     return pd.DataFrame({"Term": names, **columns})
+
+
+def parts_by_word(model: Predictor, row: pd.DataFrame, label: int) -> pd.Series:
+    """`score_parts`, with each message's part split into its words."""
+    terms = model.terms
+    by_term = pd.Series(model.contributions(row)[label if len(model.classes) > 2 else 0], terms.names)
+    words = by_term.iloc[len(terms.centre) :]
+    others = score_parts(model, row, label).drop([text.name for text in terms.vocabularies])
+    return pd.concat([words[words != 0], others])
 
 
 def _scored_classes(run: Run) -> tuple[str, ...]:

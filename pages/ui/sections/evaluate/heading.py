@@ -47,7 +47,8 @@ def source(experiment: Experiment) -> str:
 
 def disagreeing(run: Run) -> Disagreement | None:
     experiment, summary = run.experiment, None
-    if state.visit().view.remedy or experiment.preparation.impute:  # otherwise its fit is not worth the wait
+    may_differ = state.visit().view.remedy or experiment.preparation.impute  # otherwise its fit is not worth the wait
+    if may_differ and not run.dataset.texts:
         with suppress(DataError):  # the Coefficients tab gives the cause
             summary = coefficients.summary(experiment)
     return disagreement(run, compute.optimum(experiment), summary, coefficients.on_all_rows())
@@ -59,7 +60,7 @@ def show(run: Run) -> None:
     st.caption(literal(brief))
     found = disagreeing(run)
     if found:
-        _offer_to_agree(found)
+        _offer_to_agree(found, run)
     training.show_findings(_faults(run)[:1], run)
 
 
@@ -80,7 +81,7 @@ def _faults(run: Run) -> list[Finding]:
     return faults
 
 
-def _offer_to_agree(found: Disagreement) -> None:
+def _offer_to_agree(found: Disagreement, run: Run) -> None:
     here, by_firth = state.visit(), Difference.FIRTH in found.differences
 
     def agree() -> None:
@@ -90,7 +91,7 @@ def _offer_to_agree(found: Disagreement) -> None:
             here.look(remedy=False)
 
     with controls.line("agreement"):
-        st.info(description.disagreeing(found))
+        st.info(description.disagreeing(found, run))
         if (found.fix or by_firth) and here.may_change(found.fix):
             label, changes = description.agreeing(found)
             controls.button(label, agree, key="agree", help=changes, type="primary")

@@ -10,10 +10,10 @@ import pandas as pd
 import streamlit as st
 
 from lrcore import AmbiguityError, DataError, load_model
-from lrcore.analysis.effects import score_parts
 from lrcore.data.encoding import Column
 from lrcore.data.words import Vocabulary, words_of
 from lrcore.display.figures.evaluation import contribution_chart
+from lrcore.display.word_weights import parts_by_word
 from lrcore.export.spreadsheet import to_csv
 from lrcore.grammar import class_name, counted, listed
 from lrcore.predictor import Predictor
@@ -91,7 +91,7 @@ def _what_if(model: Predictor, examples: dict[str, str]) -> None:
         names = [class_name(model.target, label) for label in model.classes]
         tiles.show([(f"p({names[k]})", f"{p[k]:.1%}", notes.get(k, "")) for k in likeliest])
         explained = guess if len(model.classes) > 2 else 1
-        player.chart(contribution_chart(score_parts(model, frame, explained), names[explained]), "contributions")
+        player.chart(contribution_chart(parts_by_word(model, frame, explained), names[explained]), "contributions")
 
 
 def _message(text: Vocabulary, example: str) -> str:

@@ -127,11 +127,20 @@ def _mistakes(run: Run, judged: Assessment, chosen: float) -> None:
             },
             rows.index,
         )
-        mistakes = beside(verdicts, rows[run.dataset.terms.sources])
         if run.dataset.terms.columns:
-            st.dataframe(mistakes, hide_index=True, placeholder="")
-        else:  # a grid would cut each message short
-            tiles.table(mistakes.fillna("").map(lambda cell: shortened(str(cell), MOST_CHARACTERS)))
+            st.dataframe(beside(verdicts, rows[run.dataset.terms.sources]), hide_index=True, placeholder="")
+        else:
+            _list_messages(run, verdicts)
+
+
+def _list_messages(run: Run, verdicts: pd.DataFrame) -> None:
+    """A grid would cut each message short."""
+    lines = []
+    for row, true, predicted, p in verdicts.itertuples(index=False):
+        quoted = (f"“{shortened(messages[row - 1], MOST_CHARACTERS)}”" for messages in run.dataset.texts.values())
+        verdict = f"Row {row:,}, {true} taken for {predicted} at {formats.percent(p)}"
+        lines.append(f"- **{literal(verdict)}:** {literal(' '.join(quoted))}")
+    st.markdown("\n".join(lines))
 
 
 def _out_of_fold(run: Run) -> HeldOut:
