@@ -134,14 +134,15 @@ def across_folds(rows: HeldOut, threshold: float) -> str:
     )
 
 
-def disagreeing(found: Disagreement, run: Run) -> str:
+def disagreeing(found: Disagreement, has_table: bool = True) -> str:
+    """A model of words has no coefficient table."""
     sentences = []
     if found.short_of_optimum:
         sentences.append("This run stopped short of its optimum.")
     if found.differences:
         ways = [DIFFERENCES[difference] for difference in found.differences]
         sentences.append(f"The coefficients come from another fit, {listed(ways, len(ways))}.")
-    elif not run.dataset.texts:  # the weights of words are the run's own
+    elif has_table:
         sentences.append("The coefficients describe the optimum; everything else describes the run.")
     return " ".join(sentences)
 

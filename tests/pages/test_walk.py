@@ -26,7 +26,9 @@ def check(app, story):
     assert not re.search(r"\b(nan|inf)\b", text), (story, text)
     for scene in scenes(app):
         stage = scene.get("stage", {})
-        assert np.isfinite(np.frombuffer(b64decode(stage.get("model", {}).get("weights", "")))).all(), story
+        model = stage.get("model", {})
+        layout = "<f4" if model.get("vocabularies") else "<f8"
+        assert np.isfinite(np.frombuffer(b64decode(model.get("weights", "")), layout)).all(), story
         assert all(None not in surface["coefficients"] for surface in stage.get("surfaces", [])), story
         assert "nan" not in str(scene.get("tiles")), story
         if "tiles" in scene and visit(app).page == "playground":

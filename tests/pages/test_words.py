@@ -145,11 +145,11 @@ def test_the_files_hold_each_word_with_its_own_weight(labels):
     frame = messages(labels=labels).drop(columns="age")
     result = run(Experiment(scaling="range"), frame)
     words = pd.read_csv(io.BytesIO(to_csv(word_weights.every_word(result))))
-    filler = words[(words["word"] == "filler3") & (words["class"] == labels[-1])].iloc[0]
+    filler = words[(words["word"] == "filler3") & (words["class"] == result.dataset.classes[-1])].iloc[0]
     assert filler["training_rows"] == frame["note"][result.dataset.train.ids].str.contains("filler3").sum()
     assert filler["weight"] == pytest.approx(result.weights[-1, 1 + result.dataset.terms.names.index("“filler3”")])
     telling = word_weights.most_telling(result).values()
-    assert [table["Word"].iloc[0] for table in telling] == [f"sure{label}" for label in labels]
+    assert [table["Word"].iloc[0] for table in telling] == [f"sure{label}" for label in result.dataset.classes]
     page = report(result, 0.5, description._model(result), "", None, "", ()).partition("<script>")[0]
     assert "from the words of note" in page and f'<td data-name="Word">sure{labels[0]}<' in page
     assert "scal" not in page.partition("</style>")[2].lower()

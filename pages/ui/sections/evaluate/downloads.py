@@ -77,7 +77,7 @@ def _offer_judged(run: Run, threshold: float, summary: Summary | None, about: st
         rows, refusal = None, str(error)
     fitted = description.in_full(run, heading.source(experiment), threshold, compute.optimum(experiment))
     if found := heading.disagreeing(run):
-        about = f"{description.disagreeing(found, run)} {about}"
+        about = f"{description.disagreeing(found, has_table=not run.dataset.texts)} {about}"
     weights = "the most telling words" if run.dataset.texts else "coefficients"
     _offer(
         "Report",

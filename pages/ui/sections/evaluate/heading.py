@@ -91,7 +91,7 @@ def _offer_to_agree(found: Disagreement, run: Run) -> None:
             here.look(remedy=False)
 
     with controls.line("agreement"):
-        st.info(description.disagreeing(found, run))
+        st.info(description.disagreeing(found, has_table=not run.dataset.texts))
         if (found.fix or by_firth) and here.may_change(found.fix):
             label, changes = description.agreeing(found)
             controls.button(label, agree, key="agree", help=changes, type="primary")
