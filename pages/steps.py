@@ -86,7 +86,8 @@ with left, st.container(key="in-view"):
 k = label if followed == UNSET else followed
 if len(dataset.classes) == 2:
     k = 0
-walk = Walk(run, update, row_of(run.objective, row, update.before), k, here.view.opened)
+messages = {name: texts[table_row] for name, texts in dataset.texts.items()}
+walk = Walk(run, update, row_of(run.objective, row, update.before), k, here.view.opened, messages)
 with right:
     if run.trace.stop == Stop.DIVERGED:
         st.warning(f"This run diverged after update {updates:,}, so the later ones were not kept.")

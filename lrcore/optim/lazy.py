@@ -14,6 +14,7 @@ from math import copysign
 
 from lrcore.model import Floats, Ints, formulas, loops
 from lrcore.model.compiling import formula, kernel
+from lrcore.model.prefetch import prefetch
 from lrcore.model.rows import SparseRows, entry, places
 from lrcore.optim import rules
 from lrcore.optim.loops import LOOK_AHEAD, Constants
@@ -42,7 +43,7 @@ def descend(
             mark += 1
         first, size, rate = starts[u], stops[u] - starts[u], rates[u]
         for i in range(size):
-            loops.order_row(X, y, rows[min(first + i + LOOK_AHEAD, len(rows) - 1)])
+            look_ahead(X, y, rows, first + i)
             row = rows[first + i]
             score_row(X, row, V, scale, due, Z, i)
             loops.find_residuals(Z, R, i, y[row], class_weight[y[row]])
@@ -64,13 +65,21 @@ def descend(
 
 
 @formula
+def look_ahead(X: SparseRows, y: Ints, rows: Ints, now: int) -> None:
+    """Start to load a row that is needed soon, and the whereabouts of a later one."""
+    soon, later = rows[min(now + LOOK_AHEAD, len(rows) - 1)], rows[min(now + 2 * LOOK_AHEAD, len(rows) - 1)]
+    prefetch(X.indptr.ctypes.data + later * X.indptr.itemsize)
+    loops.order_row(X, y, soon)
+
+
+@formula
 def score_row(X: SparseRows, row: int, V: Floats, scale: float, due: float, Z: Floats, i: int) -> None:
     for k in range(V.shape[0]):
-        total = 0.0
+        Z[i, k] = 0.0  # summed in a variable, the loop would be vectorised, which is slower for scattered weights
         for place in places(X, row):
             j, x = entry(X, row, place)
-            total += formulas.shrink(V[k, j + 1], due) * x
-        Z[i, k] = V[k, 0] + scale * total
+            Z[i, k] += formulas.shrink(V[k, j + 1], due) * x
+        Z[i, k] = V[k, 0] + scale * Z[i, k]
 
 
 @formula

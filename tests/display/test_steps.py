@@ -58,7 +58,8 @@ def walks(experiment, updates, rows=(0, 1, 2), opened=""):
         for place in rows:
             row = int(update.rows[0]) if place == 0 else 37 * place % result.objective.rows
             k = (result.objective.y[row] + place) % len(update.before)
-            yield Walk(result, update, row_of(result.objective, row, update.before), k, opened)
+            messages = {name: texts[result.dataset.train.ids[row]] for name, texts in result.dataset.texts.items()}
+            yield Walk(result, update, row_of(result.objective, row, update.before), k, opened, messages)
 
 
 def lines(walk):
@@ -66,7 +67,8 @@ def lines(walk):
 
 
 def faults(walk):
-    sums = [(line.title, text) for line in lines(walk) for _, text in line.sums if re.search("[=≈≠]", text)]
+    worked = [line for line in lines(walk) if line.name != "words"]  # a message may hold any sign
+    sums = [(line.title, text) for line in worked for _, text in line.sums if re.search("[=≈≠]", text)]
     assert len(sums) > 8
     return [(walk.update.done, *one) for one in sums if not holds(one[1])]
 

@@ -73,6 +73,8 @@ def _row_gradient(walk: Walk) -> Line:
     r: Term = Number(row.residual[walk.k])
     formula = rf"\nabla \ell = r{walk.sub} \cdot (1, x)"
     meaning = "How this row's loss changes with each weight: a feature takes blame in proportion to its size."
+    if walk.words:
+        meaning += " So each word of the message takes the same blame, and an absent word takes none."
     if (walk.run.objective.class_weight != 1).any():
         r, formula = row.class_weight * r, rf"\nabla \ell = c \, r{walk.sub} \cdot (1, x)"
         meaning += " $c$ is the weight of the row's class."
@@ -98,6 +100,8 @@ def _batch_gradient(walk: Walk) -> Line:
     if l2:
         formula += r" + \lambda_2 w"
         meaning += " The L2 penalty adds a pull towards 0 on all but the intercept."
+    if walk.words and (rows > 1 or l2):
+        meaning += " Words that this message lacks can have a gradient too; they follow the same lines, unlisted."
     source = loops.average, formulas.penalty_slope
     return walk.each_weight("g", "The batch's gradient", formula, meaning, source, sum_of=sum_of)
 
@@ -106,8 +110,12 @@ def _check(walk: Walk) -> Line:
     objective, update = walk.run.objective, walk.update
     batch = objective if len(update.rows) == objective.rows else on_rows(objective, update.rows)
     rows = [
-        (name, figures(update.gradient[walk.k, j]), figures(finite_difference(batch, update.before, walk.k, j)))
-        for j, name in enumerate(walk.names[:SHORT])
+        (
+            walk.names[j],
+            figures(update.gradient[walk.k, j]),
+            figures(finite_difference(batch, update.before, walk.k, j)),
+        )
+        for j in walk.followed[:SHORT]
     ]
     return Line(
         "check",

@@ -5,21 +5,53 @@ from collections.abc import Iterator
 import numpy as np
 
 from lrcore.data.terms import Terms
+from lrcore.data.words import Vocabulary, words_of
 from lrcore.display.steps.arithmetic import Number, Term, equation, exp, figures
-from lrcore.display.steps.lines import SHORT, Line, Walk
+from lrcore.display.steps.lines import LONGEST, SHORT, Line, Walk
+from lrcore.grammar import counted
 from lrcore.model import formulas
 from lrcore.model.row import NOISE, without_noise
 
 SURE = 1e-3  # a probability this close to 1 is written as 1 - p
 LARGE_SCORE = 200  # a calculator cannot raise e to much more
+SHORT_MESSAGE = 30  # terms of a score that are written out, so that most messages show every word
+LONGEST_MESSAGE = 2000  # characters
 
 
 def lines(walk: Walk) -> Iterator[Line]:
-    yield _scaled(walk)
+    if walk.words:
+        yield _words(walk)
+    if walk.run.dataset.terms.inputs:
+        yield _scaled(walk)
     if walk.run.dataset.terms.products:
         yield _products(walk)
     yield _score(walk)
     yield _softmax(walk) if walk.softmax else _sigmoid(walk)
+
+
+def _words(walk: Walk) -> Line:
+    sums = []
+    for text in walk.run.dataset.terms.vocabularies:
+        message, present = walk.messages[text.name], walk.words[text.name]
+        cut = message if len(message) <= LONGEST_MESSAGE else message[:LONGEST_MESSAGE] + "…"
+        sums += [
+            (text.name, cut.strip() or "(empty)"),
+            ("1, present", _quoted(list(present)) or "no word"),
+            ("0, absent", f"{len(text.words) - len(present):,} of the vocabulary's {counted(len(text.words), 'word')}"),
+        ]
+        if unknown := [word for word in dict.fromkeys(words_of(message)) if word not in present]:
+            sums.append(("not in the vocabulary", _quoted(unknown)))
+    meaning = (
+        "Each word of the vocabulary is a feature: 1 if it is present in the message, however often, and 0 if not. "
+        "The order of the words plays no part."
+    )
+    formula = r"x_{\text{word}} = 1 \text{ or } 0"
+    return Line("words", "The message", formula, meaning, (words_of, Vocabulary.present_in), sums)
+
+
+def _quoted(words: list[str]) -> str:
+    listed = ", ".join(f"“{word}”" for word in words[:LONGEST])
+    return listed if len(words) <= LONGEST else f"{listed} and {len(words) - LONGEST:,} more"
 
 
 def _scaled(walk: Walk) -> Line:
@@ -71,16 +103,25 @@ def _rescaled(value: Term, terms: Terms, j: int) -> Term:
 
 def _score(walk: Walk) -> Line:
     x, weights = np.append(1.0, walk.row.x), walk.update.before
+    short = SHORT_MESSAGE if walk.words else SHORT
+
+    def feature(j: int) -> Number:
+        return Number(x[j], walk.names[j] if walk.words else "")
 
     def working(w: np.ndarray) -> Term:
-        return walk.added_up("z", w * x, lambda j: Number(w[j]) * x[j] if j else Number(w[0]))
+        return walk.added_up(
+            "z", w * x, lambda j: Number(w[j]) * feature(j) if j else Number(w[0]), walk.followed, short
+        )
 
     sums = [(class_name(walk, k, "z"), equation(working(weights[k]), walk.row.z[k])) for k in classes(walk, "z")]
     if walk.softmax:
         meaning = "Each class weighs the features in its own way. The highest score is the prediction."
     else:
         meaning = "The intercept, plus each feature times its weight. Above 0 the model leans to class 1."
-    formula, shortened = rf"z{walk.sub} = b{walk.sub} + w{walk.sub} \cdot x", max(weights.shape) > SHORT
+    if walk.words:
+        meaning += " A word that is present adds its weight. The absent ones add 0, so they are left out."
+    formula = rf"z{walk.sub} = b{walk.sub} + w{walk.sub} \cdot x"
+    shortened = len(weights) > SHORT or len(walk.followed) > short
     return Line("z", "Score", formula, meaning, (formulas.score,), sums, shortened=shortened)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from lrcore.display.steps.arithmetic import Number, equation, figures, total
@@ -84,14 +83,21 @@ def _hessian(walk: Walk, H: Floats) -> Line:
     if walk.run.objective.l2:
         formula += r" + \lambda_2 I"
         meaning += " The penalty adds to the diagonal, but not for an intercept."
-    size = min(len(H), LARGEST_MATRIX if walk.opened == "H" else SHORT_MATRIX)
+    order = _followed_first(walk)
+    size = min(len(order), LARGEST_MATRIX if walk.opened == "H" else SHORT_MATRIX)
     if size < len(H):
         meaning += f" These are {size} of its {len(H):,} rows and columns."
-    shown = np.roll(range(len(H)), -walk.k * len(walk.names))[:size]  # from the followed class's block on
+    shown = order[:size]
     rows = [[f"({a + 1}) {names[a]}", *map(figures, H[a, shown])] for a in shown]
     table = pd.DataFrame(rows, columns=["", *(f"({a + 1})" for a in shown)])
     source = Objective.hessian if walk.softmax else Objective.shared_hessian
-    return Line("H", "The Hessian", formula, meaning, (source,), table=table, shortened=len(H) > SHORT_MATRIX)
+    return Line("H", "The Hessian", formula, meaning, (source,), table=table, shortened=len(order) > SHORT_MATRIX)
+
+
+def _followed_first(walk: Walk) -> list[int]:
+    """The followed weights' places in the Hessian, from the followed class's block on."""
+    K, width = walk.update.before.shape
+    return [k % K * width + j for k in range(walk.k, walk.k + K) for j in walk.followed]
 
 
 def _pinned(walk: Walk, H: Floats, solved: Floats) -> Line:
@@ -132,12 +138,13 @@ def _direction(walk: Walk, step: SearchStep) -> Line:
 
 def _solved(walk: Walk, step: SearchStep, solved: Floats) -> Line:
     d, width = step.move.direction.ravel(), len(walk.names)
+    order = list(dict.fromkeys([*_followed_first(walk), *range(len(d))]))  # absent words count here too
 
     def sum_of(j: int) -> str:
         if walk.k * width + j in step.held:
             return "left out of the system"
         row = solved[walk.k * width + j]
-        working = walk.added_up("solved", row * d, lambda a: Number(row[a]) * d[a], start=walk.k * width)
+        working = walk.added_up("solved", row * d, lambda a: Number(row[a]) * d[a], order)
         return equation(working, -walk.update.gradient[walk.k, j])
 
     meaning = "Solving is long work, but checking is not: each row of the matrix, times $d$, undoes that gradient."
