@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import log_softmax
 
 
 def seconds(task: Callable[[], object], budget: float = 0.6) -> float:
@@ -30,6 +32,12 @@ def report_ratio(what: str, ours: float, theirs: float, peer: str, target: float
 
 def heading(title: str) -> None:
     print(f"\n### {title}\n\n| What | Measured | Target | |\n|---|---|---|---|", flush=True)
+
+
+def loss(X: Any, y: np.ndarray, l2: float, l1: float, coef: np.ndarray, intercept: np.ndarray) -> float:
+    z = X @ coef.T + intercept
+    z = np.column_stack([np.zeros(len(z)), z]) if z.shape[1] == 1 else z
+    return float(-log_softmax(z, axis=1)[np.arange(len(y)), y].mean() + l2 / 2 * (coef**2).sum() + l1 * abs(coef).sum())
 
 
 def problem(

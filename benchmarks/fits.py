@@ -9,10 +9,10 @@ from functools import partial
 import numpy as np
 import statsmodels.api as sm
 from glum import GeneralizedLinearRegressor
-from scipy.special import expit, log_softmax
+from scipy.special import expit
 from sklearn import linear_model
 
-from benchmarks.common import heading, problem, report, report_ratio, seconds
+from benchmarks.common import heading, loss, problem, report, report_ratio, seconds
 from lrcore import LogisticRegression
 
 Fit = Callable[[float], tuple[np.ndarray, np.ndarray]]  # tolerance -> coefficients and intercepts
@@ -30,12 +30,6 @@ OPTIMUM = [  # name, rows, columns, classes, kind, l2, l1
     ("10 classes", 15_000, 30, 10, "plain", 1e-4, 0),
     ("L1", 20_000, 80, 2, "sparse", 0, 5e-3),
 ]
-
-
-def _loss(X: np.ndarray, y: np.ndarray, l2: float, l1: float, coef: np.ndarray, intercept: np.ndarray) -> float:
-    z = X @ coef.T + intercept
-    z = np.column_stack([np.zeros(len(z)), z]) if z.shape[1] == 1 else z
-    return float(-log_softmax(z, axis=1)[np.arange(len(y)), y].mean() + l2 / 2 * (coef**2).sum() + l1 * abs(coef).sum())
 
 
 def _peers(X: np.ndarray, y: np.ndarray, l2: float, l1: float) -> Iterator[tuple[str, Fit]]:
@@ -73,11 +67,11 @@ def to_the_optimum(rng: np.random.Generator) -> None:
     heading('`"auto"` to the optimum')
     for name, rows, columns, classes, kind, l2, l1 in OPTIMUM:
         X, y = problem(rng, rows, columns, classes, kind)
-        loss = partial(_loss, X, y, l2, l1)
+        reached = partial(loss, X, y, l2, l1)
         tight, model = LogisticRegression(l2=l2, l1=l1, tol=1e-10).fit(X, y), LogisticRegression(l2=l2, l1=l1)
-        goal = loss(tight.coef_, tight.intercept_) + 1e-8
+        goal = reached(tight.coef_, tight.intercept_) + 1e-8
         ours = seconds(partial(model.fit, X, y))
-        assert loss(model.coef_, model.intercept_) <= goal, f"auto missed the optimum on {name}"
+        assert reached(model.coef_, model.intercept_) <= goal, f"auto missed the optimum on {name}"
         times: dict[str, float] = {}
         for peer, fit in _peers(X, y, l2, l1):
             for tol in 10.0 ** -np.arange(3, 10):
@@ -85,7 +79,7 @@ def to_the_optimum(rng: np.random.Generator) -> None:
                 fitted = fit(tol)
                 if time.perf_counter() - began > 0.1 + 3 * min(times.values(), default=np.inf):
                     break  # already far behind another peer
-                if loss(*fitted) <= goal:
+                if reached(*fitted) <= goal:
                     times[peer] = seconds(partial(fit, tol))
                     break
         best = min(times, key=times.__getitem__)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import assert_all_finite, check_random_state
+from sklearn.utils import Tags, assert_all_finite, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -16,10 +16,12 @@ from lrcore.errors import DataError, SettingError
 from lrcore.experiment import SEEDS, SETTINGS, Solver
 from lrcore.model import Floats, Ints
 from lrcore.model.objective import Objective, balanced_weights
+from lrcore.model.outliers import has_far_rows
 from lrcore.model.scores import outcome, probabilities, scores
+from lrcore.optim.careful import within_reach
 from lrcore.optim.loop import minimise
 from lrcore.optim.separation import find_separation
-from lrcore.optim.trace import Stop
+from lrcore.optim.trace import MOST_WEIGHTS, Stop
 from lrcore.optim.train import confirmed
 
 _SOLVER = (
@@ -45,9 +47,9 @@ class SeparationWarning(ConvergenceWarning):
 class LogisticRegression(ClassifierMixin, BaseEstimator):
     """Logistic regression: sigmoid for two classes, softmax for more.
 
-    It minimises the mean log-loss + l2/2 |w|^2 + l1 |w|_1 on X as given; scikit-learn's C is 1 / (l2 * n).
-    The parameters are listed in docs/python.md. After `fit` it has `coef_`, `intercept_`, `classes_`, `n_iter_`
-    and `trace_`, whose `stop` says why training ended.
+    It minimises the mean log-loss + l2/2 |w|^2 + l1 |w|_1 on X as given, dense or sparse; scikit-learn's C is
+    1 / (l2 * n). The parameters are listed in docs/python.md. After `fit` it has `coef_`, `intercept_`, `classes_`,
+    `n_iter_` and `trace_`, whose `stop` says why training ended.
     """
 
     def __init__(
@@ -95,14 +97,15 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
         if _plain_arrays(X, y) and not hasattr(self, "feature_names_in_"):
             self.n_features_in_ = X.shape[1]  # scikit-learn's checks would take a third of a small fit
         else:
-            X, y = validate_data(self, X, y, dtype=np.float64, order="C", ensure_all_finite=False)
+            X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, order="C", ensure_all_finite=False)
         labels = self._learn_classes(y)
         objective = Objective(X, labels, self._class_weights(labels), l2, l1)
         if not np.isfinite(objective.moments[1]).all():  # the moments are needed anyway, which saves a pass
-            assert_all_finite(X, input_name="X")
+            assert_all_finite(objective.X, input_name="X")
             raise DataError("X holds numbers too large to square. Divide those columns by a power of ten.")
 
-        trace = minimise(objective, solver, self.time_limit)
+        most_weights = min(MOST_WEIGHTS, objective.cells // 8) if objective.wide else MOST_WEIGHTS
+        trace = minimise(objective, solver, self.time_limit, most_weights=most_weights)  # it must not outgrow X
         weights = trace.weights[-1]
         separation = find_separation(objective, weights)
         self.trace_, self.n_iter_ = confirmed(trace, separation), trace.iterations
@@ -122,6 +125,9 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
             warnings.warn(f"Training stopped short of the optimum: {trace.stop}.", ConvergenceWarning, 2)
         elif trace.stop == Stop.STALLED and self.tol > 0 and not self.min_change:
             warnings.warn('Training stalled short of the optimum. Use optimizer="auto".', ConvergenceWarning, 2)
+        elif objective.sparse and not within_reach(objective) and has_far_rows(objective.X, objective.moments[1]):
+            cause = "A few values dwarf the rest of their column, so training may have stopped short of the optimum."
+            warnings.warn(f"{cause} Clip them, or take logarithms.", ConvergenceWarning, 2)
         return self
 
     def decision_function(self, X: Any) -> Floats:
@@ -135,9 +141,14 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
         guesses = outcome(self._scores(X)).guesses
         return self.classes_[guesses]
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
     def _scores(self, X: Any) -> Floats:
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
         return scores(X, np.column_stack([self.intercept_, self.coef_]))
 
     def _solver(self) -> Solver:

@@ -19,11 +19,13 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from lrcore.model import Floats, Ints, formulas, loops, threads
 from lrcore.model.cost import work
-from lrcore.model.rows import Matrix, canonical, dense, for_kernels
+from lrcore.model.rows import Matrix, canonical, dense, for_kernels, side_by_side
 from lrcore.model.rows import read_only as read_only
 from lrcore.model.scores import link, scores, with_intercept
 
 CHUNK_CELLS = 250_000  # temporary arrays stay this small, whatever the number of rows
+NARROW = 256  # columns
+THIN = 0.1  # rows that are filled more than this are multiplied faster as dense ones, a chunk at a time
 
 
 class Evaluation(NamedTuple):
@@ -58,6 +60,11 @@ class Objective:
     @property
     def penalised(self) -> bool:
         return self.l2 > 0 or self.l1 > 0
+
+    @property
+    def wide(self) -> bool:
+        """Sparse, and with so many columns that a matrix of them by themselves would dwarf the table."""
+        return self.sparse and self.X.shape[1] > NARROW
 
     @cached_property
     def moments(self) -> tuple[Floats, Floats]:
@@ -121,11 +128,11 @@ class Objective:
         for x, p, c in self._chunks(weights, len(entries)):
             for k in range(K):
                 root = x[:, columns[k]] * np.sqrt(c * formulas.sigmoid_slope(p[:, k]))[:, None]
-                within[k] += root.T @ root
+                within[k] += dense(root.T @ root)
             if K > 1:
                 p *= np.sqrt(c)[:, None]
-                root = np.concatenate([x[:, columns[k]] * p[:, k, None] for k in range(K)], axis=1)
-                between -= root.T @ root
+                root = side_by_side([x[:, columns[k]] * p[:, k, None] for k in range(K)])
+                between -= dense(root.T @ root)
         for block, values in zip(blocks, within, strict=True):
             between[block, block] = values
         return self._mean_with_penalty(between, entries % width > 0)
@@ -135,7 +142,7 @@ class Objective:
         total = np.zeros((self.shape[1], self.shape[1]))
         for x, p, c in self._chunks(weights, self.shape[1]):
             x *= np.sqrt(c * np.einsum("ik->i", formulas.sigmoid_slope(p)) / max(1, self.shape[0] - 1))[:, None]
-            total += x.T @ x
+            total += dense(x.T @ x)
         return self._mean_with_penalty(total, np.arange(self.shape[1]) > 0)
 
     def smoothness(self) -> float:
@@ -155,12 +162,13 @@ class Objective:
         (largest,) = eigsh(matrix, 1, v0=start, ncv=min(width, 8), tol=1e-4, return_eigenvectors=False)
         return float(largest) / (4 if self.shape[0] == 1 else 2) + self.l2
 
-    def _chunks(self, weights: Floats, width: int) -> Iterator[tuple[Floats, Floats, Floats]]:
+    def _chunks(self, weights: Floats, width: int) -> Iterator[tuple[Matrix, Floats, Floats]]:
         """Rows with a leading 1, their probabilities and their class weights."""
         size = max(1000, CHUNK_CELLS // max(width, self.shape[1]))
+        thin = self.wide and self.cells < THIN * self.rows * self.shape[1]
         for first in range(0, self.rows, size):
-            x, y = dense(self.X[first : first + size]), self.y[first : first + size]
-            yield with_intercept(x), link(scores(x, weights)), self.class_weight[y]
+            x, y = self.X[first : first + size], self.y[first : first + size]
+            yield with_intercept(x if thin else dense(x)), link(scores(x, weights)), self.class_weight[y]
 
     def _mean_with_penalty(self, total: Floats, penalised: np.ndarray) -> Floats:
         total /= self.rows

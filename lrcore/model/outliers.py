@@ -6,10 +6,12 @@ import numpy as np
 
 from lrcore.model import Floats
 from lrcore.model.compiling import kernel
+from lrcore.model.rows import Matrix, SparseRows, entry, for_kernels, places
 from lrcore.model.scores import with_intercept
 
 FAR = 1000.0  # typical deviations from the median
 GAPS, MOST_LOOKS = 9, 1000  # a column is judged by this many gaps between values, sought in this many rows
+SPARSE_LOOKS = 10_000  # a sparse row shows few of the columns
 STRIDE = 2_654_435_761  # a prime, so steps of it visit every row once, in no order that a file is sorted in
 
 
@@ -39,9 +41,30 @@ def _middle(values: Floats) -> float:
     return float(np.partition(values, place)[place])
 
 
-@kernel
-def has_far_rows(X: Floats, variance: Floats) -> bool:
+def has_far_rows(X: Matrix, variance: Floats) -> bool:
     """Does some column's deviation dwarf the usual gap between its values? It reads only a few rows."""
+    if isinstance(X, np.ndarray):
+        return _has_tiny_gaps(X, variance)
+    previous, gaps, tiny = np.zeros((3, len(variance)))
+    _count_gaps(for_kernels(X), X.shape[0], variance, previous, gaps, tiny)
+    return bool(((3 * tiny > gaps) & (tiny > 1)).any())
+
+
+@kernel
+def _count_gaps(X: SparseRows, rows: int, variance: Floats, previous: Floats, gaps: Floats, tiny: Floats) -> None:
+    """Between a column's non-zeros, or from one to 0 if the one before it was the same."""
+    for look in range(min(rows, SPARSE_LOOKS)):
+        row = look * STRIDE % rows
+        for place in places(X, row):
+            j, x = entry(X, row, place)
+            if gaps[j] < GAPS and x != 0:
+                gap, previous[j] = x if x == previous[j] else x - previous[j], x
+                gaps[j] += 1
+                tiny[j] += (FAR * gap) ** 2 < variance[j]
+
+
+@kernel
+def _has_tiny_gaps(X: Floats, variance: Floats) -> bool:
     rows = len(X)
     stride = STRIDE % rows
     for j in range(X.shape[1]):

@@ -13,7 +13,7 @@ from scipy.linalg import solve_triangular
 
 from lrcore.model import Floats
 from lrcore.model.outliers import FAR, bulk, has_far_rows
-from lrcore.model.rows import read_only
+from lrcore.model.rows import Matrix, dense, read_only
 
 DOUBTFUL = 1e-6  # the share of a column's variance that the earlier columns leave unexplained
 ROUNDING_OF_SPREAD = 1e-9  # generous, since a scaled column no longer shows how large its values were
@@ -52,7 +52,7 @@ def independent_columns(X: Floats) -> Mask:
     return basis(X).kept[1:]
 
 
-def nearly_collinear(X: Floats, variance: Floats, few: Floats) -> bool:
+def nearly_collinear(X: Matrix, variance: Floats, few: Floats) -> bool:
     """Does a column add very little, but more than rounding? `few` are some of the rows, which settle most tables."""
     differences = few - few[0]  # which takes the intercept out
     doubtful, recipes = _doubtful(differences.T @ differences)
@@ -62,7 +62,8 @@ def nearly_collinear(X: Floats, variance: Floats, few: Floats) -> bool:
     return bool(((left > 0) & (left < DOUBTFUL * variance[doubtful])).any())
 
 
-def basis(X: Floats) -> Basis:
+def basis(X: Matrix) -> Basis:
+    X = dense(X)  # as the new columns are
     centre, spread, x, distance = bulk(X)
     rounding = np.append(0.0, _rounding(X[:BLOCK_ROWS], centre, spread) / spread)
     # Dividing a row by a number changes no dependence, and keeps a huge row from hiding all the others.
@@ -110,7 +111,7 @@ def _doubtful(gram: Floats) -> tuple[Mask, Floats]:
     return doubtful, recipes
 
 
-def _leftovers(X: Floats, recipes: Floats, spread: Floats, few: Floats) -> Floats:
+def _leftovers(X: Matrix, recipes: Floats, spread: Floats, few: Floats) -> Floats:
     """The variance of each combination of columns, or 0 where rounding explains it."""
     left = (X @ recipes).var(axis=0)
     return np.where(np.sqrt(left) > _rounding(few, few[0], spread) @ abs(recipes), left, 0.0)

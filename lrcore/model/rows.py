@@ -44,7 +44,7 @@ def canonical(X: Matrix) -> Matrix:
 
 
 def for_kernels(X: Matrix) -> Rows:
-    """A view of a canonical matrix. Its indices are unsigned, which spares each look-up the test for a negative one."""
+    """A view of a canonical matrix. Unsigned indices spare each look-up the test for a negative one, which is slow."""
     if not sparse.issparse(X):
         return read_only(X)
     unsigned = f"u{X.indices.itemsize}"
@@ -67,9 +67,13 @@ def dense(X: Matrix) -> Floats:
     return X.toarray() if sparse.issparse(X) else X
 
 
+def side_by_side(parts: list[Matrix]) -> Matrix:
+    return sparse.hstack(parts, format="csr") if sparse.issparse(parts[-1]) else np.concatenate(parts, axis=1)
+
+
 places: Callable[[Rows, int], range] = by_layout(
     dense=lambda X, row: range(X.shape[1]),
-    sparse=lambda X, row: range(np.intp(X.indptr[row]), np.intp(X.indptr[row + 1])),
+    sparse=lambda X, row: range(np.uintp(X.indptr[row]), np.uintp(X.indptr[row + 1])),
 )
 
 entry: Callable[[Rows, int, int], tuple[int, float]] = by_layout(

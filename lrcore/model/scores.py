@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from lrcore.model import Floats, Ints, loops
 from lrcore.model.rows import Matrix
@@ -49,7 +50,9 @@ def _as_rows(z: Floats) -> Floats:
     return np.require(z, np.float64, ["C", "W"]).reshape(-1, z.shape[-1])
 
 
-def with_intercept(X: Floats) -> Floats:
+def with_intercept(X: Matrix) -> Matrix:
+    if sparse.issparse(X):
+        return sparse.hstack([sparse.csr_array(np.ones((X.shape[0], 1))), X], format="csr")
     ones_first = np.empty((len(X), X.shape[1] + 1))
     ones_first[:, 0], ones_first[:, 1:] = 1.0, X
     return ones_first

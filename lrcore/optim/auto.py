@@ -12,15 +12,17 @@ from lrcore.model import Floats, threads
 from lrcore.model.cost import work
 from lrcore.model.objective import Objective
 from lrcore.optim import curvature
+from lrcore.optim.orthant import orthant_lbfgs
 from lrcore.optim.proximal import proximal_newton
 from lrcore.optim.sampling import sample
-from lrcore.optim.second_order import MOST_DENSE, Iterate, Memory, Move, Way, begin, line_search, propose
+from lrcore.optim.second_order import MOST_DENSE, Iterate, Memory, Move, Way, begin, line_search, pairs_for, propose
 
 OVERHEAD = 300_000  # one step's Python, in the units of `work`
 
 
 def adaptive(objective: Objective, weights: Floats) -> Iterator[Iterate]:
-    method = proximal_newton if objective.l1 > 0 else _with_hessians
+    under_l1 = orthant_lbfgs if objective.wide else proximal_newton
+    method = under_l1 if objective.l1 > 0 else _with_hessians
     here = begin(objective, weights)
     rows = objective.rows // 8
     if rows >= max(400, 8 * objective.size) and work(objective) > 2 * OVERHEAD:
@@ -39,13 +41,13 @@ def _with_hessians(objective: Objective, here: Iterate) -> Iterator[Iterate]:
     width = objective.shape[1]
     rows = min(objective.rows, max(1000, 10 * objective.size, objective.rows // 12))
     # Without a penalty, only a matrix can see the nearly flat directions that correlated columns leave.
-    if width <= 128 or (not objective.penalised and width <= MOST_DENSE):
+    if width <= 128 or (not objective.penalised and width <= MOST_DENSE and not objective.wide):
         inverse = curvature.shared(sample(objective, rows), here.weights)
         memory = Memory(
             curvature.shared(objective, here.weights) if inverse.singular and rows < objective.rows else inverse
         )
     else:
-        memory = Memory(curvature.diagonal(objective))
+        memory = Memory(curvature.diagonal(objective), pairs_for(objective))
 
     spent, promised, step_price = 0.0, 0.0, work(objective) / min(2, threads.parts(work(objective))) + OVERHEAD
     while True:
@@ -61,7 +63,7 @@ def _with_hessians(objective: Objective, here: Iterate) -> Iterator[Iterate]:
         yield here
         after = line_search(objective, here, step, passes=0) if here.promise > 0 else None
         if not after:
-            memory = Memory(curvature.diagonal(objective))
+            memory = Memory(curvature.diagonal(objective), pairs_for(objective))
             if not (after := line_search(objective, *propose(here, memory), 0, Way.DIAGONAL)):
                 return
         memory.learn(here, after)

@@ -10,16 +10,19 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.linalg import solve_triangular
 
+from lrcore import limits
 from lrcore.model import Floats
 from lrcore.model.formulas import penalty_slope
 from lrcore.model.objective import Evaluation, Objective
 from lrcore.model.outliers import FAR, has_far_rows
 from lrcore.model.rank import basis, nearly_collinear
+from lrcore.model.rows import dense
 from lrcore.model.scores import outcome, probabilities
 from lrcore.optim.second_order import MOST_DENSE, Iterate, Move, Way
 
 FIRM_L2, FIRM_L1 = 1e-6, 1e-5  # in z-score units; a penalty this strong leaves no flat valley
 SPARE_ROWS = 30  # beyond one for each column, in the first look for collinear ones
+SPARSE_ROWS = 2000  # in that look, where a row shows few of the columns
 MOST_STEPS, MOST_HALVINGS = 200, 60
 PASSES_PER_STEP = 3
 SETTLED = 1e-13  # a promise this small ends the search,
@@ -30,10 +33,17 @@ ESCAPING, SECOND_CHANCES = 0.5, 3  # a step that only flees one row raises its m
 RIDGE = 1e-14  # of the Hessian's diagonal, which keeps it invertible under separation
 
 
+def within_reach(objective: Objective) -> bool:
+    """The method writes down a Hessian, and its columns are dense."""
+    if objective.sparse and (objective.wide or objective.rows * objective.shape[1] > limits.CELLS):
+        return False
+    return objective.size <= MOST_DENSE
+
+
 def is_delicate(objective: Objective) -> bool:
     """Has the table far rows or nearly collinear columns? Every fit asks, so it reads few rows."""
     X, variance = objective.X, objective.moments[1]
-    if objective.sparse or objective.size > MOST_DENSE or not X.size:
+    if not within_reach(objective) or not X.size:
         return False
     if has_far_rows(X, variance):
         return True
@@ -41,8 +51,8 @@ def is_delicate(objective: Objective) -> bool:
         widest = variance.max()
         if objective.l2 > FIRM_L2 * widest or objective.l1 > FIRM_L1 * math.sqrt(widest):
             return False
-    count = min(objective.rows, X.shape[1] + SPARE_ROWS)
-    return nearly_collinear(X, variance, X[:: objective.rows // count][:count])
+    count = min(objective.rows, SPARSE_ROWS if objective.sparse else X.shape[1] + SPARE_ROWS)
+    return nearly_collinear(X, variance, dense(X[:: objective.rows // count][:count]))
 
 
 class Careful:

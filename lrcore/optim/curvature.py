@@ -63,16 +63,20 @@ def shared(objective: Objective, weights: Floats) -> Cholesky:
     return Cholesky(objective.shared_hessian(weights))
 
 
-def diagonal(objective: Objective) -> Inverse:
-    """The inverse curvature if the columns were uncorrelated. It undoes their offsets and units, at no cost."""
+def diagonal(objective: Objective, free: np.ndarray | None = None) -> Inverse:
+    """The inverse curvature if the columns were uncorrelated. It undoes their offsets and units, at no cost.
+
+    With `free`, the weights that it marks False stay where they are.
+    """
     mean, variance = objective.moments
     curvature = variance / 4 + objective.l2
     curvature[curvature == 0] = np.inf
+    inverse = 1 / curvature if free is None else free[:, 1:] / curvature
 
     def solve(gradient: Floats) -> Floats:
         step = np.empty(gradient.shape)
-        step[:, 1:] = (gradient[:, 1:] - gradient[:, :1] * mean) / curvature
-        step[:, 0] = 4 * gradient[:, 0] - step[:, 1:] @ mean
+        step[:, 1:] = (gradient[:, 1:] - gradient[:, :1] * mean) * inverse
+        step[:, 0] = 4 * gradient[:, 0] - np.einsum("kj,j->k", step[:, 1:], mean)
         return step
 
     return solve

@@ -10,7 +10,7 @@ from lrcore.model import Floats, clock
 from lrcore.model.objective import Objective
 from lrcore.optim.iterates import starting_weights, stretches
 from lrcore.optim.second_look import way_onward
-from lrcore.optim.trace import Recorder, Stop, Trace, frame_marks
+from lrcore.optim.trace import MOST_WEIGHTS, Recorder, Stop, Trace, frame_marks
 
 # A loss that rises is not yet divergence: a large first step often recovers. One that has grown this much does not.
 DIVERGED = 1e8
@@ -24,11 +24,12 @@ def minimise(
     time_limit: float | None = None,
     watcher: Watcher | None = None,
     start: Floats | None = None,
+    most_weights: int = MOST_WEIGHTS,
 ) -> Trace:
     """Here "converged" says only that the loss can fall no further; `train` also checks that an optimum exists."""
     check_pairing(solver.optimizer, objective.l1)
     start = starting_weights(objective, solver) if start is None else start
-    marks = frame_marks(solver.iterations * solver.updates_per_pass(objective.rows), objective.size)
+    marks = frame_marks(solver.iterations * solver.updates_per_pass(objective.rows), objective.size, most_weights)
     recorder, began, seconds, done = Recorder(marks), clock.now(), 0.0, 0
     with np.errstate(over="ignore", invalid="ignore"):  # divergence is a result, which the loop reports
         for stretch in stretches(objective, solver, start, marks):

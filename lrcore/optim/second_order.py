@@ -15,6 +15,8 @@ from lrcore.optim import curvature
 from lrcore.optim.curvature import Inverse
 
 MOST_DENSE = 2048  # weights; past this a Hessian takes too long and too much memory
+PAIRS, FEW_PAIRS = 15, 6  # that L-BFGS remembers
+LONG = 10_000  # entries, from which BLAS shares a product between threads
 
 
 class Way(Enum):
@@ -52,16 +54,27 @@ def begin(objective: Objective, weights: Floats) -> Iterate:
 
 
 def line_search(
-    objective: Objective, here: Iterate, step: Floats, passes: float, way: Way = Way.ESTIMATE
+    objective: Objective,
+    here: Iterate,
+    step: Floats,
+    passes: float,
+    way: Way = Way.ESTIMATE,
+    signs: Floats | None = None,
 ) -> Iterate | None:
-    """Shorten the step until the loss falls by a share of what was promised (Armijo's rule)."""
+    """Shorten the step until the loss falls by a share of what was promised (Armijo's rule).
+
+    With `signs`, a weight that would get the opposite sign stops at 0.
+    """
     length, rounding = 1.0, 1e-15 * here.at.loss
     for tries in range(1, 31):
         weights = here.weights + length * step
+        if signs is not None:
+            weights[weights * signs < 0] = 0.0
         at = objective.evaluate(weights)
         rise = at.loss - here.at.loss
         if rise <= -1e-4 * length * here.promise or (rise <= 8 * rounding and at.slope < here.at.slope):
-            return Iterate(weights, at, here.passes + passes + tries, Move(way, step, length))
+            taken = step if signs is None else (weights - here.weights) / length
+            return Iterate(weights, at, here.passes + passes + tries, Move(way, taken, length))
         if not length * here.promise > rounding:
             break
         parabola = length * here.promise / (2 * (rise + length * here.promise))
@@ -69,34 +82,57 @@ def line_search(
     return None
 
 
+def dot(a: Floats, b: Floats) -> float:
+    """BLAS's threads stay busy after a long product, and would take the cores from the next pass over the rows."""
+    return float(np.vdot(a, b) if a.size < LONG else np.einsum("kj,kj", a, b))
+
+
+def pairs_for(objective: Objective) -> int:
+    """Beside a wide sparse table, many pairs would take more memory and time than its rows do."""
+    return min(PAIRS, max(FEW_PAIRS, objective.cells // (8 * objective.size))) if objective.wide else PAIRS
+
+
 class Memory:
     """L-BFGS: the last steps and their changes in gradient correct a first guess at H^-1."""
 
-    def __init__(self, guess: Inverse) -> None:
+    def __init__(self, guess: Inverse, pairs: int = PAIRS) -> None:
         self._guess, self._scale = guess, 1.0
-        self._pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=15)
+        self._pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=pairs)
 
     def learn(self, before: Iterate, after: Iterate) -> None:
         moved, change = after.weights - before.weights, after.at.gradient - before.at.gradient
-        curving, guessed = float(np.vdot(moved, change)), float(np.vdot(change, self._guess(change)))
+        curving, guessed = dot(moved, change), dot(change, self._guess(change))
         if curving > 1e-300 and guessed > 1e-300:
             self._pairs.append((moved, change, curving))
             self._scale = curving / guessed
 
+    def confine(self, free: np.ndarray, guess: Inverse) -> None:
+        """Forget all about the weights that are not `free`, so that no step moves them. Nor may the new guess."""
+        known, self._guess = list(self._pairs), guess
+        self._pairs.clear()
+        for moved, change, _ in known:
+            moved *= free
+            change *= free
+            if (curving := dot(moved, change)) > 1e-300:
+                self._pairs.append((moved, change, curving))
+        if self._pairs:
+            _, change, curving = self._pairs[-1]
+            self._scale = curving / max(dot(change, guess(change)), 1e-300)
+
     def __call__(self, gradient: Floats) -> Floats:
         shares = []
         for moved, change, curving in reversed(self._pairs):
-            shares.append(np.vdot(moved, gradient) / curving)
+            shares.append(dot(moved, gradient) / curving)
             gradient = gradient - shares[-1] * change
         step = self._scale * self._guess(gradient)
         for moved, change, curving in self._pairs:
-            step += (shares.pop() - np.vdot(change, step) / curving) * moved
+            step += (shares.pop() - dot(change, step) / curving) * moved
         return step
 
 
 def propose(here: Iterate, inverse: Inverse) -> tuple[Iterate, Floats]:
     step = -inverse(here.at.gradient)
-    return here._replace(promise=-float(np.vdot(here.at.gradient, step))), step
+    return here._replace(promise=-dot(here.at.gradient, step)), step
 
 
 def newton(objective: Objective, weights: Floats) -> Iterator[Iterate]:
@@ -111,7 +147,7 @@ def newton(objective: Objective, weights: Floats) -> Iterator[Iterate]:
 
 
 def lbfgs(objective: Objective, weights: Floats, guess: Inverse | None = None) -> Iterator[Iterate]:
-    here, memory = begin(objective, weights), Memory(guess or curvature.diagonal(objective))
+    here, memory = begin(objective, weights), Memory(guess or curvature.diagonal(objective), pairs_for(objective))
     while True:
         here, step = propose(here, memory)
         yield here

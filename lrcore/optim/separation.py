@@ -9,14 +9,18 @@ from dataclasses import dataclass
 from itertools import combinations, islice
 
 import numpy as np
+from scipy import sparse
 
 from lrcore.experiment import Solver
 from lrcore.grammar import listed
 from lrcore.model import Floats, Ints, clock
 from lrcore.model.objective import Objective
 from lrcore.model.outliers import FAR
+from lrcore.model.ranges import column_ranges
 from lrcore.model.rank import basis, independent_columns
+from lrcore.model.rows import Matrix
 from lrcore.model.scores import outcome, scores, with_intercept
+from lrcore.optim.balance import rows_balance
 from lrcore.optim.careful import is_delicate
 from lrcore.optim.centring import centred, shifted
 from lrcore.optim.curvature import Cholesky
@@ -91,17 +95,24 @@ def find_separation(objective: Objective, hint: Floats | None = None) -> Separat
         return None
     X, y, classes = objective.X, objective.y, objective.classes
     hint = np.zeros(objective.shape) if hint is None else hint
-    few = sample(objective, max(LEAST_SAMPLE, SAMPLE_PER_WEIGHT * objective.shape[1]) * classes)
-    if _classes_overlap(few.X, few.y, classes, hint):
-        return None
+    if not objective.wide:
+        few = sample(objective, max(LEAST_SAMPLE, SAMPLE_PER_WEIGHT * objective.shape[1]) * classes)
+        if _classes_overlap(few.X, few.y, classes, hint):
+            return None
     if found := _single_columns(X, y, classes):
         return found
     if not _all_right(X, y, hint):
         hint = minimise(objective, Solver(optimizer="auto", iterations=100, tol=1e-5), SECONDS).weights[-1]
         if not _all_right(X, y, hint):
-            return _on_safe_columns(objective) if is_delicate(objective) else _on_all_rows(objective, hint)
+            if is_delicate(objective):
+                return _on_safe_columns(objective)
+            return _on_sparse_rows(objective, hint) if objective.sparse else _on_all_rows(objective, hint)
+    return _by_all_columns(objective)
+
+
+def _by_all_columns(objective: Objective) -> Separation:
     used = np.flatnonzero(objective.moments[1]).tolist()
-    split_off = range(classes) if classes > 2 else ()
+    split_off = range(objective.classes) if objective.classes > 2 else ()
     return Separation(tuple(used), tuple(split_off), complete=True)
 
 
@@ -117,6 +128,22 @@ def _on_all_rows(objective: Objective, hint: Floats) -> Separation | None:
     return _linear_program(x, y, classes, np.eye(objective.shape[1])[1:, [0, *(kept + 1)]])
 
 
+def _on_sparse_rows(objective: Objective, hint: Floats) -> Separation | None:
+    """The same two tests, on columns that keep their zeros."""
+    objective, offset = centred(objective)
+    closer = Solver(optimizer="auto", iterations=1000, tol=1e-8)
+    weights = minimise(objective, closer, SECONDS, start=shifted(hint, offset)).weights[-1]
+    if _all_right(objective.X, objective.y, weights):
+        return _by_all_columns(objective)
+    if rows_balance(objective, weights):
+        return None
+    size = np.abs(column_ranges(objective.X, np.arange(objective.rows))).max(axis=0)
+    kept = np.flatnonzero(objective.moments[1])
+    x = with_intercept(objective.X[:, kept] / size[kept])
+    made_of = sparse.eye_array(objective.shape[1], format="csr")[1:, [0, *(kept + 1)]]
+    return _linear_program(x, objective.y, objective.classes, made_of)
+
+
 def _on_safe_columns(objective: Objective) -> Separation | None:
     """The same two tests. As z-scores, the rows beside a far one would all seem to lie on the boundary."""
     y, classes, safe = objective.y, objective.classes, basis(objective.X)
@@ -128,12 +155,12 @@ def _on_safe_columns(objective: Objective) -> Separation | None:
     return _linear_program(x / abs(x).max(axis=1, keepdims=True), y, classes, safe.made_of[1:, safe.kept])
 
 
-def _all_right(X: Floats, y: Ints, weights: Floats) -> bool:
+def _all_right(X: Matrix, y: Ints, weights: Floats) -> bool:
     """Weights that give every row's own class more than half the probability only get better when doubled."""
     return bool(outcome(scores(X, weights), y).losses.max() < LOSS_AT_HALF)
 
 
-def _classes_overlap(X: Floats, y: Ints, classes: int, hint: Floats) -> bool:
+def _classes_overlap(X: Matrix, y: Ints, classes: int, hint: Floats) -> bool:
     """True proves that there is no separation: two classes that overlap must move together in any such direction."""
     if X.shape[1] >= MOST_DENSE:
         return False
@@ -150,7 +177,7 @@ def _classes_overlap(X: Floats, y: Ints, classes: int, hint: Floats) -> bool:
     return bool((group == group[0]).all())
 
 
-def _two_overlap(X: Floats, y: Ints, hint: Floats) -> bool:
+def _two_overlap(X: Matrix, y: Ints, hint: Floats) -> bool:
     """By Stiemke's lemma, no separation exists if positive row weights make the signed rows sum to zero.
 
     A Newton step supplies such weights, miss * (1 - (1 - miss) * gain), once it raises no row's margin by 1 or more.
@@ -175,12 +202,11 @@ def _two_overlap(X: Floats, y: Ints, hint: Floats) -> bool:
     return False
 
 
-def _single_columns(X: Floats, y: Ints, classes: int) -> Separation | None:
+def _single_columns(X: Matrix, y: Ints, classes: int) -> Separation | None:
     """Columns in which all of one class lies to one side of all the others."""
     low, high = np.full((classes, X.shape[1]), np.inf), np.full((classes, X.shape[1]), -np.inf)
     for k in np.unique(y):
-        rows = X[y == k]
-        low[k], high[k] = rows.min(axis=0), rows.max(axis=0)
+        low[k], high[k] = column_ranges(X, np.flatnonzero(y == k))
     gaps = np.empty_like(low)
     for k in range(classes):
         above_others = low[k] - np.delete(high, k, axis=0).max(axis=0)
@@ -197,14 +223,14 @@ def _single_columns(X: Floats, y: Ints, classes: int) -> Separation | None:
     return Separation(tuple(np.flatnonzero(found.any(axis=0)).tolist()), tuple(split_off), complete, alone=True)
 
 
-def _linear_program(x: Floats, y: Ints, classes: int, made_of: Floats) -> Separation | None:
+def _linear_program(x: Matrix, y: Ints, classes: int, made_of: Matrix) -> Separation | None:
     """The direction with the smallest L1 norm, and so few columns, whose margins are all >= 0 and average 1.
 
     A margin is a row's own class's score less another class's. Only margins that an earlier answer violated are
     added as constraints, so the program stays small however many rows there are. x starts with the intercept's
     column, and `made_of[j, k]` is how much of the table's column j is in its column k.
     """
-    from scipy import optimize, sparse  # slow to import, and seldom needed
+    from scipy import optimize  # slow to import, and seldom needed
 
     width, deadline = x.shape[1], clock.now() + SECONDS
     mean_margin = np.array([classes * x[y == k].sum(axis=0) - x.sum(axis=0) for k in range(classes)]).ravel() / len(y)

@@ -59,9 +59,9 @@ class Trace:
 
 
 @lru_cache(256)
-def frame_marks(updates: int, size: int) -> tuple[int, ...]:
+def frame_marks(updates: int, size: int, most_weights: int = MOST_WEIGHTS) -> tuple[int, ...]:
     """After which updates to keep the weights: all of them early on, when things move, then ever fewer."""
-    frames = max(8, min(MOST_FRAMES, MOST_WEIGHTS // size))
+    frames = max(8, min(MOST_FRAMES, most_weights // size))
     marks = [0, 1]
     while marks[-1] < updates:
         growth = (updates / marks[-1]) ** (1 / max(1, frames - len(marks)))
