@@ -8,7 +8,7 @@ such shares, and Newton's step says how to correct them. Conjugate gradients fin
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
-from lrcore.model import Floats, formulas
+from lrcore.model import Floats
 from lrcore.model.cost import work
 from lrcore.model.objective import Objective
 from lrcore.model.scores import probabilities, scores
@@ -41,7 +41,7 @@ def rows_balance(objective: Objective, weights: Floats) -> bool:
         z[:, -K:] = scores(X, (step / unit).reshape(K, -1))
         return z - (p * z).sum(axis=1, keepdims=True)
 
-    guess, residuals = curvature.diagonal(objective), formulas.residual(p, own)
+    guess, residuals = curvature.diagonal(objective), p - own
     hessian = LinearOperator((size, size), lambda step: pull(p * growth(step)), dtype=np.float64)
     rough = LinearOperator((size, size), lambda g: guess((g * unit).reshape(K, -1)).ravel() * unit, dtype=np.float64)
     products, error = min(MOST_PRODUCTS, MOST_WORK // work(objective) + 1), MOST_ERROR * np.sqrt(objective.rows)
