@@ -24,6 +24,16 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def told_apart(names: Sequence[str], most: int) -> list[str]:
+    """Shortened so that they still differ: by their beginnings, or else their ends, or else by a number."""
+    beginnings = [shortened(name, most) for name in names]
+    ends = [shortened(name[::-1], most)[::-1] for name in names]
+    for short in beginnings, ends:
+        if len(set(short)) == len(names):
+            return short
+    return [shortened(f"{place}. {name}", most) for place, name in enumerate(names, 1)]
+
+
 def class_name(target: str, label: object) -> str:
     """A bare 1 or Yes says little, so it is given with its column: admit = 1."""
     text = str(label)

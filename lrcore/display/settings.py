@@ -75,7 +75,7 @@ _OTHER_LABELS = {
     "positive": "Positive class",
     "categorical": "Columns read as categories",
     "numeric": "Columns read as numbers",
-    "start_weights": "Starting weights by hand",
+    "start_weights": "Starting weights, for the scaled terms",
     "added": "Added points",
     "removed": "Removed points",
     "step": "Open paused at update",

@@ -58,11 +58,15 @@ def test_the_loss_follows_the_mouse_and_descent_goes_on_from_there(open_page, ad
         page.mouse.up()
     assert len(seen) == 6
     before = loss(page)
+    settle(page)
+    page.reload()
+    settle(page)
+    assert loss(page) == before
     go_on(page)
     assert screen.linked(page).solver.optimizer == "gd"
 
-    page.reload()
-    page.get_by_role("button", name="Be the optimizer").click()
+    page.get_by_role("button", name="Be the optimizer").press("Enter")
+    expect(page.get_by_role("button", name="Move", exact=True)).to_be_focused()
     assert loss(page) == before
 
 

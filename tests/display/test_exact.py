@@ -35,3 +35,16 @@ def test_a_link_that_chose_a_slice_still_shows_it():
 
     assert title()["text"].startswith("All features")
     assert title(axes=["hue", "ash"])["text"].startswith("A slice")
+
+
+def test_long_class_names_stay_apart_and_dates_stay_dates():
+    names = [f"Cancelled within {days} days of joining" for days in (30, 60, 90, 120)]
+    table = pd.DataFrame({"a": range(40), "b": np.arange(40) % 7, "y": names * 10})
+    table["joined"] = pd.date_range("2024-01-01", periods=40)
+
+    def layout(*features):
+        return scenes.standalone(run(Experiment(target="y", features=features), table))["stage"]["figure"]["layout"]
+
+    assert len(set(layout("a", "b", "joined")["yaxis"]["ticktext"])) == 4
+    x = layout("joined", "b")["xaxis"]
+    assert list(pd.to_datetime(x["ticktext"])) == list(pd.to_datetime(x["tickvals"], unit="D"))

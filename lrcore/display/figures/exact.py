@@ -10,13 +10,11 @@ from scipy.sparse.linalg import svds
 
 from lrcore.display.figures.sample import Sample, Scene, probability_axis
 from lrcore.display.figures.style import GREY, INK, axis, faded, jitter, line, names_axis
-from lrcore.grammar import shortened
 from lrcore.model import Floats
 from lrcore.model.scores import probabilities, scores
 
 Keys = list[dict[str, Any]]
 
-NAME_LENGTH = 14  # of a class, on an axis
 LETTER_WIDTH = 7.5  # pixels
 ROUNDING = 1e-9
 
@@ -46,7 +44,7 @@ def _score_and_rest(sample: Sample, z: Floats, keys: Keys) -> Scene:
     pad = 0.06 * np.ptp(heights) or 1.0
     box = np.column_stack([_reach(z), [heights.min() - pad, heights.max() + pad]])
     x = axis("score z", showgrid=False)
-    y = axis("what varies most apart from the score", showgrid=False)
+    y = axis("what else varies most", showgrid=False)
     traces = [*sample.class_keys, *sample.test_key, _border([0, 0], box[:, 1]), *keys]
     chart = sample.figure("All features: each row at its score", traces, x, y, box)
     return sample.scene("score", chart, box, y=heights) | _shading(box, [[1, 0]])
@@ -67,12 +65,12 @@ def main_variation(X: Floats, z: Floats) -> Floats:
 
 def _wedges(sample: Sample, z: Floats, keys: Keys) -> Scene:
     """Adding one number to all three scores changes nothing, so two differences tell everything."""
-    first, second, third = (shortened(name, NAME_LENGTH) for name in sample.dataset.classes)
+    first, second, third = sample.short_names
     box = np.column_stack([_reach(z[:, 1] - z[:, 0]), _reach(z[:, 2] - (z[:, 0] + z[:, 1]) / 2)])
     far = 2 * abs(box).max()
     borders = _border([-far, 0, 0, 0, far], [far / 2, 0, -far, 0, far / 2])
-    x = axis(f"score of {second} − score of {first}", showgrid=False)
-    y = axis(f"score of {third} − mean of the others", showgrid=False)
+    x = axis(f"scores: {second} − {first}", showgrid=False)
+    y = axis(f"{third} − their mean", showgrid=False)
     chart = sample.figure(
         "All features: each row at its scores", [*sample.class_keys, *sample.test_key, borders, *keys], x, y, box
     )
@@ -80,14 +78,14 @@ def _wedges(sample: Sample, z: Floats, keys: Keys) -> Scene:
 
 
 def _lanes(sample: Sample, z: Floats, keys: Keys) -> Scene:
-    labels, names = sample.rows.y, list(sample.dataset.classes)
+    labels, names = sample.rows.y, sample.short_names
     is_own = labels[:, None] == np.arange(len(names))
     margins = z[is_own] - np.where(is_own, -np.inf, z).max(axis=1)
     box = np.column_stack([_reach(margins), [len(names) - 0.5, -0.5]])  # the first class is on top
     wrong_side = line([box[0, 0], 0, 0, box[0, 0]], box[[0, 0, 1, 1], 1], "", GREY, width=0)
     wrong_side |= {"fill": "toself", "fillcolor": faded(GREY, 0.2)}
-    x, y = axis("own class's score − the best other's"), names_axis(names, NAME_LENGTH)
-    left = round(16 + LETTER_WIDTH * min(NAME_LENGTH, max(map(len, names))))
+    x, y = axis("own class's score − the best other's"), names_axis(names)
+    left = round(16 + LETTER_WIDTH * max(map(len, names)))
     traces = [wrong_side, _border([0, 0], box[:, 1]), *sample.test_key, *keys]
     chart = sample.figure("All features: each row's lead", traces, x, y, box, left)
     return sample.scene("lanes", chart, box, y=labels + 0.64 * jitter(len(labels)))

@@ -12,7 +12,6 @@ import numpy as np
 
 from lrcore.display.figures.sample import MOST_KEYS, Sample, Scene, probability_axis
 from lrcore.display.figures.style import GREY, INK, axis, dots
-from lrcore.grammar import counted
 from lrcore.model import Floats
 from lrcore.model.scores import scores
 
@@ -71,18 +70,27 @@ class Plane:
 
     def _scene(self, surfaces: list[dict[str, Any]], traces: list[dict[str, Any]]) -> Scene:
         dataset = self.sample.dataset
-        axes = [axis(dataset.terms.inputs[j], showgrid=False) for j in dataset.axes]
+        axes = [self._axis(place) for place in range(len(dataset.axes))]
         kind, up = ("plane", axes[1]) if len(axes) == 2 else ("line", probability_axis())
         chart = self.sample.figure(self._title, traces, axes[0], up, self.box)
         x, y = self.positions.T.copy()
         scene = self.sample.scene(kind, chart, self.box, x=x, y=y)
         return scene | {"degree": dataset.terms.degree, "surfaces": surfaces}
 
+    def _axis(self, place: int) -> dict[str, Any]:
+        dataset = self.sample.dataset
+        j = dataset.axes[place]
+        plain = axis(dataset.terms.inputs[j], showgrid=False)
+        if dataset.schema[dataset.terms.owners[j].name].kind != "date":
+            return plain
+        days = np.unique(np.linspace(self.box[0, place], self.box[1, place], 7)[1::2].round())
+        dates = days.astype("int64").astype("datetime64[D]").astype(str).tolist()
+        return plain | {"tickvals": days, "ticktext": dates, "tickangle": -90 * place}
+
     @property
     def _title(self) -> str:
-        others = len(self.sample.dataset.terms.inputs) - 2
-        if others > 0:
-            return f"A slice: {counted(others, 'other feature')} held at the mean"
+        if len(self.sample.dataset.terms.inputs) > 2:
+            return "A slice: the other features held at the mean"
         return "Decision boundary"
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from lrcore.data.prepare import Dataset, Rows
 from lrcore.display.figures.style import GREY, INK, Figure, axis, colour, dots, figure, jitter, line
+from lrcore.grammar import told_apart
 from lrcore.model import Floats, Ints
 
 Scene = dict[str, Any]
@@ -15,6 +16,7 @@ Scene = dict[str, Any]
 MOST_POINTS = 800
 MOST_NUMBERS = 100_000  # of the drawn rows' terms, and again of the weights, sent to the browser
 MOST_KEYS = 10  # classes named in a legend
+NAME_LENGTH = 14  # of a class, on an axis
 LEFT_MARGIN = 58
 TEST_KEY = dots([None], [None], "test", GREY, "diamond-open")
 MISTAKE_KEY = dots([None], [None], "mistake", INK, "circle-open")
@@ -56,6 +58,10 @@ class Sample:
         return y + 0.16 * offsets if classes == 2 else -0.03 - (y + 0.5 + 0.6 * offsets) * 0.4 / classes
 
     @property
+    def short_names(self) -> list[str]:
+        return told_apart(self.dataset.classes, NAME_LENGTH)
+
+    @property
     def class_keys(self) -> list[dict[str, Any]]:
         names = self.dataset.class_names[:MOST_KEYS]
         return [dots([None], [None], name, colour(k)) for k, name in enumerate(names)]
@@ -89,6 +95,7 @@ class Sample:
             "figure": chart,
             "box": box,
             "classes": classes,
+            "shortNames": self.short_names,
             "colours": [colour(k) for k in range(len(classes))],
             "rows": {"label": self.rows.y, "id": self.rows.ids, "test": self.is_test, **coordinates},
             "surfaces": [],

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lrcore.analysis.history import History
-from lrcore.display.figures.style import GREY, INK, Figure, axis, colour, faded, figure, line
+from lrcore.display.figures.style import GREY, INK, PALETTE, Figure, axis, colour, faded, figure, line
 from lrcore.model import Floats
 from lrcore.optim.train import Optimum
 from lrcore.run import Run
@@ -98,7 +98,7 @@ def weight_lines(
     traces = []
     for place, (k, j) in enumerate(divmod(int(entry), width) for entry in largest):
         name = names[j] if K == 1 else f"{classes[k]}: {names[j]}"
-        style = _weight_style(place, k, j, softmax=K > 1)
+        style = _weight_style(place - int(largest[0] == 0), k, j, softmax=K > 1)
         traces.append(
             line(
                 x,
@@ -116,14 +116,15 @@ def weight_lines(
 
 
 def _weight_style(place: int, k: int, j: int, softmax: bool) -> tuple[str, str]:
-    """The colour and dash of the line at `place`, which shows weight j of class k."""
+    """The colour and dash of the line for weight j of class k, which is at `place` after the intercept's."""
     if softmax and j == 0:
         return colour(k), _DASHES[0]
     if softmax:
         return colour(k), _DASHES[1 + (j - 1) % 4]
     if j == 0:
         return GREY, _DASHES[0]
-    return colour(place - 1), _DASHES[1]
+    lap, within = divmod(place, len(PALETTE) - 1)  # its last colour is the intercept's grey
+    return colour(within), _DASHES[1 + lap]
 
 
 def _weights_title(count: int, has_legend: bool) -> str:

@@ -33,7 +33,7 @@ def stage(sample: Sample, weights: Floats) -> Scene:
     }
 
 
-def bench(run: Run, optimum: str, can_descend: bool) -> Scene:
+def bench(run: Run, line: tuple[float, ...], optimum: str, can_descend: bool) -> Scene:
     """`optimum` says what the lowest loss is."""
     dataset, objective, start = run.dataset, run.objective, run.experiment.solver.start_weights
     inputs, label = len(dataset.terms.inputs), "Your loss + penalty" if objective.penalised else "Your loss"
@@ -42,7 +42,7 @@ def bench(run: Run, optimum: str, can_descend: bool) -> Scene:
     return {
         "id": str(hash((run.experiment.source.dataset, *dataset.terms.inputs, *dataset.classes, *dataset.axes, start))),
         "axes": dataset.axes,
-        "start": _line(run) if start else None,
+        "start": line if len(line) == 1 + inputs else _line(run),
         "training": {
             "rows": payload.packed(objective.X[-MOST_ROWS:, :inputs]),  # the last, since added points are there
             "labels": np.ascontiguousarray(objective.y[-MOST_ROWS:]),
@@ -58,8 +58,10 @@ def bench(run: Run, optimum: str, can_descend: bool) -> Scene:
     }
 
 
-def _line(run: Run) -> list[float]:
+def _line(run: Run) -> list[float] | None:
     """The starting weights as an intercept and a slope for each axis, in the data's own units."""
+    if not run.experiment.solver.start_weights:
+        return None
     terms, axes, weights = run.dataset.terms, list(run.dataset.axes), run.trace.weights[0, 0]
     slopes = weights[1:][axes] / terms.spread[axes]
     return [weights[0] - slopes @ terms.centre[axes], *slopes]

@@ -31,6 +31,7 @@ class View(NamedTuple):
     editable: bool = True  # points can be added, moved and removed
     turnable: bool = True  # the slice's axes can be chosen
     startable: bool = True  # the starting weights can be set by hand
+    line: tuple[float, ...] = ()  # the boundary that the visitor has set by hand
     step: int | None = None  # open paused at this update
 
 
@@ -81,7 +82,7 @@ def in_hand(run: Run, optimum: Optimum | None, view: View) -> Scene:
         "id": str(hash((run.experiment, "hand"))),
         "stage": by_hand.stage(sample, zeros) | _points(run, view.editable),
         "equation": payload.equation(run.dataset, sample.rows.X, zeros, products=False),
-        "bench": by_hand.bench(run, _best(optimum), view.own and view.startable),
+        "bench": by_hand.bench(run, view.line, _best(optimum), view.own and view.startable),
     }
 
 

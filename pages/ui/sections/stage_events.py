@@ -1,11 +1,12 @@
 """What the visitor does in the player, and what each thing changes."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from lrcore import limits
+from lrcore import SettingError, limits
 from lrcore.display.figures.plane import Plane
 from lrcore.display.figures.sample import Sample
 from lrcore.display.player import by_hand
@@ -80,6 +81,11 @@ def _edit(changes: dict[str, Any]) -> None:
     here.change(**changes)
 
 
+def _hold_line(line: list[float]) -> None:
+    with suppress(SettingError):  # too steep for a link to hold
+        state.visit().look(line=CHOICES["line"].check("line", line))
+
+
 def _descend(weights: list[float]) -> None:
     here = state.visit()
     dataset = compute.dataset(here.experiment)
@@ -89,7 +95,7 @@ def _descend(weights: list[float]) -> None:
     if not here.experiment.solver.first_order and here.may_change(["optimizer"]):
         changes["optimizer"] = BATCH_DESCENT
     here.change(**changes)
-    here.look(picture="boundary", step=UNSET)
+    here.look(picture="boundary", step=UNSET, line=())
 
 
 def _stop(_: object) -> None:
@@ -117,6 +123,7 @@ _ACTIONS: dict[str, Callable[[Any], None]] = {
     "add": _add,
     "remove": _remove,
     "move": _move,
+    "line": _hold_line,
     "descend": _descend,
     "stop": _stop,
     "inspect": _inspect,

@@ -59,6 +59,7 @@ def own_view() -> scenes.View:
         editable=here.may_change(["added"]),
         turnable=here.may_change(["added"]) or not here.experiment.preparation.added,  # new axes clear the added points
         startable=here.may_change(["start"]),
+        line=here.view.line,
         step=None if here.view.step == UNSET else here.view.step,
     )
 

@@ -44,6 +44,7 @@ class View:
     more: bool = setting(False)
     # Playground
     picture: str = setting("boundary", choices=("boundary", "scores", "exact", "slice", "hand"))
+    line: tuple[float, ...] = setting((), high=3, item=float)  # set by hand: intercept and slopes, in the data's units
     # Compare
     race: tuple[Solver, ...] = field(default=_FIRST_RACE, metadata={"setting": RaceSetting(_FIRST_RACE)})
     compare: str = setting("race", choices=("race", "landscape", "rate", "penalty"))
@@ -72,7 +73,7 @@ class View:
 
 
 # Choices that were made for one target of one table.
-FOR_ONE_TARGET = ("threshold", "alarm_cost", "miss_cost", "follow", "remedy", "fit_class", "along", "what_if")
+FOR_ONE_TARGET = ("line", "threshold", "alarm_cost", "miss_cost", "follow", "remedy", "fit_class", "along", "what_if")
 FOR_ONE_TABLE = (*FOR_ONE_TARGET, "row", "folds")
 CHOICES: dict[str, Setting] = {declared.name: declared.metadata["setting"] for declared in fields(View)}
 

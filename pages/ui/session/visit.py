@@ -180,6 +180,8 @@ class Visit:
             return
         if old.preparation.added and not self.experiment.preparation.added and "added" not in changes:
             self.notices.warn("Your added points belonged to the other plane. The browser's Back brings them back.")
+        if changes.keys() & {"features", "categorical", "numeric", "classes"}:
+            self.look(line=())
         if changes.keys() & {"target", "positive"}:
             self.look(**views.defaults(views.FOR_ONE_TARGET))
         if changes.keys() - {"axes", "added"} or self.experiment.preparation.added != old.preparation.added:

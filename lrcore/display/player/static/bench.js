@@ -8,7 +8,11 @@ import { Tiles } from "./tiles.js";
 export class Bench {
   constructor(parent, top, stage, send, onChange) {
     Object.assign(this, { stage, onChange });
-    this.hand = new Hand(stage, () => this.#changed());
+    this.hand = new Hand(
+      stage,
+      () => this.#changed(),
+      (line) => send({ line }),
+    );
     this.bar = element(top, "div", "lr-transport");
     this.advice = element(this.bar, "span", "lr-advice");
     const button = (className, textContent, onclick) =>

@@ -7,13 +7,16 @@ import { judge, logLoss, unpack } from "./model.js";
 const SURE = Math.log(9); // the score at which p = 0.9
 const ARM = 64; // pixels along the boundary from one handle to the next
 const LONGEST_ARROW = 60;
+const KEY_PAUSE = 500; // milliseconds without a key, after which the hand has let go
+const LINK_DIGITS = 9;
 const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const HANDLES = { move: "Move", turn: "Turn", steepen: "Steepness" };
 
 export class Hand {
-  // `onChange` is called after every move, when `weights`, `verdict` and `losses` are new.
-  constructor(stage, onChange) {
-    Object.assign(this, { stage, onChange, handles: {} });
+  // `onChange` is called after every move, when `weights`, `verdict` and `losses` are new. `onRest` is given the line
+  // when the hand has let go.
+  constructor(stage, onChange, onRest) {
+    Object.assign(this, { stage, onChange, onRest, handles: {}, told: [] });
     for (const [name, textContent] of Object.entries(HANDLES)) {
       const handle = element(stage.chart.frame, "button", "lr-handle", { title: "Drag, or use the arrow keys" });
       element(handle, "span", "", { textContent });
@@ -23,40 +26,48 @@ export class Hand {
     }
   }
 
-  // Called before the stage shows the scene. While its `id` stays, so does the boundary.
+  // Called before the stage shows the scene. A `start` that only echoes an earlier move must not undo a later one.
   load({ id, training, axes, start }) {
-    if (id !== this.id) this.line = start;
-    Object.assign(this, { id, axes, training: { ...training, rows: unpack(training.rows) } });
+    const echo = this.told.indexOf(`${start}`);
+    if (id !== this.id || (echo < 0 && `${start}` !== `${this.start}`))
+      Object.assign(this, { line: start, through: null });
+    this.told.splice(0, echo + 1);
+    Object.assign(this, { id, start, axes, training: { ...training, rows: unpack(training.rows) } });
     this.handles.turn.hidden = axes.length === 1;
   }
 
   destroy() {
+    clearTimeout(this.resting);
     for (const handle of Object.values(this.handles)) handle.remove();
   }
 
   // Find the pose of `line`, which is the intercept and a slope for each axis in the data's own units.
   layOut() {
     const { width, height } = this.stage.area;
+    const side = Math.sign(this.pose?.width ?? 1); // kept, so that the handles do not swap places
     this.pose = { x: width / 2, y: height / 2, angle: 0, width: width / 4 };
     if (this.line) {
-      const { z, across, down } = this.#inPixels(this.line, this.pose);
-      const slope = Math.hypot(across, down);
-      const [x, y] = [width / 2 - (z * across) / slope ** 2, height / 2 - (z * down) / slope ** 2];
-      if (slope > 0) this.pose = { x, y, angle: Math.atan2(down, across), width: SURE / slope };
+      const near = this.through ? this.stage.pixel(...this.through) : this.pose;
+      const { z, across, down } = this.#inPixels(this.line, near);
+      const slope = Math.hypot(across, down) * side;
+      const [x, y] = [near.x - (z * across) / slope ** 2, near.y - (z * down) / slope ** 2];
+      if (slope) this.pose = { x, y, angle: Math.atan2(down / slope, across / slope), width: SURE / slope };
     }
     this.#apply();
   }
 
   grab(name, down) {
     const { target } = down;
-    const from = this.#shown(name);
+    const [from, before] = [this.#shown(name), this.line];
     target.setPointerCapture(down.pointerId);
     const drag = ({ clientX, clientY }) =>
       this.#put(name, { x: from.x + clientX - down.clientX, y: from.y + clientY - down.clientY });
+    const letGo = () => {
+      target.removeEventListener("pointermove", drag);
+      if (this.line !== before) this.#rest();
+    };
     target.addEventListener("pointermove", drag);
-    target.addEventListener("lostpointercapture", () => target.removeEventListener("pointermove", drag), {
-      once: true,
-    });
+    target.addEventListener("lostpointercapture", letGo, { once: true });
   }
 
   // A disc around each training row, whose area is the row's loss.
@@ -103,6 +114,14 @@ export class Hand {
     const { x, y } = this.#shown(name);
     this.#put(name, { x: x + across, y: y + down });
     event.preventDefault();
+    clearTimeout(this.resting);
+    this.resting = setTimeout(() => this.#rest(), KEY_PAUSE);
+  }
+
+  #rest() {
+    const line = this.line.map((value) => Number(value.toPrecision(LINK_DIGITS)));
+    this.told.push(`${line}`);
+    this.onRest(line);
   }
 
   #put(name, wanted) {
@@ -129,8 +148,8 @@ export class Hand {
       0,
       axes.length,
     );
-    const through = stage.valuesAt(pose);
-    this.line = [-slopes.reduce((sum, slope, axis) => sum + slope * through[axis], 0), ...slopes];
+    this.through = stage.valuesAt(pose);
+    this.line = [-slopes.reduce((sum, slope, axis) => sum + slope * this.through[axis], 0), ...slopes];
 
     this.weights = [this.line[0], ...axes.map(() => 0)];
     for (const [axis, j] of axes.entries()) {

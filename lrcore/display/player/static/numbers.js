@@ -15,7 +15,7 @@ export function signed(value, decimals = 2) {
 
 // A value from the table, without the zeros that its precision would add.
 export function cell(value) {
-  return `${Number(value.toPrecision(10))}`.replace("-", "−");
+  return `${Number(value.toPrecision(Math.abs(value) < 1e5 ? 6 : 10))}`.replace("-", "−");
 }
 
 export function loss(value) {

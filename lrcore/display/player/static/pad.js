@@ -18,7 +18,8 @@ export class Pad {
     this.paper = element(parts, "canvas", "lr-paper", { role: "img", ariaLabel: "A pad to draw a digit on" });
     const side = element(parts, "div", "lr-seen", { textContent: "The model sees" });
     this.seen = element(side, "canvas", "", { role: "img", ariaLabel: "The drawing as 8 × 8 pixels" });
-    element(side, "button", "", { textContent: "Clear", onclick: () => this.#clear() });
+    const clear = () => this.#clear(); // after a quick stroke, a tap makes no click
+    element(side, "button", "", { textContent: "Clear", onclick: clear, onpointerup: clear });
     const list = element(parts, "div", "lr-chances");
     this.chances = Array.from({ length: 10 }, (_, digit) => {
       const row = element(list, "label", "", { textContent: digit });

@@ -25,6 +25,7 @@ export class Player {
 
   show(scene, ink) {
     const before = this.scene;
+    const focused = this.root.querySelector(":focus");
     this.scene = scene;
     if (scene.equation) this.equation ??= new Equation(this.body);
     this.root.classList.toggle("lr-by-hand", Boolean(scene.bench));
@@ -34,6 +35,9 @@ export class Player {
     if (scene.timeline) this.#play(before, ink);
     else this.#showStage(ink, 0);
     this.root.dataset.run = scene.id;
+    // The button that led here is gone, so the keyboard goes on from what took its place.
+    if (focused && !focused.offsetParent)
+      (this.bench?.hand.handles.move ?? this.transport?.toggle)?.focus({ preventScroll: true });
   }
 
   destroy() {

@@ -6,6 +6,7 @@ import { cell, loss, signed } from "./numbers.js";
 const MOST_LINES = 7;
 const MOST_CLASSES = 3;
 const DAY = 86_400_000; // milliseconds
+const HEADROOM = 60; // pixels above the picture that it may cover
 const GAP = 14; // pixels from the pointer
 
 // Each column of the table with its value in this row, and the range of its terms.
@@ -67,7 +68,7 @@ export class Tip {
       const line = element(table, "tr");
       for (const textContent of texts) element(line, tag, "", { textContent });
     };
-    write("th", "", "value", ...classes.map((k) => (model.classes === 2 ? "adds" : `to ${scene.classes[k]}`)));
+    write("th", "", "value", ...classes.map((k) => (model.classes === 2 ? "adds" : scene.shortNames[k])));
     for (const line of contributions(model, frame, x, classes))
       write("td", line.name, line.value, ...line.adds.map((amount) => signed(amount)));
     write("th", "score", "", ...classes.map((k) => signed(z[k])));
@@ -86,12 +87,13 @@ export class Tip {
     for (const k of [...p.keys()].sort((a, b) => p[b] - p[a]).slice(0, MOST_CLASSES))
       element(root, "div", "", { textContent: `p(${scene.classes[k]}) = ${p[k].toFixed(3)}` });
     root.hidden = false;
-    // It stays within the picture: beside the pointer if there is room, otherwise above or below it.
+    // Beside the pointer if there is room, otherwise above or below it.
     const [room, height] = [root.parentElement.clientWidth - root.offsetWidth, root.offsetHeight];
     const beside = [pointer.x + GAP, pointer.x - GAP - root.offsetWidth].find((left) => left >= 0 && left <= room);
     const lowest = Math.max(0, root.parentElement.clientHeight - height);
     let top = Math.min(pointer.y + GAP, lowest);
-    if (beside === undefined) top = pointer.y > height ? pointer.y - GAP - height : pointer.y + GAP;
+    if (beside === undefined)
+      top = pointer.y > root.parentElement.clientHeight / 2 ? Math.max(-HEADROOM, pointer.y - GAP - height) : top;
     Object.assign(root.style, { left: `${beside ?? Math.max(0, room / 2)}px`, top: `${top}px` });
   }
 }
