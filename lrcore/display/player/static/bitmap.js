@@ -7,7 +7,8 @@ const INK = 312; // cells; the data's mean
 const HEIGHT = 26; // of the pen's path. The line's thickness brings it near the data's 32 by 21.
 const WIDTH = 16;
 const MOST_STRETCH = 1.3; // more would turn the wobble of a 1 into a shape
-const UPRIGHTING = 0.5; // of the slant; some of it belongs to the digit, as in a 7
+const UPRIGHTING = 0.75; // of the slant; some of it belongs to the digit, as in a 7
+const TOWARDS_INK = [0.75, 0.2]; // across and down: how far the centre lies from the outline's middle towards the ink's
 
 // `strokes` are lists of [x, y], in any unit, with y downwards. The result is 64 counts from 0 to 16, row by row.
 export function pixelsOf(strokes) {
@@ -36,8 +37,7 @@ function upright(lines) {
   return lines.map((line) => line.map(([x, y]) => [x - shear * y, y]));
 }
 
-// The least-squares slope of x on y along the path. Beyond 45° it is a dash, not a leaning digit.
-function slantOf(lines) {
+function sumsAlong(lines) {
   const sum = { length: 0, x: 0, y: 0, xy: 0, yy: 0 };
   for (const [[x0, y0], [x1, y1]] of lines) {
     const [x, y, dx, dy] = [(x0 + x1) / 2, (y0 + y1) / 2, x1 - x0, y1 - y0];
@@ -48,12 +48,23 @@ function slantOf(lines) {
     sum.xy += length * (x * y + (dx * dy) / 12); // the second part is the spread within the line
     sum.yy += length * (y * y + (dy * dy) / 12);
   }
+  return sum;
+}
+
+// The least-squares slope of x on y along the path. Beyond 45° it is a dash, not a leaning digit.
+function slantOf(lines) {
+  const sum = sumsAlong(lines);
   const slope = (sum.length * sum.xy - sum.x * sum.y) / (sum.length * sum.yy - sum.y * sum.y);
   return Math.abs(slope) < 1 ? slope : 0;
 }
 
 function fitted(lines) {
   const [across, down] = [0, 1].map((axis) => extent(lines.flat().map((point) => point[axis])));
+  const sum = sumsAlong(lines);
+  if (sum.length) {
+    across.middle += TOWARDS_INK[0] * (sum.x / sum.length - across.middle);
+    down.middle += TOWARDS_INK[1] * (sum.y / sum.length - down.middle);
+  }
   const scaleY = HEIGHT / down.size;
   const scaleX = Math.min(WIDTH / across.size, MOST_STRETCH * scaleY);
   const placed = ([x, y]) => [SIDE / 2 + (x - across.middle) * scaleX, SIDE / 2 + (y - down.middle) * scaleY];
