@@ -76,7 +76,7 @@ _OTHER_LABELS = {
     "categorical": "Columns read as categories",
     "numeric": "Columns read as numbers",
     "text": "Columns read as words",
-    "start_weights": "Starting weights by hand",
+    "start_weights": "Starting weights, for the scaled terms",
     "added": "Added points",
     "removed": "Removed points",
     "step": "Open paused at update",
