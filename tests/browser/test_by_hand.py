@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from sklearn.metrics import log_loss
 
 from lrcore import run
+from lrcore.display.figures.plane import Plane
 from lrcore.display.figures.sample import Sample
 from tests.browser import screen, stage
 from tests.browser.harness import settle
@@ -108,13 +109,14 @@ def test_a_finger_drags_the_curve_and_a_point(open_page, address):
         f"{address}/?dataset=iris_binary&features=sepal length (cm)&picture=hand", 390, 800, has_touch=True
     )
     result, before = run(screen.linked(page)), loss(page)
-    stage.record(page)
     swipe(page, centre(page, "Steepness"), centre(page, "Steepness") - [35, 0])
     assert before != loss(page) == pytest.approx(loss_of_the_equation(page, result), rel=0.01)
 
     line, rows = stage.equation(page), Sample(result.dataset).rows
     row = rows.X[: len(result.dataset.train.y), 0].argmax()
-    pixel = stage.stamps(page)[row]
+    plane, size = Plane(Sample(result.dataset)), stage.canvas(page).bounding_box()
+    across, up = (plane.positions[row] - plane.box[0]) / (plane.box[1] - plane.box[0])
+    pixel = np.array([across * size["width"], (1 - up) * size["height"]])
     page.get_by_label("Click to").select_option("move a point")
     swipe(page, np.array(stage.on_page(page, pixel)), np.array(stage.on_page(page, pixel - [200, 0])))
     expect(page).to_have_url(re.compile("removed"))
