@@ -65,7 +65,7 @@ def test_the_lines_list_the_words_of_the_message_as_they_come():
         ("0, absent", "12 of the vocabulary's 16 words"),
     ]
     assert [name for name, _ in line_of(walk, "step").sums] == ["intercept", *words]
-    assert line_of(walk, "z").sums[0][1].count("× 1 [“") == len(words)
+    assert line_of(walk, "z").sums[0][1].count("× 1\N{NO-BREAK SPACE}[“") == len(words)
 
 
 def test_a_message_without_words_scores_the_intercept():

@@ -79,7 +79,7 @@ class Number(Term):
         if self.value < 0:
             grip = SUM
         if self.remark:
-            text = f"{text} [{self.remark}]"
+            text = f"{text}\N{NO-BREAK SPACE}[{self.remark}]"
         return Written(text, rounded(self.value, digits), grip)
 
 
