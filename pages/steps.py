@@ -29,6 +29,9 @@ dataset, updates = run.dataset, int(run.trace.updates[-1])
 if run.trace.stop == Stop.DIVERGED and not updates:
     st.info("This run diverged in its first pass over the data, so no update was kept. Try a lower learning rate.")
     st.stop()
+if run.trace.stop == Stop.TIME_LIMIT and not updates:
+    st.info("This run ran out of time in its first pass over the data, so no update was kept. Try larger batches.")
+    st.stop()
 if not updates:
     st.info("This run made no update, because it began at the optimum.")
     st.stop()

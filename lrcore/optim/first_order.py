@@ -19,6 +19,7 @@ from lrcore.optim.trace import Stretch
 CELLS_AT_ONCE = 60_000  # shuffled rows are gathered in pieces that fit the processor's cache
 WORK_AT_ONCE = 20_000_000  # between two looks at the stopping rules: a few milliseconds
 ITERATIONS_AT_ONCE = 256
+STRONG_L2 = 0.5  # the share of a weight that an update takes; from here on, it cannot be put off for long
 
 
 class Batches(NamedTuple):
@@ -52,7 +53,7 @@ class Descent:
         self.lazy = objective.sparse and self.rule == PLAIN and self.per_pass > 1
 
     def plan(self) -> Iterator[Batches]:
-        """The run's batches, some whole passes at a time. Each pass visits the rows in a fresh order."""
+        """The run's batches, usually some whole passes at a time. Each pass visits the rows in a fresh order."""
         n, iterations = self.objective.rows, self.solver.iterations
         cost = work(self.objective) * (1 if self.per_pass == 1 else 16)
         at_once = max(1, min(iterations, ITERATIONS_AT_ONCE, WORK_AT_ONCE // cost, 1_000_000 // self.objective.size))
@@ -65,7 +66,8 @@ class Descent:
             else:
                 order = np.empty((passes, n), np.intp)
                 loops.shuffle(order, shuffler.random((passes, n)))
-                yield Batches(order.ravel(), edges[: passes * self.per_pass], edges[1 : passes * self.per_pass + 1])
+                updates = passes * self.per_pass
+                yield from self._in_time(Batches(order.ravel(), edges[:updates], edges[1 : updates + 1]))
 
     def advance(self, batches: Batches, marks: Ints | None = None) -> tuple[Floats, Floats]:
         """Make these updates. Returns the weights just before each update in `marks`, and a full batch's verdict."""
@@ -102,12 +104,22 @@ class Descent:
     def rates(self, count: int) -> Floats:
         return schedules.rates(self.solver, self.done, count, self.total)
 
+    def _in_time(self, batches: Batches) -> Iterator[Batches]:
+        """Sparse rows are short, yet an update may touch every weight. Then even one pass can take too long."""
+        objective = self.objective
+        if not objective.sparse or (self.lazy and self.rates(1)[0] * objective.l2 < STRONG_L2):
+            yield batches
+            return
+        piece = max(1, WORK_AT_ONCE // objective.size)
+        for first in range(0, len(batches.starts), piece):
+            yield batches.part(first, first + piece)
+
     def _noisy_iterates(self, frames: tuple[int, ...]) -> Iterator[tuple[list[int], Floats]]:
         for batches in self.plan():
             first, last = self.done, self.done + len(batches.starts)
             wanted = {
                 *frames[bisect_left(frames, first) : bisect_left(frames, last)],
-                *range(first, last, self.per_pass),
+                *range(first + -first % self.per_pass, last, self.per_pass),
             }
             updates = sorted(wanted - {first} if first else wanted)
             weights, _ = self.advance(batches, np.array([*updates, last], np.intp) - first)

@@ -6,6 +6,7 @@ from scipy import sparse
 
 from lrcore.experiment import Solver
 from lrcore.model.objective import Objective, balanced_weights
+from lrcore.optim import first_order
 from lrcore.optim.loop import minimise
 from lrcore.optim.replay import replay
 from lrcore.optim.trace import Stop
@@ -64,6 +65,15 @@ def test_the_debt_is_carried_through_a_long_run():
 def test_it_diverges_at_the_same_moment(optimizer, l1):
     trace = same_trace(both_layouts(2, 5, l1), optimizer=optimizer, learning_rate=0.5, iterations=900)
     assert trace.stop == Stop.DIVERGED
+
+
+@pytest.mark.parametrize("settings", [{"optimizer": "adam", "batch_size": 2}, {"optimizer": "sgd"}], ids=str)
+def test_a_slow_pass_can_be_interrupted_and_is_otherwise_the_same(settings, monkeypatch):
+    monkeypatch.setattr(first_order, "WORK_AT_ONCE", 700)
+    objectives = both_layouts(2, 1.5)
+    same_trace(objectives, **settings)
+    trace = minimise(objectives[0], Solver(**settings), watcher=lambda recorder: True)
+    assert trace.stop == Stop.INTERRUPTED and trace.iterations == 0
 
 
 def test_a_table_that_is_shared_between_cores():
