@@ -18,6 +18,7 @@ PLAYBACK = {
     "all features of three classes, 342 rows": "/?dataset=penguins",
     "ten lanes and the digits' pictures, 800 rows": "/?dataset=digits",
     "a slice of ten classes, 800 rows": "/?dataset=digits&picture=slice",
+    "a model of 2,600 words, 800 rows": "/?dataset=messages&l2=0.001",
     "six racing runs": f"/compare?dataset=blobs&degree=3&race={SIX}",
 }
 DRAGGING = {
@@ -40,6 +41,21 @@ _FRAMES = """async (start) => {
 }"""
 
 
+# From each input event to the frame after it.
+_TYPING = """async () => {
+    const box = document.querySelector('.lr-typing textarea'), times = [];
+    box.value = '';
+    for (const letter of 'You have won a free holiday, reply now to claim it before midnight. '.repeat(3)) {
+        const began = performance.now();
+        box.value += letter;
+        box.dispatchEvent(new Event('input'));
+        await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
+        times.push(performance.now() - began);
+    }
+    return Math.max(...times);
+}"""
+
+
 def main(rng: np.random.Generator) -> None:
     heading("Frames a second")
     with chromium() as browser, server() as (address, _):
@@ -57,3 +73,8 @@ def main(rng: np.random.Generator) -> None:
                 rate = page.evaluate(_FRAMES, _PLAY if links is PLAYBACK else _DRAG)
                 report(f"{what}, {name}", f"{rate:.0f} frames/s", str(TARGET), rate >= TARGET)
                 page.close()
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.goto(f"{address}/?dataset=messages&l2=0.001")
+        settle(page)
+        slowest = page.evaluate(_TYPING)
+        report("A typed letter to recoloured words, the slowest of 200", f"{slowest:.0f} ms", "100 ms", slowest <= 100)

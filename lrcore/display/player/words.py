@@ -41,13 +41,14 @@ def _example(rows: Rows, weights: Floats) -> int:
     """A message of a handy length, if possible one of the last class that the model gets right."""
     X, y = rows.X[:CANDIDATES], rows.y[:CANDIDATES]
     is_wrong = outcome(scores(X, weights)).guesses != y
-    best = np.lexsort([abs(np.diff(X.indptr) - USUAL_WORDS), -y, is_wrong])[0]
+    best = np.lexsort([abs((X != 0).sum(axis=1) - USUAL_WORDS), -y, is_wrong])[0]
     return int(rows.ids[best])
 
 
 def _mistakes(dataset: Dataset, rows: Rows, weights: Floats) -> Scene:
     """At each frame, how many there are, and those with the highest loss."""
-    counts, worst, messages = [], [], {}
+    counts, worst = [], []
+    messages: dict[str, list[str]] = {}
     for frame in weights:
         z = scores(rows.X, frame)
         losses, guesses = outcome(z, rows.y)

@@ -38,7 +38,7 @@ export class Typing {
     const p = softmax(z.slice());
     const start = model.terms ? "an average row" : "intercept";
     const link = classes.length === 2 ? "sigmoid" : "softmax";
-    const parts = `${start} ${signed(base)}, words ${signed(z[chosen] - base)}`;
+    const parts = `${start} (${signed(base)}) + words (${signed(z[chosen] - base)})`;
     setText(this.sum, `${parts} = score ${signed(z[chosen])} → ${link} → `);
     const rival = likeliest(z) === chosen || classes.length === 2 ? "" : `; likeliest: ${classes[likeliest(z)]}`;
     setText(this.verdict, `p(${classes[chosen]}) = ${p[chosen].toFixed(3)}${rival}`);

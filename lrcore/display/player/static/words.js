@@ -32,7 +32,7 @@ export class Words {
     const { classes } = stage.scene;
     const colours = this.#coloursOf(typing.chosen);
     const z = typing.draw(frame, colours, largest);
-    if (classes.length === 2) stage.mark(z, "your message");
+    if (classes.length === 2) stage.mark(z, "yours");
     const own = classes[typing.chosen];
     const sides = [`Towards ${own}`, classes.length === 2 ? `Towards ${classes[0]}` : `Away from ${own}`];
     const weights = model.wordWeights(frame, typing.chosen);
