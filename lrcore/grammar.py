@@ -37,7 +37,8 @@ def told_apart(names: Sequence[str], most: int) -> list[str]:
 def class_name(target: str, label: object) -> str:
     """A bare 1 or Yes says little, so it is given with its column: admit = 1."""
     text = str(label)
-    if len(text) <= SHORT_LABEL or text.lower() in ("true", "false"):
+    is_a_word = len(text) == SHORT_LABEL and text.isalpha()  # such as ham
+    if (len(text) <= SHORT_LABEL and not is_a_word) or text.lower() in ("yes", "true", "false"):
         return f"{target} = {text}"
     return text
 

@@ -26,6 +26,7 @@ export class Stage {
     this.model = scene.model && new Model(scene.model);
     this.over.ariaLabel = scene.figure.layout.title.text;
     this.pointer.forget();
+    this.mark(null);
     this.chart.show(scene);
     if (!this.area) this.#layOut();
   }

@@ -41,7 +41,6 @@ export class Words {
   }
 
   destroy() {
-    this.stage.mark(null);
     this.telling.panel.destroy();
     this.typing.root.remove();
     this.root.remove();
