@@ -54,7 +54,12 @@ class Predictor:
     def grid(self, file: File, **reading: Any) -> Grid:
         """A file's cells, from beneath the row that names this model's columns."""
         fields = [self.schema[name] for name in self.terms.sources]
-        return read_grid(file, expected=[(field.name, field.source) for field in fields], **reading)
+        expected = [(field.name, field.source) for field in fields]
+        grid = read_grid(file, expected=expected, **reading)
+        if self.terms.vocabularies and grid.reading.get("separator") == " " and not reading.get("separator"):
+            reading["separator"] = "\t"  # those spaces part words, not cells
+            return read_grid(file, expected=expected, **reading)
+        return grid
 
     def _predictions(self, frame: pd.DataFrame) -> pd.DataFrame:
         features, flags, scored = self._features(frame)

@@ -25,7 +25,7 @@ from lrcore.data.target import positive_last, present_classes, read_classes
 from lrcore.data.terms import Terms, unscaled_terms
 from lrcore.errors import DataError, SettingError
 from lrcore.experiment import SETTINGS, Solver
-from lrcore.grammar import counted
+from lrcore.grammar import counted, listed
 from lrcore.model import Floats
 from lrcore.model.objective import Objective, read_only
 from lrcore.model.outliers import bulk, has_far_rows
@@ -37,7 +37,7 @@ from lrcore.optim.separation import find_separation
 from lrcore.optim.trace import Stop
 from lrcore.predictor import Predictor
 from lrcore.reading.frames import tidied
-from lrcore.reading.roles import guess_roles
+from lrcore.reading.roles import FREE_TEXT, Role, guess_roles, is_free_text
 from lrcore.reading.table import Table
 
 Z_95 = float(ndtri(0.975))  # a 95% interval reaches this many standard errors to each side
@@ -127,6 +127,7 @@ def summarize(
     frame, schema = _as_table(frame, [target, *chosen] if chosen else None).with_numbers(numeric)
     all_classes = read_classes(frame, target)
     roles = {} if chosen else guess_roles(frame)
+    _refuse_free_text(frame, roles, target, [name for name in chosen if name not in categorical])
     values = read_features(frame, chosen_features(frame, roles, target, chosen), categorical, numeric)
     incomplete = np.logical_or.reduce([is_missing(column) for column in (all_classes, *values.values())])
     rows = np.flatnonzero(~incomplete)
@@ -206,6 +207,21 @@ def summarize(
         findings=findings,
         predictor=predictor,
     )
+
+
+def _refuse_free_text(frame: pd.DataFrame, roles: dict[str, Role], target: str, chosen: list[str]) -> None:
+    """If it is chosen, or all that there is. Phrases that mostly come again are a category."""
+    texts = [name for name in chosen if name in frame and name != target and is_free_text(frame[name])]
+    texts = [name for name in texts if frame[name].nunique() > frame[name].count() / 2]
+    reasons = {name: role.left_out for name, role in roles.items() if name != target}
+    if all(reasons.values()):
+        texts += [name for name, reason in reasons.items() if reason == FREE_TEXT]
+    if texts:
+        raise DataError(
+            f"A coefficient table makes no sense for the free text in {listed(texts)}: thousands of words nearly "
+            "always separate the classes, so they have no standard errors or p-values. Train with a penalty instead: "
+            f"run(Experiment(target={target!r}, text={texts!r}), table) gives each word a weight."
+        )
 
 
 def _as_table(data: pd.DataFrame | Table, needed: list[str] | None) -> Table:

@@ -44,6 +44,14 @@ class ConstantFeatures(Note):
 
 
 @dataclass(frozen=True)
+class NoWords(Note):
+    columns: tuple[str, ...]
+
+    def sentence(self) -> str:
+        return f"{listed(self.columns)}: no word in the training rows, so left out."
+
+
+@dataclass(frozen=True)
 class UnseenLevels(Note):
     column: str
     test_rows: int

@@ -21,7 +21,7 @@ from lrcore.data.encoding import (
     read_features,
     require_columns,
 )
-from lrcore.data.notes import ConstantFeatures, RowsDropped, RowsFilledIn, TargetMissing, UnseenLevels
+from lrcore.data.notes import ConstantFeatures, NoWords, RowsDropped, RowsFilledIn, TargetMissing, UnseenLevels
 from lrcore.data.target import ask_about_a_lone_row, positive_last, present_classes, read_classes
 from lrcore.data.terms import Terms, unscaled_terms
 from lrcore.data.words import as_messages, learn_vocabulary, side_by_side
@@ -124,6 +124,8 @@ def prepare(
     learned = [found for name in texts if (found := learn_vocabulary(name, texts[name][train]))]
     vocabularies = tuple(vocabulary for vocabulary, _ in learned)
     terms = replace(unscaled_terms(columns, preparation.degree, len(usable)), vocabularies=vocabularies)
+    if not terms.sources and not others:
+        raise DataError(f"There is no usable feature: {listed(text)} holds no word in the training rows.")
     if not terms.sources:
         raise all_constant(names)
     if admit:
@@ -143,8 +145,10 @@ def prepare(
 
     varying = set(terms.sources)
     constant = tuple(name for name in names if name not in varying)
-    if constant:
-        notes.append(ConstantFeatures(constant))
+    if unchanging := tuple(name for name in constant if name not in texts):
+        notes.append(ConstantFeatures(unchanging))
+    if wordless := tuple(name for name in constant if name in texts):
+        notes.append(NoWords(wordless))
     notes += _unseen(columns, features, test)
     dropped = len(frame) - len(usable)
     return Dataset(

@@ -48,9 +48,13 @@ def learn_vocabulary(name: str, messages: np.ndarray) -> tuple[Vocabulary, spars
     """The commonest words, and where they are present. None if there is no word at all."""
     if not any(words_of(message) for message in messages):
         return None
-    counter = _counter(max_features=limits.WORDS)
+    counter = _counter()
     present = sparse.csr_array(counter.fit_transform(messages))
-    return Vocabulary(name, tuple(counter.get_feature_names_out())), present
+    words = counter.get_feature_names_out()
+    if len(words) > limits.WORDS:  # not `max_features`, whose choice among equally common words depends on the machine
+        kept = np.sort(np.argsort(-present.sum(axis=0), kind="stable")[: limits.WORDS])
+        words, present = words[kept], present[:, kept]
+    return Vocabulary(name, tuple(words)), present
 
 
 def side_by_side(terms: np.ndarray, words: Sequence[sparse.csr_array]) -> np.ndarray | sparse.csr_array:

@@ -22,6 +22,8 @@ _SEPARATOR = re.compile(r"[,;|\t]")
 _PADDED_SEPARATOR = re.compile(r" [,;|\t]|[,;|\t] ")
 _RUN_OF_SPACES = re.compile(r"\S  +\S")
 _COMMA_TOUCHING_A_WORD = re.compile(r"[^\d\s],\S|\S,[^\d\s]")
+_SEPARATOR_BEFORE_A_WORD = re.compile(r"[,;|\t][^\W\d]")
+_PHRASE = re.compile(r"[^\W\d] [^\W\d]+ [^\W\d]")
 
 
 class Dialect(NamedTuple):
@@ -59,6 +61,8 @@ def _candidates(sample: str) -> list[str]:
     unspaced_line = any(_SEPARATOR.search(line) and " " not in line for line in unquoted.splitlines())
     if unspaced_line and _in_most_lines(_SEPARATOR, unquoted):
         return [*rare, ","]  # a line such as day,y has its cells without spaces, so any others are inside cells
+    if _in_most_lines(_SEPARATOR_BEFORE_A_WORD, unquoted) and _in_most_lines(_PHRASE, unquoted):
+        return [*rare, ","]  # messages of equal length would pass for a cell a word
     if _in_most_lines(_RUN_OF_SPACES, unquoted) and not _COMMA_TOUCHING_A_WORD.search(unquoted):
         return [*rare, " "]  # the columns are lined up with spaces, and any commas are inside numbers
     return [*rare, ",", " "]

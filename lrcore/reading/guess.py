@@ -15,6 +15,7 @@ from lrcore.reading.distinct import Distinct
 from lrcore.reading.kinds import TRUTHS, bounds_in, kind_of, truths_among_numbers
 from lrcore.reading.numbers import BOUND, CURRENCY, PERCENT
 from lrcore.reading.questions import Choice, Question
+from lrcore.reading.roles import is_free_text
 from lrcore.reading.schema import MISSING, Field, Kind, as_typed
 from lrcore.reading.spellings import spellings
 
@@ -178,7 +179,7 @@ class Guesser:
     def _text(self, field: Field, cells: Distinct, correction: Correction) -> Field:
         merge, doubtful = spellings(cells)
         few = len(cells.texts) <= MOST_LEVELS
-        if few and doubtful and "match_case" not in correction:
+        if few and doubtful and "match_case" not in correction and not is_free_text(field.read(cells).values):
             answers: dict[str, Correction] = {
                 f"{listed(doubtful)} are different": {"match_case": True},
                 "They are the same": {"match_case": False},

@@ -22,6 +22,7 @@ from lrcore.reading.notes import (
     StrayCells,
 )
 from lrcore.reading.numbers import PERCENT
+from lrcore.reading.roles import is_free_text
 from lrcore.reading.schema import MISSING, SHEET_ERRORS, Field, Read
 
 STRAYS_NAMED = 3
@@ -48,7 +49,8 @@ def _on_texts(field: Field, cells: Distinct, read: Read, lines: Sequence[int]) -
             for row in rows[:STRAYS_NAMED].tolist()
         ]
         yield StrayCells(field.name, field.kind, tuple(named), len(rows))
-    if meanings := list(dict.fromkeys(field.merge.values())):
+    meanings = list(dict.fromkeys(field.merge.values()))
+    if meanings and not is_free_text(read.values):  # messages that are merged have the same words
         yield SpellingsMerged(field.name, tuple(meanings[:NAMED]), len(meanings))
     if field.kind == "number":
         if field.either_mark:

@@ -118,6 +118,10 @@ def _why_not_others(column: pd.Series, present: int) -> str:
     return ""
 
 
+def is_free_text(column: pd.Series) -> bool:
+    return not is_number(column) and _why_not_others(column, int(column.count())) == FREE_TEXT
+
+
 def _is_prose(column: pd.Series) -> bool:
     texts = column.dropna().iloc[:FREE_TEXT_ROWS].astype(str).str
     return texts.count(" ").mean() >= FREE_TEXT_SPACES or texts.count("[ぁ-ヿ一-鿿]").mean() >= FREE_TEXT_CHARACTERS
