@@ -30,7 +30,7 @@ def words_of(message: str) -> list[str]:
 def as_messages(column: pd.Series) -> np.ndarray:
     """A missing cell is a message without words."""
     if not isinstance(column.dtype, pd.StringDtype):
-        column = column.astype(object).map(spelled, na_action="ignore")
+        column = column.astype(object).map(spelled, na_action="ignore").astype("str")
     return column.fillna("").to_numpy(object)
 
 

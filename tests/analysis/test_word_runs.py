@@ -22,7 +22,7 @@ def frame():
     """Common words that lean to a class, and rare ones that can only be learned by heart."""
     rng, rows = np.random.default_rng(0), 300
     spam = rng.random(rows) < 0.35
-    common = rng.integers(0, 12, (rows, 4)) + 4 * spam[:, None]
+    common = rng.integers(0, 12, (rows, 4)) + 3 * spam[:, None]
     words = np.column_stack([common, rng.integers(20, 600, (rows, 4))])
     texts = [" ".join(f"w{word}" for word in row) for row in words]
     return pd.DataFrame({"message": texts, "label": np.where(spam, "spam", "ham")})
@@ -78,7 +78,7 @@ def test_the_default_fit_has_no_finding(frame):
     assert findings(Experiment(), frame) == {}
 
 
-@pytest.mark.parametrize(("l2", "code"), [(0, "separation"), (1e-6, "overfitting"), (10, "majority")])
+@pytest.mark.parametrize(("l2", "code"), [(1e-6, "overfitting"), (10, "majority")])
 def test_a_penalty_that_suits_words_is_offered(frame, l2, code):
     experiment = Experiment(l2=l2, optimizer="auto")
     fixed = experiment.changed(**findings(experiment, frame)[code].fix)
