@@ -78,7 +78,7 @@ def test_the_default_fit_has_no_finding(frame):
     assert findings(Experiment(), frame) == {}
 
 
-@pytest.mark.parametrize(("l2", "code"), [(1e-6, "overfitting"), (10, "majority")])
+@pytest.mark.parametrize(("l2", "code"), [(0, "separation"), (0, "overfitting"), (10, "majority")])
 def test_a_penalty_that_suits_words_is_offered(frame, l2, code):
     experiment = Experiment(l2=l2, optimizer="auto")
     fixed = experiment.changed(**findings(experiment, frame)[code].fix)

@@ -7,7 +7,7 @@ import numpy as np
 from lrcore.analysis.diagnosis.rates import round_setting
 from lrcore.analysis.diagnosis.trials import Trials
 from lrcore.analysis.findings import Changes, Finding, Majority, Overfitting, Separable
-from lrcore.analysis.history import History, curves
+from lrcore.analysis.history import Curves, History, curves
 from lrcore.analysis.metrics import baseline, commonest_class, confusion, judged_rows
 from lrcore.experiment import Experiment
 from lrcore.optim.train import Optimum
@@ -53,7 +53,7 @@ def overfitting(run: Run, history: History) -> Overfitting | None:
     rose = test.loss[-1] > RISE_MULTIPLE * test.loss.min() + RISE_MARGIN
     if not (gap > chance or (rose and gap > ACCURACY_GAP)):
         return None
-    fix = _penalty_for_words(run, float(test.loss[-1])) if run.dataset.texts else _stronger_penalty(run)
+    fix = _penalty_for_words(run, test) if run.dataset.texts else _stronger_penalty(run)
     if not fix:
         return None
     return Overfitting(
@@ -71,15 +71,16 @@ def _stronger_penalty(run: Run) -> Changes:
     return {"l2": round_setting("l2", max(strength, STRONGER * objective.l2))}
 
 
-def _penalty_for_words(run: Run, test_loss: float) -> Changes:
+def _penalty_for_words(run: Run, before: Curves) -> Changes:
     """Even the best model of words fits its training rows far better. It overfits only if more penalty would help."""
     change = {"l2": round_setting("l2", max(mild_l2(run), STRONGER * run.objective.l2))}
     tried = Trials().problem(run, run.experiment.replace(**change))
     if tried is None:
         return change if run.objective.l2 < mild_l2(run) else {}
     test = run.dataset.test
-    (loss,) = curves(test.X, test.y, run.objective.class_weight, tried.optimum.weights[None]).loss
-    return change if loss < test_loss else {}
+    after = curves(test.X, test.y, run.objective.class_weight, tried.optimum.weights[None])
+    helps = after.loss[-1] < before.loss[-1] and after.correct[-1] >= before.correct[-1]
+    return change if helps else {}
 
 
 def majority(run: Run, history: History, curve: Finding | None) -> Majority | None:
