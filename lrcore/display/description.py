@@ -3,6 +3,7 @@
 from lrcore import limits
 from lrcore.analysis.agreement import Difference, Disagreement
 from lrcore.analysis.validation import HeldOut
+from lrcore.data.prepare import Dataset
 from lrcore.data.words import Vocabulary
 from lrcore.display import formats
 from lrcore.display.settings import label_of, shown
@@ -10,6 +11,8 @@ from lrcore.display.stops import ending
 from lrcore.grammar import counted, listed
 from lrcore.optim.trace import Stop
 from lrcore.optim.train import Optimum
+from lrcore.reading.notes import Note, SpellingsMerged
+from lrcore.reading.table import Table
 from lrcore.run import Run
 
 MOST_FEATURES = 30  # named in one sentence
@@ -63,6 +66,12 @@ def decision(run: Run, threshold: float) -> str:
 def training(run: Run, optimum: Optimum) -> str:
     optimizer, iterations = shown(run.experiment.solver.optimizer), counted(run.trace.iterations, "iteration")
     return f"{optimizer} stopped after {iterations}: {ending(run, optimum)}."
+
+
+def reading_notes(table: Table, dataset: Dataset) -> list[Note]:
+    """Messages that differ only in case or spacing hold the same words, so merging them is not worth a note."""
+    notes = table.typed_notes
+    return [note for note in notes if not (isinstance(note, SpellingsMerged) and note.column in dataset.texts)]
 
 
 def vocabulary(text: Vocabulary) -> str:

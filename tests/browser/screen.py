@@ -156,10 +156,12 @@ def _evaluate(page, experiment):
     assert f"{shown(experiment.source.dataset)}: trained on {np.sum(result.dataset.train.ids >= 0):,} rows" in heading
     assert ("cross-validation" in heading) != result.has_test_rows
     assert (f"threshold of {threshold:g}." in heading) == two
-    if result.dataset.terms.products or experiment.model.l1:
-        assert "another fit" in heading
+    has_words = bool(result.dataset.texts)
+    if has_words or result.dataset.terms.products or experiment.model.l1:
+        assert ("another fit" in heading) != has_words
     if tab == "coefficients":
-        assert "Optimizer" not in displayed(page)
+        assert ("Optimizer" in displayed(page)) == has_words
+        assert page.get_by_text("The most telling words").count() == has_words
     if tab != "quality":
         return
     judged = held_out(result)

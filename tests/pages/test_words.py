@@ -9,7 +9,7 @@ import pytest
 from scipy import sparse
 from scipy.special import expit
 
-from lrcore import Experiment, limits, run
+from lrcore import Experiment, limits, model_to_json, run
 from lrcore.display import description, word_weights
 from lrcore.display.report import report
 from lrcore.export.spreadsheet import to_csv
@@ -88,7 +88,7 @@ def test_a_vocabulary_at_the_limit_says_so(monkeypatch):
 
 def test_free_text_that_is_picked_as_a_feature_is_read_as_words():
     app = uploaded(messages(), "evaluate")
-    assert app.multiselect[0].placeholder == "All 1"
+    assert app.multiselect[0].placeholder == "age"
     experiment = visit(app.multiselect[0].set_value(["note"]).run()).experiment
     assert experiment.preparation.text == ("note",) and experiment.model.l2
     assert app.multiselect[0].set_value([]).run().multiselect[0].placeholder == "All 2"
@@ -126,6 +126,17 @@ def test_a_typed_message_is_scored_word_by_word_and_stays_out_of_the_link():
     assert f"{expit(sum(weight[name] for name in parts)):.1%}" in text(app) and "not counted: “xyzzy”" in text(app)
     assert set(scenes(app)[0]["figure"]["layout"]["yaxis"]["ticktext"]) == set(parts)
     assert visit(app).query() == link
+
+
+def test_a_saved_model_of_words_scores_a_message_and_a_file():
+    frame = messages().drop(columns="age")
+    app = opened("evaluate", dataset="moons", evaluate="predict")
+    saved = model_to_json(run(Experiment(), frame).predictor())
+    app.file_uploader[1].upload("model.json", saved.encode()).run()
+    app.file_uploader[0].upload("new.csv", b"id,note\n1,Surespam again\n2,sureham\n").run()
+    assert app.dataframe[0].value["prediction"].tolist() == ["spam", "ham"]
+    app.text_area[0].set_value("surespam").run()
+    assert "“surespam”" in scenes(app)[0]["figure"]["layout"]["yaxis"]["ticktext"]
 
 
 def test_newton_declines_thousands_of_words_and_the_rest_goes_on():

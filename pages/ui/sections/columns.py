@@ -50,11 +50,12 @@ def show_rows(experiment: Experiment, table: Table, dataset: Dataset) -> None:
     train, test = len(dataset.train.y), len(dataset.test.y)
     counts = np.bincount(np.concatenate([dataset.train.y, dataset.test.y]), minlength=len(dataset.classes))
     classes = ", ".join(f"{label} ({count:,})" for label, count in zip(dataset.classes, counts, strict=True))
+    notes = description.reading_notes(table, dataset)
     lines = [
         f"{counted(len(table.frame), 'row')} read, {dataset.dropped:,} dropped; {train:,} for training and "
         f"{test:,} for testing.",
         f"Classes: {classes}.",
-        *[note.sentence() for note in table.typed_notes if not isinstance(note, LikelyMissingCode)][:30],
+        *[note.sentence() for note in notes if not isinstance(note, LikelyMissingCode)][:30],
         *dataset.notes[:30],
         *_about_text(experiment, table, dataset),
     ]

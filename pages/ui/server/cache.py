@@ -13,6 +13,7 @@ from cachetools import LRUCache, cached
 from scipy import sparse
 
 T = TypeVar("T")
+RESULTS = 64 * 2**20  # bytes, which hold a full race of the largest traces and what is drawn from them
 OBJECTS = 20_000  # bytes, for the Python objects around an entry's arrays
 
 

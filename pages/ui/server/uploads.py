@@ -19,7 +19,7 @@ from lrcore.reading.grid import Grid, read_grid
 from lrcore.reading.read import table_of
 from lrcore.reading.table import Table
 from pages.ui.server import scheduler
-from pages.ui.server.cache import Cache, size_of
+from pages.ui.server.cache import RESULTS, Cache, size_of
 from pages.ui.server.reading import Reading
 
 BYTES_PER_CELL = 9  # while a table is being prepared
@@ -35,7 +35,7 @@ class Upload:
     sheets: tuple[str, ...] = ()  # kept from an earlier reading, in case this one fails
     grid: Grid | None = None
     table: Table | None = None
-    cache: Cache = field(default_factory=lambda: Cache(24 * 2**20))
+    cache: Cache = field(default_factory=lambda: Cache(RESULTS))
     _prepared: tuple[Preparation, Dataset] | None = None
     _scored: tuple[str, pd.DataFrame] | None = None  # with the model that did it
     _table_size: int = 0

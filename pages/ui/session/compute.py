@@ -16,7 +16,7 @@ from lrcore.optim.train import Optimum, find_optimum
 from lrcore.reading.table import Table
 from lrcore.run import Run, fit, objective_for
 from pages.ui.server import scheduler
-from pages.ui.server.cache import Cache, size_of
+from pages.ui.server.cache import RESULTS, Cache, size_of
 from pages.ui.server.uploads import Upload
 from pages.ui.session import background, state
 from pages.ui.session.state import abandon_if_stale
@@ -24,7 +24,7 @@ from pages.ui.session.state import abandon_if_stale
 T = TypeVar("T")
 
 ALWAYS_ADMITTED = limits.BUILT_IN_CELLS / 20  # cells; a busy server still serves small experiments
-_datasets, _results = Cache(36 * 2**20), Cache(24 * 2**20)  # built-in data only
+_datasets, _results = Cache(36 * 2**20), Cache(RESULTS)  # built-in data only
 
 
 def table(experiment: Experiment) -> Table:

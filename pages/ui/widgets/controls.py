@@ -52,7 +52,8 @@ def control(name: str, experiment: Experiment, apply: Callable[..., None] | None
     kind = type(declared.default)
     if name == "features":
         columns, usual = feature_columns(experiment)
-        st.multiselect(label, columns, list(value), placeholder=f"All {len(usual)}", wrap=True, **common)
+        by_default = usual[0] if len(usual) == 1 else f"All {len(usual)}"
+        st.multiselect(label, columns, list(value), placeholder=by_default, wrap=True, **common)
     elif declared.choices:
         choices = _choices(name, experiment)
         st.selectbox(label, choices, choices.index(value), format_func=shown, filter_mode=None, **common)

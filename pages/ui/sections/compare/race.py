@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -73,9 +74,13 @@ def racers(experiment: Experiment, field: Field) -> dict[int, Racer]:
 
     def entered(solver: Solver) -> Racer:
         run = compute.limited_run(experiment.replace(**vars(solver)), seconds)
-        most = most_frames(dataset)
-        make = partial(racer, run, optimum, most, seconds, state.abandon_if_stale)
-        return compute.of_run(run, ("racer", compute.identity(optimum)), make)
+
+        def measures() -> dict[str, Any]:
+            """Without the trace, which is cached already and would count twice."""
+            entry = racer(run, optimum, most_frames(dataset), seconds, state.abandon_if_stale)
+            return {name: value for name, value in vars(entry).items() if name != "trace"}
+
+        return Racer(run.trace, **compute.of_run(run, ("racer", compute.identity(optimum)), measures))
 
     return {place: entered(solver) for place, solver in enumerate(field) if can_run(solver, experiment)}
 

@@ -84,6 +84,8 @@ def show(experiment: Experiment) -> None:
 def show_words(run: Run) -> None:
     st.markdown(word_weights.description(run))
     player.mount(compute.of_run(run, "words", lambda: to_json(scenes.words(run))), "words")
+    if len(run.dataset.classes) == 2 and state.visit().view.threshold != 0.5:
+        st.caption("These mistakes are counted at a threshold of 0.5. Quality counts them at yours.")
     if run.dataset.terms.columns:
         st.subheader("Beside the words", anchor=False)
         st.caption("Each weight is for its term after scaling.")

@@ -78,12 +78,13 @@ def _offer_judged(run: Run, threshold: float, summary: Summary | None, about: st
     fitted = description.in_full(run, heading.source(experiment), threshold, compute.optimum(experiment))
     if found := heading.disagreeing(run):
         about = f"{description.disagreeing(found, has_table=not run.dataset.texts)} {about}"
+    notes = tuple(note.sentence() for note in description.reading_notes(table, run.dataset))
     weights = "the most telling words" if run.dataset.texts else "coefficients"
     _offer(
         "Report",
         "report.html",
         f"Metrics, charts and {weights} in one page that opens offline.",
-        lambda: report(run, threshold, fitted, rows or refusal, summary, about, table.notes),
+        lambda: report(run, threshold, fitted, rows or refusal, summary, about, notes),
     )
     line = "Every row of the table with its probabilities, for Excel."
     if rows and rows.folds:
