@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from tests.browser.harness import entries, settle, upload, visit
 
-COLUMN, TARGET = "**secretnote** <b>x</b>", "<a href=z>secretkind</a>"
-GOOD, BAD = "_secretgood_", "<i>secretbad</i>"
+COLUMN, TARGET = "**secretnote** <kbd>x</kbd>", "<a href=z>secretkind</a>"
+GOOD, BAD = "_secretgood_", "<kbd>secretbad</kbd>"
 MARKUP = "<img src=http://example.invalid/y> ![x](http://example.invalid/y) **secretword** :smile:"
 VIEWS = [
     ("Playground", None),
@@ -33,7 +33,7 @@ def test_words_stay_text_and_out_of_the_link(open_page, address):
     main, seen = page.get_by_test_id("stMain"), {}
 
     def literal_text():
-        assert main.locator("a, img, em, b, i").count() == 0
+        assert main.locator("a, img, em, kbd").count() == 0
         return main.inner_text().replace("\u2060", "")
 
     upload(page, message_table())
