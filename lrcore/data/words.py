@@ -19,12 +19,12 @@ _CHINESE = r"\u3400-\u9fff" "\U00020000-\U0003ffff"
 _SIGNS = r"$\u00a3\u00a5\u20a0-\u20bf\u2600-\u27bf" "\U0001f300-\U0001faff"  # currencies and emoji
 _HIRAGANA, _KATAKANA = r"\u3041-\u3096", r"\u30a1-\u30fa\u30fc"
 # Chinese and Japanese have no spaces, so each character is a word, and so is each run of one kind of kana.
-WORD = f"[{_LETTER}]+|[{_HIRAGANA}]+|[{_KATAKANA}]+|[{_CHINESE}{_SIGNS}]"
+WORD = f"[{_LETTER}]+(?:'[{_LETTER}]+)*|[{_HIRAGANA}]+|[{_KATAKANA}]+|[{_CHINESE}{_SIGNS}]"
 _WORD = re.compile(WORD)
 
 
 def words_of(message: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFKC", message).lower())
+    return _WORD.findall(unicodedata.normalize("NFKC", message).replace("’", "'").lower())  # phones type ’
 
 
 def as_messages(column: pd.Series) -> np.ndarray:

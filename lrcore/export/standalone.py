@@ -72,7 +72,7 @@ def _words(row: dict[str, Any], by_key: dict[str, Any]) -> list[int]:
     found = []
     for column, places in zip(MODEL["texts"], _word_places(), strict=True):
         message = _text(_value(_cell(row, by_key, column), column)[0])
-        words = re.findall(PATTERNS["word"], unicodedata.normalize("NFKC", message).lower())
+        words = re.findall(PATTERNS["word"], unicodedata.normalize("NFKC", message).replace("’", "'").lower())
         found += sorted({places[word] for word in words if word in places})
     return found
 

@@ -9,7 +9,7 @@ from lrcore.display.player import scenes
 from tests.browser import stage
 from tests.browser.harness import choose, settle
 
-TYPED = "WIN a ｆｒｅｅ zebracorn!! Reply now, now: £5 <b>免费</b>"
+TYPED = "WIN a ｆｒｅｅ zebracorn!! Don’t reply now, now: £5 <b>免费</b>"
 
 
 def weighed(page):

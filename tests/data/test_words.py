@@ -28,7 +28,7 @@ def messages(language=ENGLISH, space=" ", rows=120):
 @pytest.mark.parametrize(
     ("message", "words"),
     [
-        ("Don't WIN £5,000!!", ["don", "t", "win", "£", "5", "000"]),
+        ("Don't, don’t 'WIN' £5,000!!", ["don't", "don't", "win", "£", "5", "000"]),
         ("Ｆｒｅｅ cafe\u0301🎉", ["free", "café", "🎉"]),
         ("恭喜，中奖100元", ["恭", "喜", "中", "奖", "100", "元"]),
         ("無料のプレゼントです", ["無", "料", "の", "プレゼント", "です"]),

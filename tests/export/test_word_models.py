@@ -27,6 +27,7 @@ PIECES = [
     "ｆｒｅｅ",
     "lunch",
     "don't",
+    "don’t",
     "£5",
     "NA",
     "café",

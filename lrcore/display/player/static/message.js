@@ -9,7 +9,7 @@ export class Message {
   constructor(parent, text, pattern, places, weighed) {
     this.root = element(parent, "p", "lr-message", { dir: "auto" });
     this.known = new Map(); // each place, with the word's first appearance: a word counts once
-    const plain = text.normalize("NFKC");
+    const plain = text.normalize("NFKC").replaceAll("’", "'");
     let end = 0;
     for (const { 0: word, index } of plain.matchAll(pattern)) {
       this.root.append(plain.slice(end, index));
