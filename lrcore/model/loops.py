@@ -245,6 +245,16 @@ def sum_columns(X: Rows, first: int, last: int, origin: Floats, sums: Floats) ->
 
 
 @kernel
+def sum_weighted_columns(X: Rows, first: int, last: int, row_weight: Floats, sums: Floats) -> None:
+    for row in range(first, last):
+        weight = row_weight[row]
+        for place in places(X, row):
+            j, x = entry(X, row, place)
+            sums[0, j] += weight * x
+            sums[1, j] += weight * x * x
+
+
+@kernel
 def count_columns(X: SparseRows, counts: Ints) -> None:
     for j in X.indices:
         counts[j] += 1

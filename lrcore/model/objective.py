@@ -24,6 +24,7 @@ from lrcore.model.rows import read_only as read_only
 from lrcore.model.scores import link, scores, with_intercept
 
 CHUNK_CELLS = 250_000  # temporary arrays stay this small, whatever the number of rows
+LEAST_CURVING = 1e-12  # of a row, so that some is left when every probability is 0 or 1
 NARROW = 256  # columns
 THIN = 0.1  # rows that are filled more than this are multiplied faster as dense ones, a chunk at a time
 
@@ -37,6 +38,11 @@ class Evaluation(NamedTuple):
 def balanced_weights(y: Ints, classes: int) -> Floats:
     """Weights under which every class counts the same."""
     return len(y) / (classes * np.maximum(np.bincount(y, minlength=classes), 1))
+
+
+def _curving(p: Floats, class_weight: Floats) -> Floats:
+    """How much each row curves the loss along its score; under softmax, along a typical one."""
+    return class_weight * np.einsum("ik->i", formulas.sigmoid_slope(p)) / max(1, p.shape[1] - 1)
 
 
 @dataclass(eq=False)
@@ -141,9 +147,21 @@ class Objective:
         """One (d + 1) x (d + 1) curvature for all classes: K^2 times cheaper than the Hessian, and equal for K = 1."""
         total = np.zeros((self.shape[1], self.shape[1]))
         for x, p, c in self._chunks(weights, self.shape[1]):
-            x *= np.sqrt(c * np.einsum("ik->i", formulas.sigmoid_slope(p)) / max(1, self.shape[0] - 1))[:, None]
+            x *= np.sqrt(_curving(p, c))[:, None]
             total += dense(x.T @ x)
         return self._mean_with_penalty(total, np.arange(self.shape[1]) > 0)
+
+    def curving_moments(self, weights: Floats) -> tuple[float, Floats, Floats]:
+        """The rows' mean curvature, and each column's mean and variance if a row counts as much as it curves."""
+        curving = _curving(link(scores(self.X, weights)), self.class_weight[self.y]) + LEAST_CURVING
+
+        def part(first: int, last: int) -> Floats:
+            sums = np.zeros((2, self.X.shape[1]))
+            loops.sum_weighted_columns(self.kernel_X, first, last, curving, sums)
+            return sums
+
+        mean, square = sum(threads.over_rows(part, self.rows, self.cells)) / curving.sum()  # type: ignore[misc]
+        return float(curving.mean()), mean, np.maximum(square - mean * mean, 0.0)
 
     def smoothness(self) -> float:
         """L, the most that the loss can curve. Batch descent cannot overshoot at a rate below 2 / L.
@@ -164,8 +182,9 @@ class Objective:
 
     def _chunks(self, weights: Floats, width: int) -> Iterator[tuple[Matrix, Floats, Floats]]:
         """Rows with a leading 1, their probabilities and their class weights."""
-        size = max(1000, CHUNK_CELLS // max(width, self.shape[1]))
-        thin = self.wide and self.cells < THIN * self.rows * self.shape[1]
+        filled = (self.cells + self.rows) / max(1, self.rows * self.shape[1])
+        thin, cells = self.sparse and filled < THIN, max(width, self.shape[1])
+        size = max(1000, int(CHUNK_CELLS / (cells * filled if thin else cells)))
         for first in range(0, self.rows, size):
             x, y = self.X[first : first + size], self.y[first : first + size]
             yield with_intercept(x if thin else dense(x)), link(scores(x, weights)), self.class_weight[y]

@@ -1,12 +1,13 @@
 """The quickest way to the optimum: L-BFGS that buys a better Hessian once slow steps have cost as much as one.
 
 Small problems can afford a Hessian at almost every step, which makes this Newton's method. Tall ones start from the
-optimum of a sample, and take their Hessian from a sample. Wide ones may never pay for a Hessian at all.
+optimum of a sample, and take their Hessian from a sample. Wide ones may never pay for a Hessian at all, and wide
+sparse ones keep its diagonal fresh instead.
 """
 
 import math
 from collections.abc import Iterator
-from itertools import islice
+from itertools import count, islice
 
 from lrcore.model import Floats, threads
 from lrcore.model.cost import work
@@ -50,14 +51,18 @@ def _with_hessians(objective: Objective, here: Iterate) -> Iterator[Iterate]:
         memory = Memory(curvature.diagonal(objective), pairs_for(objective))
 
     spent, promised, step_price = 0.0, 0.0, work(objective) / min(2, threads.parts(work(objective))) + OVERHEAD
-    while True:
+    refreshing = objective.wide  # its diagonal, until it buys a Hessian
+    for iteration in count():
+        if refreshing and curvature.is_stale(iteration):
+            memory.start_from(curvature.diagonal_at(objective, here.weights))
+            here = here._replace(passes=here.passes + 1)
         here, step = propose(here, memory)
         price = _hessian_price(objective, rows)
         if objective.size <= MOST_DENSE and spent >= price and _steps_saved(here, promised) * step_price > price:
             inverse = curvature.exact(sample(objective, rows), here.weights)
             if inverse.singular and rows < objective.rows:  # perhaps a rare category that the sample missed
                 rows, inverse = objective.rows, curvature.exact(objective, here.weights)
-            memory, spent = Memory(inverse), 0.0
+            memory, spent, refreshing = Memory(inverse), 0.0, False
             here, step = propose(here._replace(passes=here.passes + rows / objective.rows), memory)
             rows = min(objective.rows, 2 * rows)
         yield here

@@ -1,6 +1,7 @@
 """Solving with a curvature matrix, also when collinear columns make it singular."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
@@ -9,6 +10,8 @@ from lrcore.model import Floats
 from lrcore.model.objective import Objective
 
 Inverse = Callable[[Floats], Floats]  # gradient -> curvature^-1 gradient
+
+CAUTION = 0.15  # the say of the rows that are sure for now, without which a rare word would take a huge step
 
 
 class Cholesky:
@@ -63,20 +66,41 @@ def shared(objective: Objective, weights: Floats) -> Cholesky:
     return Cholesky(objective.shared_hessian(weights))
 
 
-def diagonal(objective: Objective, free: np.ndarray | None = None) -> Inverse:
-    """The inverse curvature if the columns were uncorrelated. It undoes their offsets and units, at no cost.
+class Diagonal(NamedTuple):
+    """The inverse curvature if the columns were uncorrelated. It undoes their offsets and units."""
 
-    With `free`, the weights that it marks False stay where they are.
-    """
-    mean, variance = objective.moments
-    curvature = variance / 4 + objective.l2
-    curvature[curvature == 0] = np.inf
-    inverse = 1 / curvature if free is None else free[:, 1:] / curvature
+    mean: Floats
+    of_weights: Floats
+    of_intercept: float
 
-    def solve(gradient: Floats) -> Floats:
+    def __call__(self, gradient: Floats) -> Floats:
         step = np.empty(gradient.shape)
-        step[:, 1:] = (gradient[:, 1:] - gradient[:, :1] * mean) * inverse
-        step[:, 0] = 4 * gradient[:, 0] - np.einsum("kj,j->k", step[:, 1:], mean)
+        step[:, 1:] = (gradient[:, 1:] - gradient[:, :1] * self.mean) * self.of_weights
+        step[:, 0] = gradient[:, 0] * self.of_intercept - np.einsum("kj,j->k", step[:, 1:], self.mean)
         return step
 
-    return solve
+    def confined(self, free: Floats) -> "Diagonal":
+        """One that moves no weight for which `free` is 0."""
+        return self._replace(of_weights=self.of_weights * free[:, 1:])
+
+
+def diagonal(objective: Objective) -> Diagonal:
+    """At no cost: every row is taken to curve the loss as it does at p = 1/2."""
+    return _diagonal(1 / 4, *objective.moments, objective.l2)
+
+
+def diagonal_at(objective: Objective, weights: Floats) -> Diagonal:
+    """For about a pass. Rows that the model is sure of hardly curve the loss, and among messages most are such."""
+    curving, mean, variance = objective.curving_moments(weights)
+    return _diagonal(curving, mean, (1 - CAUTION) * variance + CAUTION * objective.moments[1], objective.l2)
+
+
+def is_stale(iteration: int) -> bool:
+    """Is a fresh `diagonal_at` due? The curvature changes ever more slowly: at iterations 4, 8, 16 ..."""
+    return iteration >= 4 and iteration.bit_count() == 1
+
+
+def _diagonal(curving: float, mean: Floats, variance: Floats, l2: float) -> Diagonal:
+    curvature = curving * variance + l2
+    curvature[curvature == 0] = np.inf
+    return Diagonal(mean, 1 / curvature, 1 / curving)

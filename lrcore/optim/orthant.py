@@ -5,6 +5,7 @@ would cross 0 stops there.
 """
 
 from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 
@@ -15,19 +16,23 @@ from lrcore.optim.second_order import Iterate, Memory, Way, dot, line_search, pa
 
 
 def orthant_lbfgs(objective: Objective, here: Iterate) -> Iterator[Iterate]:
-    memory = Memory(curvature.diagonal(objective), pairs_for(objective))
-    while True:
+    diagonal = curvature.diagonal(objective)
+    memory = Memory(diagonal, pairs_for(objective))
+    for iteration in count():
+        if curvature.is_stale(iteration):
+            diagonal, here = curvature.diagonal_at(objective, here.weights), here._replace(passes=here.passes + 1)
         signs = _signs(objective, here)
-        free = signs != 0
-        free[:, 0] = True
+        free = abs(signs)
+        free[:, 0] = 1.0
         slope = (here.at.gradient + objective.l1 * signs) * free
-        guess = curvature.diagonal(objective, free)
-        memory.confine(free, guess)
+        memory.confine(free)
+        memory.start_from(diagonal.confined(free))
         step = -memory(slope)
         here = here._replace(promise=-dot(slope, step))
         yield here
         after = line_search(objective, here, step, 0, signs=signs) if here.promise > 0 else None
         if not after:
+            guess = curvature.diagonal(objective).confined(free)
             memory, step = Memory(guess, pairs_for(objective)), -guess(slope)
             here = here._replace(promise=-dot(slope, step))
             if not (after := line_search(objective, here, step, 0, Way.DIAGONAL, signs)):

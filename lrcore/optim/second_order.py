@@ -106,15 +106,19 @@ class Memory:
             self._pairs.append((moved, change, curving))
             self._scale = curving / guessed
 
-    def confine(self, free: np.ndarray, guess: Inverse) -> None:
-        """Forget all about the weights that are not `free`, so that no step moves them. Nor may the new guess."""
-        known, self._guess = list(self._pairs), guess
+    def confine(self, free: Floats) -> None:
+        """Forget all about the weights for which `free` is 0."""
+        known = list(self._pairs)
         self._pairs.clear()
         for moved, change, _ in known:
             moved *= free
             change *= free
             if (curving := dot(moved, change)) > 1e-300:
                 self._pairs.append((moved, change, curving))
+
+    def start_from(self, guess: Inverse) -> None:
+        """Another first guess, for the same pairs to correct."""
+        self._guess = guess
         if self._pairs:
             _, change, curving = self._pairs[-1]
             self._scale = curving / max(dot(change, guess(change)), 1e-300)
@@ -147,7 +151,7 @@ def newton(objective: Objective, weights: Floats) -> Iterator[Iterate]:
 
 
 def lbfgs(objective: Objective, weights: Floats, guess: Inverse | None = None) -> Iterator[Iterate]:
-    here, memory = begin(objective, weights), Memory(guess or curvature.diagonal(objective), pairs_for(objective))
+    here, memory = begin(objective, weights), Memory(guess or curvature.diagonal(objective))
     while True:
         here, step = propose(here, memory)
         yield here
