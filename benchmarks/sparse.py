@@ -15,7 +15,17 @@ from lrcore import LogisticRegression
 
 SHAPES = [(10_000, 8_000), (200_000, 50_000)]
 PENALTIES = [("L2, C = 1", 1, 0), ("L2, C = 10", 0.1, 0), ("L1, C = 1", 0, 1)]  # name, l2 and l1 times the rows
+# liblinear penalises the intercept unless it is scaled up. Under L1, a few of saga's passes outlast its whole fit.
+L1_PEERS = {"liblinear": {"solver": "liblinear", "intercept_scaling": 100}}
+L2_PEERS = {
+    "newton-cg": {"solver": "newton-cg"},
+    **L1_PEERS,
+    "dual liblinear": {"solver": "liblinear", "dual": True, "intercept_scaling": 3, "max_iter": 200},
+    "lbfgs": {"solver": "lbfgs"},
+    "saga": {"solver": "saga", "max_iter": 50},
+}
 TYPICAL_WORDS = 40  # in a message, with repeats
+LONG = 2.0  # seconds; a fit that takes longer is timed once
 CLOSE = 1e-8  # to the least loss
 
 
@@ -32,15 +42,9 @@ def messages(rng: np.random.Generator, rows: int, words: int) -> tuple[sparse.cs
     return X, (4 * (z - z.mean()) / z.std() + rng.logistic(size=rows) > 1).astype(int)
 
 
-def _peer(solver: str, l2: float, l1: float, rows: int, tol: float) -> linear_model.LogisticRegression:
-    return linear_model.LogisticRegression(
-        C=1 / ((l2 + l1) * rows),
-        l1_ratio=float(l1 > 0),
-        solver=solver,
-        tol=tol,
-        max_iter=100 if solver == "saga" else 1000,
-        intercept_scaling=100,  # liblinear penalises the intercept unless it is scaled up
-    )
+def _peer(settings: dict[str, Any], l2: float, l1: float, rows: int, tol: float) -> linear_model.LogisticRegression:
+    peer = linear_model.LogisticRegression(C=1 / ((l2 + l1) * rows), l1_ratio=float(l1 > 0), tol=tol, max_iter=1000)
+    return peer.set_params(**settings)
 
 
 def to_the_optimum(X: sparse.csr_array, y: np.ndarray) -> None:
@@ -49,22 +53,21 @@ def to_the_optimum(X: sparse.csr_array, y: np.ndarray) -> None:
         l2, l1 = l2 / len(y), l1 / len(y)
 
         def reached(model: Any, l2: float = l2, l1: float = l1) -> float:
-            model.fit(X, y)
             return loss(X, y, l2, l1, model.coef_, model.intercept_)
 
-        goal, model = reached(LogisticRegression(l2=l2, l1=l1, tol=1e-9)) + CLOSE, LogisticRegression(l2=l2, l1=l1)
+        tight, model = LogisticRegression(l2=l2, l1=l1, tol=1e-9).fit(X, y), LogisticRegression(l2=l2, l1=l1)
+        goal, ours = reached(tight) + CLOSE, seconds(partial(model.fit, X, y))
         assert reached(model) <= goal, f"auto missed the optimum on {name}"
-        ours = seconds(partial(model.fit, X, y))
         times: dict[str, float] = {}
-        # Under L1, one pass of saga takes longer than all of liblinear's fit.
-        for solver in ["liblinear"] if l1 else ["newton-cg", "liblinear", "lbfgs", "saga"]:
+        for solver, settings in (L1_PEERS if l1 else L2_PEERS).items():
             for tol in 10.0 ** -np.arange(3, 10):
-                peer, began = _peer(solver, l2, l1, len(y), tol), time.perf_counter()
-                close = reached(peer) <= goal
-                if time.perf_counter() - began > 1.5 * min(times.values(), default=np.inf):
+                peer, began = _peer(settings, l2, l1, len(y), tol), time.perf_counter()
+                peer.fit(X, y)
+                once = time.perf_counter() - began
+                if once > 1.5 * min(times.values(), default=np.inf):
                     break  # already behind another peer
-                if close:
-                    times[solver] = seconds(partial(peer.fit, X, y))
+                if reached(peer) <= goal:
+                    times[solver] = once if once > LONG else seconds(partial(peer.fit, X, y))
                     break
         if times:
             best = min(times, key=times.__getitem__)

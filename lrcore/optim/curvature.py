@@ -1,7 +1,7 @@
 """Solving with a curvature matrix, also when collinear columns make it singular."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import lapack
@@ -66,7 +66,8 @@ def shared(objective: Objective, weights: Floats) -> Cholesky:
     return Cholesky(objective.shared_hessian(weights))
 
 
-class Diagonal(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Diagonal:
     """The inverse curvature if the columns were uncorrelated. It undoes their offsets and units."""
 
     mean: Floats
@@ -81,7 +82,7 @@ class Diagonal(NamedTuple):
 
     def confined(self, free: Floats) -> "Diagonal":
         """One that moves no weight for which `free` is 0."""
-        return self._replace(of_weights=self.of_weights * free[:, 1:])
+        return replace(self, of_weights=self.of_weights * free[:, 1:])
 
 
 def diagonal(objective: Objective) -> Diagonal:
