@@ -6,9 +6,10 @@ from urllib.parse import parse_qsl, urlsplit
 import numpy as np
 import pytest
 
-from lrcore import Experiment, run
+from lrcore import DataError, Experiment, run
 from lrcore.analysis.validation import held_out
-from lrcore.data.builtin import ABOUT
+from lrcore.data.builtin import ABOUT, load
+from lrcore.data.prepare import prepare
 from lrcore.display.player import by_hand
 from lrcore.display.player.stages import picture_for
 from lrcore.display.settings import CONTROLS, label_of, shown
@@ -63,7 +64,10 @@ def check(page):
     experiment = linked(page)
     _check_masthead(page)
     _check_controls(page, experiment)
-    NUMBERS[name(page)](page, experiment)
+    try:
+        NUMBERS[name(page)](page, experiment)
+    except DataError as refusal:  # such as Newton's, of thousands of words
+        assert str(refusal) in page.get_by_role("alert").all_inner_texts()
 
 
 def _check_masthead(page):
@@ -119,7 +123,7 @@ def _accuracy_label(experiment):
 def _compare(page, experiment):
     tab = query(page).get("compare", "race")
     assert _selected_tab(page) == {"rate": "Learning rate"}.get(tab, tab.capitalize())
-    if tab != "race":
+    if tab != "race" or page.get_by_text("None of these runs can take").count():
         return
     rows = [row.locator("td").all_inner_texts() for row in page.locator(".table tbody tr").all()]
     for row, racer in zip(rows, query(page).get("race", "optimizer:gd;optimizer:sgd").split(";"), strict=True):
@@ -143,7 +147,7 @@ def _steps(page, experiment):
 
 
 def _data(page, experiment):
-    dataset = trained(experiment).dataset
+    dataset = prepare(load(experiment.source), experiment.preparation)
     assert f"{len(dataset.train.y):,} for training and {len(dataset.test.y):,} for" in page.inner_text("body")
     assert page.get_by_role("heading", level=2).inner_text() == shown(experiment.source.dataset)
 

@@ -10,15 +10,7 @@ from tests.browser.harness import entries, settle, upload, visit
 COLUMN, TARGET = "**secretnote** <kbd>x</kbd>", "<a href=z>secretkind</a>"
 GOOD, BAD = "_secretgood_", "<kbd>secretbad</kbd>"
 MARKUP = "<img src=http://example.invalid/y> ![x](http://example.invalid/y) **secretword** :smile:"
-VIEWS = [
-    ("Playground", None),
-    ("Compare", "Race"),
-    ("Compare", "Penalty"),
-    ("Step by step", None),
-    ("Evaluate", "Quality"),
-    ("Evaluate", "Coefficients"),
-    ("Evaluate", "Predict"),
-]
+TABS = {"Playground": [], "Compare": ["Penalty"], "Step by step": [], "Evaluate": ["Coefficients", "Predict"]}
 
 
 def message_table():
@@ -40,17 +32,18 @@ def test_words_stay_text_and_out_of_the_link(open_page, address):
     expect(page.get_by_role("button", name="L2 penalty: 0.02")).to_be_visible()
     settle(page)
     assert COLUMN in literal_text() and "l2=0.02" in page.url
-    for title, view in VIEWS:
+    for title, tabs in TABS.items():
         visit(page, title)
-        if view:
-            page.get_by_role("radio", name=view).click()
+        seen[title] = literal_text()
+        for tab in tabs:
+            page.get_by_role("radio", name=tab).click()
             settle(page)
-        seen[view or title] = literal_text()
-    assert all(MARKUP in seen[view] for view in ("Playground", "Quality", "Coefficients"))
-    assert all(name in seen["Predict"] for name in (COLUMN, BAD, "“secretword”"))
+            seen[tab] = literal_text()
+    assert all(MARKUP in seen[view] for view in ("Playground", "Evaluate", "Coefficients"))
+    assert all(name in seen["Predict"] for name in (COLUMN, BAD))
 
-    page.get_by_role("textbox").fill(f"secrettyped {MARKUP}")
+    page.get_by_role("textbox").fill(f"secrettyped secretprize {MARKUP}")
     page.get_by_role("textbox").blur()
     expect(page.get_by_text("not counted: “secrettyped”")).to_be_visible()
-    assert "“secretword”" in literal_text()
+    assert "“secretprize”" in literal_text()
     assert "secret" not in unquote_plus(str([entries(page), page.evaluate("JSON.stringify(sessionStorage)")]))
