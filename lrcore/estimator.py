@@ -19,10 +19,8 @@ from lrcore.model.objective import Objective, balanced_weights
 from lrcore.model.outliers import has_far_rows
 from lrcore.model.scores import outcome, probabilities, scores
 from lrcore.optim.careful import within_reach
-from lrcore.optim.loop import minimise
-from lrcore.optim.separation import find_separation
-from lrcore.optim.trace import MOST_WEIGHTS, Stop
-from lrcore.optim.train import confirmed
+from lrcore.optim.trace import Stop
+from lrcore.optim.train import fit
 
 _SOLVER = (
     "optimizer",
@@ -104,11 +102,8 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
             assert_all_finite(objective.X, input_name="X")
             raise DataError("X holds numbers too large to square. Divide those columns by a power of ten.")
 
-        most_weights = min(MOST_WEIGHTS, objective.cells // 8) if objective.wide else MOST_WEIGHTS
-        trace = minimise(objective, solver, self.time_limit, most_weights=most_weights)  # it must not outgrow X
-        weights = trace.weights[-1]
-        separation = find_separation(objective, weights)
-        self.trace_, self.n_iter_ = confirmed(trace, separation), trace.iterations
+        trace, separation = fit(objective, solver, self.time_limit)
+        self.trace_, self.n_iter_, weights = trace, trace.iterations, trace.weights[-1]
         self.intercept_, self.coef_ = weights[:, 0].copy(), weights[:, 1:].copy()
 
         if trace.stop == Stop.DIVERGED:
@@ -125,7 +120,7 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
             warnings.warn(f"Training stopped short of the optimum: {trace.stop}.", ConvergenceWarning, 2)
         elif trace.stop == Stop.STALLED and self.tol > 0 and not self.min_change:
             warnings.warn('Training stalled short of the optimum. Use optimizer="auto".', ConvergenceWarning, 2)
-        elif objective.sparse and not within_reach(objective) and has_far_rows(objective.X, objective.moments[1]):
+        elif trace.stop == Stop.CONVERGED and _has_unchecked_far_rows(objective):
             cause = "A few values dwarf the rest of their column, so training may have stopped short of the optimum."
             warnings.warn(f"{cause} Clip them, or take logarithms.", ConvergenceWarning, 2)
         return self
@@ -195,6 +190,10 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
         if not ((weights > 0) & np.isfinite(weights)).all():
             raise SettingError("class_weight must hold positive numbers")
         return weights
+
+
+def _has_unchecked_far_rows(objective: Objective) -> bool:
+    return objective.sparse and not within_reach(objective) and has_far_rows(objective.X, objective.moments[1])
 
 
 def _plain_arrays(X: Any, y: Any) -> bool:

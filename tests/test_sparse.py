@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from lrcore import LogisticRegression, SeparationWarning
 from lrcore.errors import DataError
 from lrcore.model.objective import Objective
+from lrcore.optim import train
 from lrcore.optim.separation import find_separation
 
 NARROW, WIDE = 20, 300
@@ -115,6 +116,13 @@ def test_a_wide_fit_takes_less_memory_than_its_table(penalty):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.data.nbytes + X.indices.nbytes
+
+
+def test_separated_words_are_not_chased_for_long(monkeypatch):
+    monkeypatch.setattr(train, "CHASE_WORK", 0)
+    with pytest.warns(SeparationWarning, match="in some of the rows"):
+        model = LogisticRegression().fit(*table(WIDE))
+    assert model.trace_.stop == "separated" and model.n_iter_ == train.LEAST_CHASE
 
 
 def test_after_a_count_vectorizer():

@@ -160,7 +160,7 @@ class Objective:
             loops.sum_weighted_columns(self.kernel_X, first, last, curving, sums)
             return sums
 
-        mean, square = sum(threads.over_rows(part, self.rows, self.cells)) / curving.sum()  # type: ignore[misc]
+        mean, square = sum(threads.over_rows(part, self.rows, self.cells)) / curving.sum()
         return float(curving.mean()), mean, np.maximum(square - mean * mean, 0.0)
 
     def smoothness(self) -> float:

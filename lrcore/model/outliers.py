@@ -11,7 +11,7 @@ from lrcore.model.scores import with_intercept
 
 FAR = 1000.0  # typical deviations from the median
 GAPS, MOST_LOOKS = 9, 1000  # a column is judged by this many gaps between values, sought in this many rows
-SPARSE_LOOKS = 10_000  # a sparse row shows few of the columns
+SPARSE_LOOKS = 4000  # a sparse row shows few of the columns
 STRIDE = 2_654_435_761  # a prime, so steps of it visit every row once, in no order that a file is sorted in
 
 

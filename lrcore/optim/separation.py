@@ -99,7 +99,7 @@ def find_separation(objective: Objective, hint: Floats | None = None) -> Separat
         few = sample(objective, max(LEAST_SAMPLE, SAMPLE_PER_WEIGHT * objective.shape[1]) * classes)
         if _classes_overlap(few.X, few.y, classes, hint):
             return None
-    if found := _single_columns(X, y, classes):
+    if found := by_single_columns(objective):
         return found
     if not _all_right(X, y, hint):
         hint = minimise(objective, Solver(optimizer="auto", iterations=100, tol=1e-5), SECONDS).weights[-1]
@@ -202,8 +202,9 @@ def _two_overlap(X: Matrix, y: Ints, hint: Floats) -> bool:
     return False
 
 
-def _single_columns(X: Matrix, y: Ints, classes: int) -> Separation | None:
+def by_single_columns(objective: Objective) -> Separation | None:
     """Columns in which all of one class lies to one side of all the others."""
+    X, y, classes = objective.X, objective.y, objective.classes
     low, high = np.full((classes, X.shape[1]), np.inf), np.full((classes, X.shape[1]), -np.inf)
     for k in np.unique(y):
         low[k], high[k] = column_ranges(X, np.flatnonzero(y == k))

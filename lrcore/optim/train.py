@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from lrcore.experiment import Solver
+from lrcore.experiment import AUTO, Solver
 from lrcore.model import Floats
+from lrcore.model.cost import work
 from lrcore.model.objective import Objective
 from lrcore.optim.loop import Watcher, minimise
-from lrcore.optim.separation import Separation, find_separation
-from lrcore.optim.trace import Stop, Trace
+from lrcore.optim.separation import Separation, by_single_columns, find_separation
+from lrcore.optim.trace import MOST_WEIGHTS, Stop, Trace
+
+CHASE_WORK, LEAST_CHASE = 1_000_000_000, 30  # about a second, but so many iterations
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,24 @@ def train(
     if trace.stop == Stop.CONVERGED:
         return confirmed(trace, find_separation(objective, trace.weights[-1]))
     return trace
+
+
+def fit(objective: Objective, solver: Solver, time_limit: float | None = None) -> tuple[Trace, Separation | None]:
+    """For those who want the last weights, and to know of a separation however training ended."""
+    most_weights, found = MOST_WEIGHTS, None
+    if objective.wide:
+        most_weights = min(MOST_WEIGHTS, objective.cells // 8)  # the trace must not outgrow the table
+        if solver.optimizer == AUTO and solver.tol > 0 and not objective.penalised:
+            found = by_single_columns(objective)
+    # Words are nearly always separated, and chasing their weights towards infinity can take minutes.
+    chase = max(LEAST_CHASE, CHASE_WORK // work(objective))
+    if found and chase < solver.iterations:
+        trace = minimise(objective, replace(solver, iterations=chase), time_limit, most_weights=most_weights)
+        trace = replace(trace, stop=Stop.SEPARATED) if trace.stop == Stop.ITERATIONS else trace
+    else:
+        trace = minimise(objective, solver, time_limit, most_weights=most_weights)
+    separation = found or find_separation(objective, trace.weights[-1])
+    return confirmed(trace, separation), separation
 
 
 def confirmed(trace: Trace, separation: Separation | None) -> Trace:
