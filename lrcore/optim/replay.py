@@ -89,7 +89,9 @@ def _first_order(objective: Objective, solver: Solver, done: int, pulse: Pulse) 
     rows = np.arange(objective.rows) if batch.rows is None else batch.rows
     total, gradient = _gradients(objective if batch.rows is None else on_rows(objective, rows), before)
     # Noise in an earlier gradient has left this much in the state and in the weights.
-    drift, residue = apply(GRADIENT_NOISE, State(*np.zeros(len(state))), 0, solver.momentum)
+    # A weight that only the penalty pulls at, such as a rare word's, can really be as small.
+    noise = np.where((total == 0) & (gradient != 0), 0.0, GRADIENT_NOISE)
+    drift, residue = apply(noise, State(*np.zeros(len(state))), 0, solver.momentum)
     old = State(*map(without_noise, state, residue))
     before, after = without_noise(before, rate * drift), without_noise(descent.weights, rate * drift)
 

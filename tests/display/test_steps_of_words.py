@@ -57,6 +57,12 @@ def test_so_does_every_line_of_the_spam_filter(settings):
         assert faults(walk) == []
 
 
+def test_a_rare_words_faded_weight_is_not_taken_for_rounding_noise():
+    settings = {"optimizer": "adam", "batch_size": 1, "learning_rate": 0.02, "iterations": 8}
+    for walk in walks(Experiment(dataset="messages", l2=0.001, **settings), [5000, -1], (0, 1), opened="g"):
+        assert faults(walk) == []
+
+
 def test_the_lines_list_the_words_of_the_message_as_they_come():
     walk, words = walk_of(notes(2)), ["“zebra”", "“apple”", "“b”", "“again”"]
     assert line_of(walk, "words").sums == [
