@@ -9,7 +9,7 @@ import numpy as np
 from lrcore.experiment import Solver
 from lrcore.model import Floats, Ints, threads
 from lrcore.model.cost import work
-from lrcore.model.loops import scratch
+from lrcore.model.loops import scratch, sum_rows, total_loss
 from lrcore.model.objective import Objective
 from lrcore.model.rows import for_kernels, take
 from lrcore.optim import lazy, loops, rules, schedules
@@ -128,10 +128,19 @@ class Descent:
 
     def _judged(self, iterates: tuple[list[int], Floats]) -> Stretch:
         updates, weights = iterates
-        verdicts = [
-            None if u % self.per_pass else self.objective.evaluate(weights[i])[:2] for i, u in enumerate(updates)
-        ]
+        verdicts = [None if u % self.per_pass else self._verdict(weights[i]) for i, u in enumerate(updates)]
         return Stretch(updates, [update / self.per_pass for update in updates], weights, verdicts)
+
+    def _verdict(self, weights: Floats) -> tuple[float, float]:
+        """The loss and the slope. Under `tol` = 0 nothing reads the slope, which on sparse rows is half the work."""
+        objective = self.objective
+        if self.solver.tol > 0 or not objective.sparse:
+            return objective.evaluate(weights)[:2]
+        no_gradient, (Z, R, P) = np.empty((0, 0)), scratch(objective.classes)
+        sum_rows(
+            objective.kernel_X, objective.y, objective.class_weight, 0, objective.rows, weights, no_gradient, Z, R, P
+        )
+        return total_loss(P, objective.class_weight) / objective.rows + float(objective.penalty(weights)), np.inf
 
     def _row_by_row(self, rows: Ints, marks: Ints, kept: Floats) -> None:
         objective = self.objective

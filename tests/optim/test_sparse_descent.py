@@ -45,8 +45,8 @@ def test_every_rule_takes_the_same_path(optimizer, classes):
 @pytest.mark.parametrize("schedule", ["constant", "inverse", "cosine"])
 @pytest.mark.parametrize("batch_size", [1, 7, 90])
 def test_penalties_that_are_put_off_come_to_the_same(batch_size, schedule, l2, l1, classes):
-    for start in "zeros", "random":
-        settings = {"batch_size": batch_size, "schedule": schedule, "start": start}
+    for start, tol in ("zeros", 1e-6), ("random", 0):
+        settings = {"batch_size": batch_size, "schedule": schedule, "start": start, "tol": tol}
         same_trace(both_layouts(classes, l2, l1), optimizer="minibatch", **settings)
 
 
