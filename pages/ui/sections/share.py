@@ -136,7 +136,7 @@ def _choose_start(updates: int) -> str:
 def _choose_controls() -> str:
     here = state.visit()
     sharing = here.sharing
-    usable = [name for name in CONTROLS if here.experiment.applies(name)]
+    usable = [name for name in CONTROLS if controls.applies(name, here.experiment)]
     wanted = here.view.controls if sharing.controls is None else sharing.controls
     chosen = [name for name in wanted if name in usable]
     st.multiselect(
