@@ -20,12 +20,13 @@ L1_PEERS = {"liblinear": {"solver": "liblinear", "intercept_scaling": 100}}
 L2_PEERS = {
     "newton-cg": {"solver": "newton-cg"},
     **L1_PEERS,
-    "dual liblinear": {"solver": "liblinear", "dual": True, "intercept_scaling": 3, "max_iter": 200},
+    "dual liblinear": {"solver": "liblinear", "dual": True, "intercept_scaling": 3, "max_iter": 100},
     "lbfgs": {"solver": "lbfgs"},
-    "saga": {"solver": "saga", "max_iter": 50},
+    "saga": {"solver": "saga", "max_iter": 30},
 }
 TYPICAL_WORDS = 40  # in a message, with repeats
 LONG = 2.0  # seconds; a fit that takes longer is timed once
+FAR_BEHIND = 4  # times our time; a peer that is so slow is not tried with a tighter tolerance
 CLOSE = 1e-8  # to the least loss
 
 
@@ -68,6 +69,9 @@ def to_the_optimum(X: sparse.csr_array, y: np.ndarray) -> None:
                     break  # already behind another peer
                 if reached(peer) <= goal:
                     times[solver] = once if once > LONG else seconds(partial(peer.fit, X, y))
+                    break
+                if once > max(LONG, FAR_BEHIND * ours):
+                    times[f"{solver}, which is not there yet"] = once
                     break
         if times:
             best = min(times, key=times.__getitem__)
