@@ -19,6 +19,7 @@ class About(NamedTuple):
     credit: str = ""
     showcase: tuple[str, ...] = ()  # features that make a good first picture
     l2: float = 0.0  # the penalty that it opens with
+    rate: float = 0.5  # that suits batch descent on it
 
 
 _FISHER = "Anderson (1935) and Fisher (1936), through scikit-learn."
@@ -50,9 +51,10 @@ ABOUT = {
         "Digits", "1,797 handwritten digits as 8 × 8 pixels.", "Alpaydin and Kaynak (1998), through scikit-learn."
     ),
     MESSAGES: About(
-        "Spam messages",
+        "Spam",
         "Short messages, spam or not (ham). They were written and labelled by a language model; none is real.",
         l2=0.001,
+        rate=5.0,
     ),
     "blobs": About("Blobs", "Generated: round clouds, which straight lines divide well."),
     "moons": About("Moons", "Generated: two interlocking half circles."),

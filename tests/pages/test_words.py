@@ -15,6 +15,8 @@ from lrcore.display.report import report
 from lrcore.export.spreadsheet import to_csv
 from pages.ui.server.cache import size_of
 from pages.ui.session import own_data
+from pages.ui.session.visit import Visit
+from tests.diagnoses import findings
 from tests.pages.app import key, opened, scenes, visit
 from tests.pages.test_evaluate import TABS, press, text
 from tests.pages.test_walk import check
@@ -60,10 +62,10 @@ def test_free_text_alone_trains_with_a_penalty_that_stays_cleared():
 @pytest.mark.parametrize(("before", "after"), [({}, (0.01, 0)), ({"l2": 0.5}, (0.5, 0)), ({"l1": 0.1}, (0, 0.1))])
 def test_the_role_of_text_brings_a_penalty_unless_there_is_one(before, after):
     app = uploaded(messages())
-    assert "Give it the role “text”" in text(app) and visit(app).experiment.model.l2 == 0
+    assert "The role “text” uses" in text(app) and visit(app).experiment.model.l2 == 0
     visit(app).change(**before)
     experiment = visit(give_role(app.run(), "note", "text")).experiment
-    assert card(app)["Role"].tolist() == ["text", "number", "target"] and "Give it the role" not in text(app)
+    assert card(app)["Role"].tolist() == ["text", "number", "target"] and "The role “text” uses" not in text(app)
     assert (experiment.model.l2, experiment.model.l1) == after and "note" not in str(visit(app).query())
     assert card(give_role(app, "note", "left out"))["Role"].tolist() == ["left out", "number", "target"]
 
@@ -170,3 +172,11 @@ def test_sparse_matrices_and_messages_count_as_memory():
     matrix, long = sparse.eye_array(1000, format="csr"), "x" * 5000
     assert size_of(matrix) == 1000 * 8 + 1000 * 4 + 1001 * 4
     assert size_of({"note": np.array([long], object)}) == 8 + sys.getsizeof(long)
+
+
+def test_the_spam_messages_open_on_a_healthy_run_and_keep_their_rate_to_themselves():
+    here = Visit()
+    here.change(dataset="messages")
+    assert findings(here.experiment) == {}
+    here.change(dataset="iris")
+    assert here.experiment.solver.learning_rate == 0.5

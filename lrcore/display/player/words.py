@@ -7,7 +7,7 @@ from lrcore.data.words import WORD
 from lrcore.display.figures.sample import Scene
 from lrcore.grammar import shortened
 from lrcore.model import Floats
-from lrcore.model.scores import outcome, probabilities, scores
+from lrcore.model.scores import outcome, scores
 
 MOST_MISTAKES = 6
 LONGEST = 400  # characters of a message that are shown
@@ -50,11 +50,10 @@ def _mistakes(dataset: Dataset, rows: Rows, weights: Floats) -> Scene:
     counts, worst = [], []
     messages: dict[str, list[str]] = {}
     for frame in weights:
-        z = scores(rows.X, frame)
-        losses, guesses = outcome(z, rows.y)
+        losses, guesses = outcome(scores(rows.X, frame), rows.y)
         wrong = np.flatnonzero(guesses != rows.y)
         first = wrong[np.argsort(-losses[wrong], kind="stable")[:MOST_MISTAKES]]
-        chances = probabilities(z[first]).max(axis=1)
+        chances = np.exp(-losses[first])  # of the true class
         counts.append(len(wrong))
         worst.append(
             [

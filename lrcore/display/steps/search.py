@@ -12,6 +12,7 @@ from lrcore.model import Floats
 from lrcore.model.objective import Objective
 from lrcore.optim import careful, curvature
 from lrcore.optim.auto import adaptive
+from lrcore.optim.orthant import orthant_lbfgs
 from lrcore.optim.proximal import proximal_newton
 from lrcore.optim.replay import SearchStep
 from lrcore.optim.second_order import Memory, Way, line_search, propose
@@ -47,6 +48,12 @@ _UNDER_L1 = (
     r"d = \arg\min_d\allowbreak\ g \cdot d + \tfrac12 d^\top \tilde H d + \lambda_1 |w + d|_1",
     "The direction leads to the lowest point of a bowl that imitates the loss, with the L1 penalty added exactly.",
     (proximal_newton,),
+)
+_WIDE_UNDER_L1 = (
+    r"d = -\tilde H^{-1} (g + \lambda_1 \operatorname{sign} w)",
+    r"The slope, with the L1 penalty's, is corrected by $\tilde H$, an estimate of the curvature. A weight at 0 moves "
+    "only if the loss pulls harder than the penalty, and one that would change its sign stops at 0.",
+    (orthant_lbfgs,),
 )
 
 
@@ -130,7 +137,7 @@ def _direction(walk: Walk, step: SearchStep) -> Line:
             )
         words = f"d = -{_matrix(walk)}^{{-1}} g", meaning, (propose, curvature.Cholesky)
     elif walk.run.objective.l1 and step.move.way == Way.ESTIMATE:
-        words = _UNDER_L1  # type: ignore[assignment]
+        words = _WIDE_UNDER_L1 if walk.run.objective.wide else _UNDER_L1  # type: ignore[assignment]
     else:
         words = _DIRECTIONS[step.move.way]  # type: ignore[assignment]
     return walk.each_weight("d", "Direction", *words, sum_of=lambda j: figures(step.move.direction[walk.k, j]))

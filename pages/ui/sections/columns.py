@@ -75,7 +75,7 @@ def _about_text(experiment: Experiment, table: Table, dataset: Dataset) -> list[
         lines.append(f"Words nearly always separate the classes; the L2 penalty of {penalty} keeps the weights finite.")
     used = {dataset.target, *dataset.terms.sources, *dataset.constant}
     if unused := [name for name, role in table.roles.items() if role.left_out == FREE_TEXT and name not in used]:
-        lines.append(f"{listed(unused)}: free text, left out. Give it the role “{TEXT}” to use its words.")
+        lines.append(f"{listed(unused)}: free text, left out. The role “{TEXT}” uses a column's words.")
     return lines
 
 

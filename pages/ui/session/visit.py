@@ -231,6 +231,9 @@ class Visit:
         elif dataset == UPLOAD or old.solver.optimizer not in optimizers_for(own.experiment.model.l1):
             following = ()
         experiment = own.experiment.replace(**{name: old[name] for name in following})
+        left_as_suggested = old.solver.batch_descent and old.solver.learning_rate == ABOUT[old.source.dataset].rate
+        if left_as_suggested and following and self.may_change(["learning_rate"]):
+            experiment = experiment.replace(learning_rate=ABOUT[dataset].rate)
         view = replace(view, step=UNSET, update=0, **{name: getattr(own.view, name) for name in views.FOR_ONE_TABLE})
         self.show(Link(experiment, view, own.reading))
 

@@ -66,7 +66,7 @@ export class Model {
     Object.assign(this, { classes, centre, spread, products, columns, present, rows: unpack(rows), words: [] });
     this.vocabularies = vocabularies.map(({ name, words }) => {
       const places = new Map(words.map((word, place) => [word, this.words.length + place]));
-      this.words = this.words.concat(words);
+      this.words = this.words.concat(vocabularies.length > 1 ? words.map((word) => `${word} (${name})`) : words);
       return { name, places };
     });
     this.stack = unpack(weights, vocabularies.length ? Float32Array : Float64Array);

@@ -1,11 +1,11 @@
 // A picture that is one canvas, under a title and with a control that saves it.
 import { element, setText } from "./dom.js";
-import { offerCanvas } from "./save.js";
+import { offerPanel } from "./save.js";
 
 // Sizes the canvas to its box, which clears it. The pen then counts in device pixels, so that edges are sharp.
-export function penOf(canvas) {
-  canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
-  canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
+export function penOf(canvas, density = devicePixelRatio) {
+  canvas.width = Math.round(canvas.clientWidth * density);
+  canvas.height = Math.round(canvas.clientHeight * density);
   return canvas.getContext("2d");
 }
 
@@ -17,14 +17,20 @@ export class Panel {
     this.heading = element(caption, "strong");
     this.note = element(caption, "span");
     this.canvas = element(element(this.root, "div", "lr-frame"), "canvas", "", { role: "img" });
-    offerCanvas(this.root, () => this);
-    this.observer = new ResizeObserver(() => {
-      const { fontSize, fontFamily } = getComputedStyle(this.canvas);
-      this.em = Number.parseFloat(fontSize) * devicePixelRatio;
-      this.pen = Object.assign(penOf(this.canvas), { font: `${this.em}px ${fontFamily}`, textBaseline: "middle" });
-      onLayout();
-    });
+    this.onLayout = onLayout;
+    offerPanel(this);
+    this.observer = new ResizeObserver(() => this.layOut());
     this.observer.observe(this.canvas);
+  }
+
+  layOut(density = devicePixelRatio) {
+    const { fontSize, fontFamily } = getComputedStyle(this.canvas);
+    this.em = Number.parseFloat(fontSize) * density;
+    this.pen = Object.assign(penOf(this.canvas, density), {
+      font: `${this.em}px ${fontFamily}`,
+      textBaseline: "middle",
+    });
+    this.onLayout();
   }
 
   caption(title, note, description) {

@@ -1,9 +1,8 @@
-// Makes the file of a chart or of a canvas, as it looks at this moment.
+// Makes the file of a chart or of a panel, as it looks at this moment.
 import { savedCaption } from "./legend.js";
 import { printable, Sheet, shape } from "./sheet.js";
 
 const SLIDE = 1920; // pixels across, at least
-const UNPLACED = 640; // CSS pixels across, for a canvas that is not on the page
 const VEIL = 0.78; // the opacity of .lr-veil
 
 const densityFor = (sheet) => Math.max(2, SLIDE / sheet.width);
@@ -36,11 +35,14 @@ export async function chartAsPng(chart) {
   );
 }
 
-export async function canvasAsPng(place, title, canvas) {
-  const width = canvas.clientWidth || UNPLACED;
-  const height = canvas.clientHeight || (width * canvas.height) / canvas.width;
-  const sheet = new Sheet(getComputedStyle(place), { title, keys: [], width, height });
-  return png(sheet, [layerOf(canvas, [0, 0, width, height]), await drawingOf(sheet)]);
+export async function panelAsPng(panel) {
+  const { root, title, canvas } = panel;
+  const { clientWidth: width, clientHeight: height } = canvas;
+  const sheet = new Sheet(getComputedStyle(root), { title, keys: [], width, height });
+  panel.layOut(densityFor(sheet));
+  const layer = layerOf(canvas, [0, 0, width, height]);
+  panel.layOut();
+  return png(sheet, [layer, await drawingOf(sheet)]);
 }
 
 function sheetOf({ root, figure, width, height }) {
@@ -84,12 +86,9 @@ function veilOf(frame, sheet) {
 function layerOf(canvas, box) {
   const copy = Object.assign(document.createElement("canvas"), { width: canvas.width, height: canvas.height });
   copy.getContext("2d").drawImage(canvas, 0, 0);
-  const { opacity, imageRendering, outlineStyle, outlineColor } = canvas.isConnected
-    ? getComputedStyle(canvas)
-    : canvas.style;
+  const { opacity, outlineStyle, outlineColor } = getComputedStyle(canvas);
   return (pen) => {
-    pen.globalAlpha = opacity || 1;
-    pen.imageSmoothingEnabled = imageRendering !== "pixelated";
+    pen.globalAlpha = opacity;
     pen.drawImage(copy, ...box);
     if (outlineStyle === "solid") Object.assign(pen, { strokeStyle: outlineColor }).strokeRect(...box);
   };

@@ -1,7 +1,7 @@
 // The small control in a picture's corner that saves it as a file.
 import { element } from "./dom.js";
 import { savedCaption } from "./legend.js";
-import { canvasAsPng, canvasesOf, chartAsPng, chartAsSvg } from "./picture.js";
+import { canvasesOf, chartAsPng, chartAsSvg, panelAsPng } from "./picture.js";
 import { shape } from "./sheet.js";
 
 const LABEL = "Save this picture";
@@ -16,15 +16,8 @@ export function offerChart(chart) {
   });
 }
 
-// For a picture without a Plotly figure. `picture` gives its { title, canvas } at the moment of saving.
-export function offerCanvas(parent, picture) {
-  offer(parent, () => {
-    const png = () => {
-      const { title, canvas } = picture();
-      return canvasAsPng(parent, title, canvas);
-    };
-    return { title: picture().title, formats: { png } };
-  });
+export function offerPanel(panel) {
+  offer(panel.root, () => ({ title: panel.title, formats: { png: () => panelAsPng(panel) } }));
 }
 
 // `onOffer` gives a title, and for each format a function that makes the file.

@@ -1,7 +1,7 @@
 // The main picture. Plotly draws the axes once. A canvas beneath it holds the probabilities, and one above it the
 // rows and the boundaries.
 import { Chart } from "./chart.js";
-import { element, setText } from "./dom.js";
+import { element } from "./dom.js";
 import { Markers } from "./markers.js";
 import { likeliest, Model, softmax } from "./model.js";
 import { place } from "./places.js";
@@ -17,6 +17,7 @@ export class Stage {
     this.under = element(this.chart.frame, "canvas", "lr-field");
     this.over = element(this.chart.frame, "canvas", "lr-marks", { role: "img" });
     this.flag = element(this.chart.frame, "div", "lr-flag", { hidden: true });
+    element(this.flag, "strong", "", { textContent: "yours" });
     this.pointer = new Pointer(this, send);
     this.hand = null; // set while the visitor holds the boundary
   }
@@ -46,14 +47,13 @@ export class Stage {
     this.pointer.explain();
   }
 
-  // Puts a named point with these scores on the sigmoid, or with null takes it away.
-  mark(z, name) {
+  // Puts the visitor's own row, with these scores, on the sigmoid, or with null takes it away.
+  mark(z) {
     const { flag, area, scene } = this;
-    this.marked = z && [z, name];
+    this.marked = z;
     flag.hidden = !z;
     if (!z || !area) return;
     const { x, y } = this.pixel(...place({ ...scene, rows: { y: [softmax(z.slice())[1]] } }, 0, z.slice()));
-    setText(flag, name);
     flag.classList.toggle("lr-high", z[1] > 0);
     flag.style.translate = `${area.left + x}px ${area.top + y}px`;
   }
@@ -83,7 +83,7 @@ export class Stage {
     pen.scale(density, density);
     pen.imageSmoothingEnabled = false; // markers are then copied, not resampled
     this.hand?.layOut();
-    if (this.marked) this.mark(...this.marked);
+    this.mark(this.marked);
     this.draw();
   }
 

@@ -56,7 +56,7 @@ export class Telling {
     for (const [rank, place] of places.entries()) {
       const y = middle(rank + 1);
       pen.fillStyle = `${colours[side]}80`;
-      pen.fillRect(left, y - 0.58 * em, width * Math.min(1, Math.abs(weights[place]) / largest), 1.16 * em);
+      pen.fillRect(left, y - 0.58 * em, (width - 3 * em) * Math.min(1, Math.abs(weights[place]) / largest), 1.16 * em);
       Object.assign(pen, { fillStyle: ink, textAlign: "left" });
       pen.fillText(words[place].slice(0, 30), left + 0.3 * em, y, width - 3.4 * em);
       Object.assign(pen, { textAlign: "right" }).fillText(signed(weights[place]), left + width - 0.2 * em, y);

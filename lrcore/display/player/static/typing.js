@@ -14,7 +14,7 @@ export class Typing {
     parent.prepend(this.root);
     this.caption = element(this.root, "figcaption");
     this.fields = element(this.root, "div", "lr-fields");
-    this.words = element(this.root, "div", "lr-weighed", { tabIndex: 0, ariaLabel: "Each word's weight" });
+    this.words = element(this.root, "div", "lr-weighed");
     this.sum = element(element(this.root, "p", "lr-total"), "span");
     this.verdict = element(this.sum.parentElement, "strong");
   }

@@ -32,7 +32,7 @@ export class Words {
     const { classes } = stage.scene;
     const colours = this.#coloursOf(typing.chosen);
     const z = typing.draw(frame, colours, largest);
-    if (classes.length === 2) stage.mark(z, "yours");
+    if (classes.length === 2) stage.mark(z);
     const own = classes[typing.chosen];
     const sides = [`Towards ${own}`, classes.length === 2 ? `Towards ${classes[0]}` : `Away from ${own}`];
     const weights = model.wordWeights(frame, typing.chosen);
@@ -59,7 +59,10 @@ export class Words {
     this.#list(scene.worst[frame]);
     for (const [place, { row, label, guess, p }] of scene.worst[frame].entries()) {
       const { verdict, messages } = this.items[place];
-      setText(verdict, `Row ${row + 1} is ${classes[label]}, but p(${classes[guess]}) = ${p.toFixed(3)}`);
+      setText(
+        verdict,
+        `Row ${row + 1} is ${classes[label]}, taken for ${classes[guess]}: p(${classes[label]}) = ${p.toFixed(3)}`,
+      );
       const k = classes.length === 2 ? 1 : guess;
       for (const message of messages) message.paint(model.wordWeights(frame, k), this.#coloursOf(k), this.largest);
     }
