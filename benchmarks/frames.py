@@ -18,7 +18,7 @@ PLAYBACK = {
     "all features of three classes, 342 rows": "/?dataset=penguins",
     "ten lanes and the digits' pictures, 800 rows": "/?dataset=digits",
     "a slice of ten classes, 800 rows": "/?dataset=digits&picture=slice",
-    "a model of 2,600 words, 800 rows": "/?dataset=messages&l2=0.001",
+    "a model of 2,700 words, 800 rows": "/?dataset=messages&l2=0.001",
     "six racing runs": f"/compare?dataset=blobs&degree=3&race={SIX}",
 }
 DRAGGING = {

@@ -5,19 +5,20 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import Browser, Page
 
 from benchmarks.common import heading, report
-from tests.browser.harness import choose, chromium, server, settle, visit
+from tests.browser.harness import choose, chromium, server, settle, upload, visit
 
 # From the input event to the first animation frame in which `probe` has a new value.
 _WATCH = """(probe) => {
     const read = new Function(`return ${probe}`), before = read();
     let began;
-    for (const type of ['pointerup', 'keydown'])
-        addEventListener(type, (e) => { began = e.timeStamp }, { capture: true, once: true });
+    for (const type of ['pointerup', 'keydown', 'change'])
+        addEventListener(type, (e) => { began ??= e.timeStamp }, { capture: true, once: true });
     window.waited = (async () => {
         const deadline = performance.now() + 20_000;
         while (!began || !read() || read() === before) {
@@ -141,6 +142,25 @@ def _pages(browser: Browser, address: str, rng: np.random.Generator) -> None:
         report(f"{name} appears", f"{np.median(taken):.0f} ms", "400 ms", np.median(taken) <= 400)
 
 
+def _messages(browser: Browser, address: str) -> None:
+    """UCI's SMS Spam Collection, if LRCORE_REAL_DATA has it, for a visitor who came by the first screen."""
+    path = Path(os.environ.get("LRCORE_REAL_DATA", "")) / "harder" / "SMSSpamCollection"
+    if not path.exists():
+        return
+    read, trained = [], []
+    for _ in range(5):
+        page = _opened(browser, address)
+        visit(page, "Data")
+        page.evaluate(_WATCH, "document.querySelector('h2')?.textContent")
+        upload(page, path.read_bytes(), path.name)
+        read.append(page.evaluate("window.waited"))
+        settle(page)
+        trained.append(_milliseconds(page, _RUN, page.get_by_role("button", name="Train on it").click))
+        page.close()
+    for what, times in ("upload to the Data page", read), ("Train on it to the first frame", trained):
+        report(f"5,574 messages, {what}", f"{np.median(times):.0f} ms", "1,000 ms", np.median(times) <= 1000)
+
+
 def main(rng: np.random.Generator) -> None:
     heading("On the screen")
     with chromium() as browser:
@@ -148,3 +168,4 @@ def main(rng: np.random.Generator) -> None:
         with server() as (address, _):
             _controls(browser, address)
             _pages(browser, address, rng)
+            _messages(browser, address)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lrcore.data.encoding import MISSING, UNSEEN, Column, Values, encode
 from lrcore.data.terms import Terms
-from lrcore.data.words import as_messages, side_by_side
+from lrcore.data.words import as_messages, with_words
 from lrcore.errors import DataError
 from lrcore.grammar import listed
 from lrcore.model import Floats, Ints
@@ -85,7 +85,7 @@ class Predictor:
         terms = self.terms
         others = terms.fill(encode(terms.columns, features, rows, len(terms.products)))
         words = [text.present_in(np.asarray(features[text.name])[rows]) for text in terms.vocabularies]
-        return side_by_side(others, words)
+        return with_words(others, words)
 
     def _features(self, frame: pd.DataFrame) -> tuple[dict[str, Values], np.ndarray, np.ndarray]:
         """With each row's flag, and whether it can be scored."""

@@ -27,9 +27,10 @@ from lrcore.errors import DataError, SettingError
 from lrcore.experiment import SETTINGS, Solver
 from lrcore.grammar import counted, listed
 from lrcore.model import Floats
-from lrcore.model.objective import Objective, read_only
+from lrcore.model.objective import Objective
 from lrcore.model.outliers import bulk, has_far_rows
 from lrcore.model.rank import independent_columns
+from lrcore.model.rows import read_only
 from lrcore.optim.careful import Careful, is_delicate
 from lrcore.optim.loop import minimise
 from lrcore.optim.second_order import MOST_DENSE

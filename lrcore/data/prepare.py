@@ -24,7 +24,7 @@ from lrcore.data.encoding import (
 from lrcore.data.notes import ConstantFeatures, NoWords, RowsDropped, RowsFilledIn, TargetMissing, UnseenLevels
 from lrcore.data.target import ask_about_a_lone_row, positive_last, present_classes, read_classes
 from lrcore.data.terms import Terms, unscaled_terms
-from lrcore.data.words import as_messages, learn_vocabulary, side_by_side
+from lrcore.data.words import as_messages, learn_vocabulary, with_words
 from lrcore.errors import DataError
 from lrcore.experiment import Preparation
 from lrcore.grammar import class_name, listed
@@ -137,8 +137,8 @@ def prepare(
     with np.errstate(over="ignore", invalid="ignore"):  # `fill` refuses what overflows
         X_train, X_test = terms.fill(X_train, learn=preparation.scaling), terms.fill(X_test)
     test_words = [vocabulary.present_in(texts[vocabulary.name][test]) for vocabulary in vocabularies]
-    training = Rows(side_by_side(X_train, [present for _, present in learned]), y[train], train)
-    testing = Rows(side_by_side(X_test, test_words), y[test], test)
+    training = Rows(with_words(X_train, [present for _, present in learned]), y[train], train)
+    testing = Rows(with_words(X_test, test_words), y[test], test)
     if preparation.added:
         extra = _added_rows(np.array(preparation.added), len(classes.labels), terms, typical, axes)
         training = Rows._make(np.concatenate(pair) for pair in zip(training, extra, strict=True))

@@ -57,7 +57,7 @@ def learn_vocabulary(name: str, messages: np.ndarray) -> tuple[Vocabulary, spars
     return Vocabulary(name, tuple(words)), present
 
 
-def side_by_side(terms: np.ndarray, words: Sequence[sparse.csr_array]) -> np.ndarray | sparse.csr_array:
+def with_words(terms: np.ndarray, words: Sequence[sparse.csr_array]) -> np.ndarray | sparse.csr_array:
     """The other terms, and then each column's words. With any words, the whole is sparse."""
     if not words:
         return terms

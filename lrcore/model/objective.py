@@ -20,7 +20,6 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 from lrcore.model import Floats, Ints, formulas, loops, threads
 from lrcore.model.cost import work
 from lrcore.model.rows import Matrix, canonical, dense, for_kernels, side_by_side
-from lrcore.model.rows import read_only as read_only
 from lrcore.model.scores import link, scores, with_intercept
 
 CHUNK_CELLS = 250_000  # temporary arrays stay this small, whatever the number of rows

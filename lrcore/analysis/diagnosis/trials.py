@@ -7,7 +7,7 @@ import numpy as np
 from lrcore.analysis.diagnosis.rates import is_noisy
 from lrcore.data.prepare import Dataset
 from lrcore.data.terms import count_terms, unscaled_terms
-from lrcore.data.words import side_by_side
+from lrcore.data.words import with_words
 from lrcore.errors import DataError
 from lrcore.experiment import Experiment, Preparation, Solver
 from lrcore.model.cost import work
@@ -108,4 +108,4 @@ def _prepared_again(dataset: Dataset, preparation: Preparation) -> Dataset:
         X = terms.fill(from_table, learn=preparation.scaling)
         added = terms.apply(raw[train.ids < 0])  # points added by hand come last, and do not affect the scaling
     words = [train.X[:, len(dataset.terms.centre) :]] if dataset.texts else []
-    return replace(dataset, train=train._replace(X=side_by_side(np.concatenate([X, added]), words)), terms=terms)
+    return replace(dataset, train=train._replace(X=with_words(np.concatenate([X, added]), words)), terms=terms)
