@@ -107,14 +107,14 @@ def test_a_png_holds_the_canvases_and_the_legend(open_page, file):
     assert where(pixels(save(loss, "PNG")), "#d55e00").sum() < 0.6 * whole
 
     page.evaluate("""async () => {
-        const canvas = Object.assign(document.createElement('canvas'), { width: 8, height: 4 });
-        canvas.getContext('2d').fillRect(0, 0, 8, 4);
-        const { offerCanvas } = await import('player/save.js');
-        offerCanvas(document.querySelector('body > header'), () => ({ title: '../Ten <b>digits.exe', canvas }));
+        const { Panel } = await import('player/panel.js');
+        const fill = () => panel.pen.fillRect(0, 0, 1e4, 1e4);
+        const panel = new Panel(document.querySelector('.lr-timelines'), 'black', fill);
+        panel.caption('../Ten <b>digits.exe', '', '');
     }""")
-    download = save(page.locator("body > header"), "PNG")
+    download = save(page.locator(".black"), "PNG")
     assert download.suggested_filename == "ten-b-digits-exe.png"
-    assert where(pixels(download), "#000000").mean() > 0.7
+    assert where(pixels(download), "#000000").mean() > 0.5
 
 
 def test_the_page_gives_the_file_and_an_svg_with_its_font(open_page, address):
