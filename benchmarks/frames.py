@@ -1,9 +1,11 @@
 """Frames a second in every view of the player, in headless Chromium, which draws in software."""
 
 import numpy as np
+import pandas as pd
+from playwright.sync_api import Browser
 
-from benchmarks.common import heading, report
-from tests.browser.harness import chromium, server, settle
+from benchmarks.common import heading, problem, report
+from tests.browser.harness import choose, chromium, server, settle, upload, visit
 
 TARGET = 55
 SIX = ";".join(
@@ -14,8 +16,6 @@ PLAYBACK = {
     "a boundary of degree 6, 800 rows": "/?dataset=spiral&size=800&degree=6&optimizer=adam&learning_rate=0.1",
     "one feature, 800 rows": "/?dataset=blobs&size=800&features=x1",
     "the sigmoid, 800 rows": "/?dataset=moons&size=800&picture=scores",
-    "all features of two classes, 569 rows": "/?dataset=breast_cancer",
-    "all features of three classes, 342 rows": "/?dataset=penguins",
     "ten lanes and the digits' pictures, 800 rows": "/?dataset=digits",
     "a slice of ten classes, 800 rows": "/?dataset=digits&picture=slice",
     "a model of 2,700 words, 800 rows": "/?dataset=messages&l2=0.001",
@@ -56,9 +56,36 @@ _TYPING = """async () => {
 }"""
 
 
+def _exact_views(browser: Browser, address: str, rng: np.random.Generator) -> None:
+    """No built-in set of two or three classes has 800 rows and many features, so these are uploads."""
+    for classes in 2, 3:
+        X, y = problem(rng, 800, 20, classes)
+        table = pd.DataFrame(X[:800]).add_prefix("x").assign(label=y[:800])
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.goto(f"{address}/data")
+        settle(page)
+        upload(page, table.to_csv(index=False).encode())
+        page.get_by_text("800 rows read").wait_for()
+        visit(page, "Playground")
+        choose(page, "Optimizer", "Batch GD")
+        page.get_by_role("slider", name="Learning rate").press("Home")  # so slow that all 200 frames differ
+        page.locator(".lr-readout", has_text="of 200").wait_for()
+        page.wait_for_timeout(1000)
+        page.get_by_label("Playhead").press("Home")
+        rate = page.evaluate(_FRAMES, _PLAY)
+        report(
+            f"Playback, all features of {classes} classes, 800 rows",
+            f"{rate:.0f} frames/s",
+            str(TARGET),
+            rate >= TARGET,
+        )
+        page.close()
+
+
 def main(rng: np.random.Generator) -> None:
     heading("Frames a second")
     with chromium() as browser, server() as (address, _):
+        _exact_views(browser, address, rng)
         for what, links in ("Playback", PLAYBACK), ("Dragging", DRAGGING):
             for name, link in links.items():
                 page = browser.new_page(viewport={"width": 1366, "height": 768})
