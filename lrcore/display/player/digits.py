@@ -1,11 +1,11 @@
 """What static/digits.js needs to show the digits as pictures."""
 
-import base64
-
 import numpy as np
 
+from lrcore.analysis.metrics import judged_rows
 from lrcore.data import builtin
 from lrcore.display.figures.sample import Scene
+from lrcore.display.player.payload import packed
 from lrcore.run import Run
 
 
@@ -14,18 +14,17 @@ def pictures(run: Run) -> Scene | None:
     dataset, source = run.dataset, run.experiment.source
     if source.dataset != "digits" or dataset.target != "digit":
         return None
-    if dataset.texts or any(
-        column.levels for column in dataset.terms.columns
-    ):  # a pixel read as a category or as text has no single weight
+    # A pixel that is read as a category or as text has no single weight.
+    if dataset.texts or any(column.levels for column in dataset.terms.columns):
         return None
     pixels, inputs = builtin.load(source).frame.drop(columns="digit"), dataset.terms.inputs
-    judged = dataset.test if run.has_test_rows else dataset.train
+    judged = judged_rows(dataset)
     has_image = judged.ids >= 0  # a point added by hand has none
     images = pixels.to_numpy(np.uint8)[judged.ids[has_image]]
     return {
         "features": pixels.columns.get_indexer(inputs),
         "deviations": dataset.train.X[:, : len(inputs)].std(axis=0),
-        "images": base64.b64encode(images.tobytes()).decode(),
+        "images": packed(images, "u1"),
         "labels": judged.y[has_image],
         "part": "test" if run.has_test_rows else "training",
     }

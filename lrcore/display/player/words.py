@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lrcore.analysis.metrics import judged_rows
 from lrcore.data.prepare import Dataset, Rows
 from lrcore.data.words import WORD
 from lrcore.display.figures.sample import Scene
@@ -19,15 +20,14 @@ def panel(dataset: Dataset, weights: Floats) -> Scene | None:
     """`weights` has a matrix for each frame. None if no term is a word."""
     if not dataset.texts:
         return None
-    has_test_rows = len(dataset.test.y) > 0
-    judged = dataset.test if has_test_rows else dataset.train
+    judged = judged_rows(dataset)
     others = len(dataset.terms.centre)
     return {
         "id": str(hash((*dataset.texts, *dataset.classes))),
         "pattern": WORD,
         "example": _messages(dataset, _example(judged, weights[-1])),
         "average": dataset.train.X[:, :others].mean(axis=0),
-        "part": "test" if has_test_rows else "training",
+        "part": "test" if judged is dataset.test else "training",
         "rows": len(judged.y),
         **_mistakes(dataset, judged, weights),
     }

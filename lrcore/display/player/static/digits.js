@@ -1,7 +1,7 @@
 // The digits as pictures, under the playhead: each digit's weights, the mistakes, and a pad to draw on.
 import { element } from "./dom.js";
 import { FULL_INK, Gallery, PIXELS } from "./images.js";
-import { likeliest } from "./model.js";
+import { likeliest, unpack } from "./model.js";
 import { number } from "./numbers.js";
 import { Pad } from "./pad.js";
 
@@ -23,7 +23,7 @@ export class Digits {
 
   show({ features, deviations, images, labels, part }, model, frames, ink) {
     Object.assign(this, { features, deviations, part, model, ink, misread: null });
-    const bytes = Uint8Array.from(atob(images), (letter) => letter.charCodeAt(0));
+    const bytes = unpack(images, Uint8Array);
     this.rows = labels.map((label, row) => {
       const pixels = bytes.subarray(row * PIXELS, (row + 1) * PIXELS);
       return { label, pixels, x: Float64Array.from(model.termsOf(features.map((pixel) => pixels[pixel]))) };

@@ -14,7 +14,7 @@ export class Words {
     this.telling = new Telling(beside);
     this.root = element(parent, "figure", "lr-chart lr-mistakes");
     const caption = element(this.root, "figcaption");
-    this.heading = element(caption, "strong", "", { textContent: "The worst mistakes" });
+    element(caption, "strong", "", { textContent: "The worst mistakes" });
     this.note = element(caption, "span");
     this.list = element(this.root, "ol");
   }
