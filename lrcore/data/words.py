@@ -39,6 +39,10 @@ class Vocabulary:
     name: str  # of the column
     words: tuple[str, ...]
 
+    def unknown_in(self, message: str) -> list[str]:
+        known = set(self.words)
+        return [word for word in dict.fromkeys(words_of(message)) if word not in known]
+
     def present_in(self, messages: Sequence[str] | np.ndarray) -> sparse.csr_array:
         """A word that is not in the vocabulary counts for nothing."""
         return sparse.csr_array(_counter(vocabulary=self.words).transform(messages))

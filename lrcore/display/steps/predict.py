@@ -8,7 +8,7 @@ from lrcore.data.terms import Terms
 from lrcore.data.words import Vocabulary, words_of
 from lrcore.display.steps.arithmetic import Number, Term, equation, exp, figures
 from lrcore.display.steps.lines import LONGEST, SHORT, Line, Walk
-from lrcore.grammar import counted
+from lrcore.grammar import counted, shortened
 from lrcore.model import formulas
 from lrcore.model.row import NOISE, without_noise
 
@@ -33,13 +33,12 @@ def _words(walk: Walk) -> Line:
     sums = []
     for text in walk.run.dataset.terms.vocabularies:
         message, present = walk.messages[text.name], walk.words[text.name]
-        cut = message if len(message) <= LONGEST_MESSAGE else message[:LONGEST_MESSAGE] + "…"
         sums += [
-            (text.name, cut.strip() or "(empty)"),
+            (text.name, shortened(message, LONGEST_MESSAGE).strip() or "(empty)"),
             ("1, present", _quoted(list(present)) or "no word"),
             ("0, absent", f"{len(text.words) - len(present):,} of the vocabulary's {counted(len(text.words), 'word')}"),
         ]
-        if unknown := [word for word in dict.fromkeys(words_of(message)) if word not in present]:
+        if unknown := text.unknown_in(message):
             sums.append(("not in the vocabulary", _quoted(unknown)))
     meaning = (
         "Each word of the vocabulary is a feature: 1 if it is present in the message, however often, and 0 if not. "
@@ -121,8 +120,8 @@ def _score(walk: Walk) -> Line:
     if walk.words:
         meaning += " A word that is present adds its weight. The absent ones add 0, so they are left out."
     formula = rf"z{walk.sub} = b{walk.sub} + w{walk.sub} \cdot x"
-    shortened = len(weights) > SHORT or len(walk.followed) > short
-    return Line("z", "Score", formula, meaning, (formulas.score,), sums, shortened=shortened)
+    is_cut = len(weights) > SHORT or len(walk.followed) > short
+    return Line("z", "Score", formula, meaning, (formulas.score,), sums, shortened=is_cut)
 
 
 def _sigmoid(walk: Walk) -> Line:

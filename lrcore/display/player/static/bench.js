@@ -61,7 +61,7 @@ export class Bench {
 
   #layOut() {
     const { area, density } = this.chart;
-    for (const [side, pixels] of Object.entries(area)) this.bars.style[side] = `${pixels}px`;
+    this.chart.cover(this.bars);
     Object.assign(this.bars, { width: area.width * density, height: area.height * density });
     if (this.hand.verdict && this.stage.hand) this.#drawBars();
   }

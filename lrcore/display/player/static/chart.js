@@ -48,6 +48,11 @@ export class Chart {
     return { left: l, top: t, width: Math.max(1, this.width - l - r), height: Math.max(1, this.height - t - b) };
   }
 
+  // Lays an element over the plotting area.
+  cover(layer) {
+    for (const [side, pixels] of Object.entries(this.area)) layer.style[side] = `${pixels}px`;
+  }
+
   // Device pixels to a CSS pixel. Whoever draws on the frame sizes their canvases by it, in `onLayout`.
   get density() {
     return this.#density ?? devicePixelRatio;

@@ -112,7 +112,7 @@ export class Player {
     const { timelines, scene } = this;
     while (timelines.length > scene.charts.length) timelines.pop().destroy();
     while (timelines.length < scene.charts.length) {
-      const chart = new Chart(this.grid, this.send, { fills: true, onLayout: () => this.#placeVeil(chart) });
+      const chart = new Chart(this.grid, this.send, { fills: true, onLayout: () => chart.cover(chart.window) });
       chart.window = element(chart.frame, "div", "lr-window");
       chart.veil = element(chart.window, "div", "lr-veil");
       timelines.push(chart);
@@ -177,10 +177,6 @@ export class Player {
     this.action.textContent = running ? "Stop training" : "Explain this step";
     this.action.onclick = () =>
       this.send(running ? { stop: true } : { inspect: timeline.updates[this.transport.frame] });
-  }
-
-  #placeVeil(chart) {
-    for (const [side, pixels] of Object.entries(chart.area)) chart.window.style[side] = `${pixels}px`;
   }
 
   // The curves are drawn whole, and a veil over the future slides back: no frame has to wait for Plotly.

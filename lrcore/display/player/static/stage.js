@@ -75,9 +75,8 @@ export class Stage {
     Object.assign(this, { area, zoom });
     this.surfaces = new Surfaces(scene, area, this.under);
     this.markers = new Markers(scene.colours, this.ink, scene.rows?.id.length, zoom, density);
-    for (const canvas of [this.under, over]) {
-      for (const [side, pixels] of Object.entries(area)) canvas.style[side] = `${pixels}px`;
-    }
+    chart.cover(this.under);
+    chart.cover(over);
     Object.assign(over, { width: area.width * density, height: area.height * density });
     const pen = over.getContext("2d");
     pen.scale(density, density);

@@ -11,7 +11,7 @@ import streamlit as st
 
 from lrcore import AmbiguityError, DataError, load_model
 from lrcore.data.encoding import Column
-from lrcore.data.words import Vocabulary, words_of
+from lrcore.data.words import Vocabulary
 from lrcore.display.figures.evaluation import contribution_chart
 from lrcore.display.word_weights import parts_by_word
 from lrcore.export.spreadsheet import to_csv
@@ -99,8 +99,7 @@ def _message(text: Vocabulary, example: str) -> str:
     message = messages.get(text.name, example)
     bound = state.bind(f"message-{digest(text.name)}", message, partial(messages.__setitem__, text.name))
     st.text_area(literal(text.name), message, max_chars=MOST_CHARACTERS, placeholder="Type a message", **bound)
-    known = set(text.words)
-    if unknown := [f"“{word}”" for word in dict.fromkeys(words_of(message)) if word not in known]:
+    if unknown := [f"“{word}”" for word in text.unknown_in(message)]:
         st.caption(literal(f"Unknown to the model, so not counted: {listed(unknown, MOST_UNKNOWN)}."))
     return message
 
