@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import is_dataclass
 from typing import Any, TypeVar
@@ -59,22 +59,32 @@ class Cache:
 
 
 def size_of(value: Any) -> int:
+    """In bytes. What several parts of `value` share is counted once."""
+    seen, waiting, total = set(), [value], 0
+    while waiting:
+        part = waiting.pop()
+        if id(part) not in seen:
+            seen.add(id(part))
+            waiting += _parts(part)
+            total += _own_size(part)
+    return total
+
+
+def _parts(value: Any) -> Iterable[Any]:
+    if isinstance(value, sparse.csr_array):
+        return value.data, value.indices, value.indptr
+    if isinstance(value, dict):
+        return value.values()
+    if is_dataclass(value):
+        return vars(value).values()
+    return value if isinstance(value, list | tuple) else ()
+
+
+def _own_size(value: Any) -> int:
     if isinstance(value, np.ndarray) and value.dtype == object:  # it only points to its messages
         return value.nbytes + sum(map(sys.getsizeof, value.flat))
     if isinstance(value, np.ndarray):
         return value.nbytes
-    if isinstance(value, sparse.csr_array):
-        return size_of([value.data, value.indices, value.indptr])
-    if isinstance(value, bytes):
-        return len(value)
-    if isinstance(value, str):
-        return sys.getsizeof(value)
     if isinstance(value, pd.DataFrame):
         return int(value.memory_usage(deep=True).sum())
-    if isinstance(value, dict):
-        return size_of(list(value.values()))
-    if is_dataclass(value):
-        return size_of(vars(value))
-    if isinstance(value, list | tuple):
-        return sum(map(size_of, value))
-    return 32
+    return sys.getsizeof(value)
