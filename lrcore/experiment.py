@@ -250,6 +250,11 @@ class Experiment:
             return self
         return self.replace(l2=float(f"{1 / rows:.1g}"))
 
+    def without_words(self, rows: int) -> "Experiment":
+        """Takes back the penalty that `for_words` gave, unless it has been changed."""
+        plain = Experiment(**{name: value for name, value in self._arguments().items() if name != "l2"})
+        return plain if plain.for_words(rows) == self else self
+
     def applies(self, name: str) -> bool:
         """Has this setting any effect, given the others?"""
         declared = SETTINGS[name]

@@ -17,6 +17,7 @@ from lrcore.model.scores import probabilities, scores
 from lrcore.reading.distinct import spelled
 from lrcore.reading.grid import File, Grid, read_grid
 from lrcore.reading.levels import Levels, as_levels, as_numbers, key
+from lrcore.reading.questions import AmbiguityError
 from lrcore.reading.remarks import QUOTED_LENGTH
 from lrcore.reading.schema import Schema
 from lrcore.reading.table import beside
@@ -55,7 +56,12 @@ class Predictor:
         """A file's cells, from beneath the row that names this model's columns."""
         fields = [self.schema[name] for name in self.terms.sources]
         expected = [(field.name, field.source) for field in fields]
-        grid = read_grid(file, expected=expected, **reading)
+        try:
+            grid = read_grid(file, expected=expected, **reading)
+        except AmbiguityError:
+            raise
+        except DataError as error:
+            raise DataError(f"{error}{self._for_a_list}") from None
         if self.terms.vocabularies and grid.reading.get("separator") == " " and not reading.get("separator"):
             reading["separator"] = "\t"  # those spaces part words, not cells
             return read_grid(file, expected=expected, **reading)
@@ -126,8 +132,16 @@ class Predictor:
             else:
                 absent.append(column)
         if absent:
-            raise DataError(f"The model needs the column {listed(absent, most=8)}, which this table lacks.")
+            lacking = listed(absent, most=8)
+            raise DataError(f"The model needs the column {lacking}, which this table lacks.{self._for_a_list}")
         return found
+
+    @property
+    def _for_a_list(self) -> str:
+        """Without a header, nothing tells a message with commas from a row of cells."""
+        if self.terms.columns or len(self.terms.sources) > 1:
+            return ""
+        return f" To score a plain list of messages, put “{self.terms.sources[0]}” alone on its first line."
 
     def _problem(self, column: Column, unseen: bool, cell: str) -> str:
         if unseen:

@@ -15,7 +15,8 @@ MOST_TELLING = 15  # words for each class
 def description(run: Run) -> str:
     words = counted(sum(len(text.words) for text in run.dataset.terms.vocabularies), "word")
     return (
-        f"A coefficient table makes no sense for {words}: most are too rare for a standard error or a p-value. "
+        f"A coefficient table makes no sense for {words}: words usually separate the classes, which leaves no "
+        "standard errors or p-values. "
         "These are the run's own weights. A word adds its weight to the score of each message that holds it."
     )
 

@@ -45,6 +45,9 @@ def test_a_typed_message_its_words_and_the_mistakes_follow_the_playhead(open_pag
     choose(page, "Optimizer", "SGD")
     settle(page)
     expect(page.get_by_role("textbox", name="message")).to_have_value(TYPED)
+    page.get_by_role("link", name="Evaluate").click()
+    page.get_by_role("radio", name="Coefficients").click()
+    expect(page.get_by_role("textbox", name="message")).to_have_value(TYPED)
     choose(page, "Dataset", "Iris")
     expect(page.locator(".lr-typing")).to_have_count(0)
 

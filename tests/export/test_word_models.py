@@ -154,3 +154,6 @@ def test_bare_messages_are_not_cut_into_columns_at_their_spaces():
     model = run(Experiment(), read_table(lines.encode())).predictor()
     with pytest.raises(DataError, match="needs the column column 2"):
         model.predict(b"win a prize now\nsee you at noon\n")
+    with pytest.raises(DataError, match="put “column 2” alone on its first line"):
+        model.predict(b"message\nwin a prize, now\nsee you\n")
+    assert len(model.predict(b"column 2\nwin a prize, now\nsee you\n")) == 2

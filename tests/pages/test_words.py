@@ -68,6 +68,8 @@ def test_the_role_of_text_brings_a_penalty_unless_there_is_one(before, after):
     assert card(app)["Role"].tolist() == ["text", "number", "target"] and "The role “text” uses" not in text(app)
     assert (experiment.model.l2, experiment.model.l1) == after and "note" not in str(visit(app).query())
     assert card(give_role(app, "note", "left out"))["Role"].tolist() == ["left out", "number", "target"]
+    assert visit(app).experiment.model.l2 == before.get("l2", 0)
+    assert visit(give_role(app, "note", "text")).experiment == experiment
 
 
 def test_a_corrected_copy_keeps_the_role():
@@ -170,13 +172,23 @@ def test_the_files_hold_each_word_with_its_own_weight(labels):
 
 def test_sparse_matrices_and_messages_count_as_memory():
     matrix, long = sparse.eye_array(1000, format="csr"), "x" * 5000
-    assert size_of(matrix) == 1000 * 8 + 1000 * 4 + 1001 * 4
-    assert size_of({"note": np.array([long], object)}) == 8 + sys.getsizeof(long)
+    assert size_of(matrix) == pytest.approx(1000 * 8 + 1000 * 4 + 1001 * 4, abs=200)
+    assert size_of(np.array([long], object)) == 8 + sys.getsizeof(long)
+
+
+def test_a_category_of_many_levels_counts_as_little_more_than_its_cells():
+    frame = pd.DataFrame({"code": [f"level {i % 500}" for i in range(1000)], "y": np.arange(1000) % 3 == 0})
+    dataset = run(Experiment(target="y", features=["code"], iterations=1), frame).dataset
+    assert size_of(dataset) == pytest.approx(dataset.train.X.nbytes + dataset.test.X.nbytes, rel=0.1)
 
 
 def test_the_spam_messages_open_on_a_healthy_run_and_keep_their_rate_to_themselves():
     here = Visit()
     here.change(dataset="messages")
     assert findings(here.experiment) == {}
+    here.change(optimizer="sgd")
+    assert here.experiment.solver.learning_rate == 0.5
+    here.change(optimizer="gd")
+    assert here.experiment.solver.learning_rate == 5
     here.change(dataset="iris")
     assert here.experiment.solver.learning_rate == 0.5

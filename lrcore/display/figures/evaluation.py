@@ -32,7 +32,7 @@ def confusion_chart(confusion: Confusion, classes: tuple[str, ...]) -> Figure:
         "ygap": 2,
     }
     x, y = (
-        names_axis(list(classes), 14, title="predicted"),
+        names_axis(list(classes), 14, title="predicted", ticklabeloverflow="allow"),
         names_axis(list(classes), 14, title="true", autorange="reversed"),
     )
     return figure("Confusion matrix", [cells], x, y)

@@ -62,6 +62,8 @@ def loss_axis(*curves: Floats) -> dict[str, Any]:
     if highest > 8 * start > 0:
         low, high = np.log10([max(0.01, min(curve.min() for curve in curves)) / 1.2, highest * 1.2])
         ticks = 10.0 ** np.arange(np.ceil(low), high, np.ceil((high - low) / 5))
+        if high - low < 2.5:  # too few powers of ten
+            ticks = np.outer(10.0 ** np.arange(np.floor(low), high), [1, 3]).ravel()
         labels = [f"{tick:.4g}" for tick in ticks]
         return {"type": "log", "range": [low, high], "tickvals": ticks, "ticktext": labels, "hoverformat": ".4g"}
     return {"type": "linear", "rangemode": "tozero", "hoverformat": ".4g"}
@@ -76,6 +78,7 @@ def loss_chart(run: Run, history: History, optimum: Optimum | None, clock: Clock
         losses.append(history.test.loss)
     if optimum and optimum.exists:
         traces.append(clock.level(optimum.loss, "optimum"))
+        losses.append(np.array([optimum.loss]))
     return clock.chart("Loss", traces, **loss_axis(*losses))
 
 

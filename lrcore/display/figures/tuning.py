@@ -104,7 +104,7 @@ def sweep_chart(sweep: Sweep, current: float, clickable: bool) -> Figure:
         dots(sweep.rates[~calm], losses[~calm], "diverges or oscillates", TEST, "x", 12, **hover),
     ]
     if sweep.bound >= sweep.rates[0]:  # one far below every valid rate would squeeze the points into a corner
-        traces.insert(1, line([sweep.bound, sweep.bound], span, "safe bound 2/L", GREY, "dot", hoverinfo="skip"))
+        traces.insert(1, line([sweep.bound] * 2, span, "safe for Batch GD: 2/L", GREY, "dot", hoverinfo="skip"))
     bands = [
         {
             "type": "rect",
@@ -121,7 +121,7 @@ def sweep_chart(sweep: Sweep, current: float, clickable: bool) -> Figure:
     ]
     x, y = (
         axis("learning rate", type="log", dtick=1, tickformat="~g"),
-        axis("final training loss", type="log", tickformat=".2~g", dtick="D2" if span[1] < 100 * span[0] else 1),
+        axis("final training loss", type="log", tickformat=".4~g", dtick="D2" if span[1] < 100 * span[0] else 1),
     )
     return figure(
         _title("Final loss against learning rate", clickable),

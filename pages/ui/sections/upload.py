@@ -98,9 +98,10 @@ def _explain_refusal(upload: Upload, error: DataError, target: str) -> None:
 
 
 def ask_again() -> None:
-    st.info("This link uses a table of your own. It holds the settings, but not the data: add the file to go on.")
-    take_in()
-    controls.button("Use a built-in dataset instead", partial(state.visit().change, dataset="penguins"))
+    with st.container(key="ask-again"):
+        st.info("This link uses a table of your own. It holds the settings, but not the data: add the file to go on.")
+        take_in()
+        controls.button("Use a built-in dataset instead", partial(state.visit().change, dataset="penguins"))
 
 
 def reading_options(upload: Upload, prefix: str) -> None:

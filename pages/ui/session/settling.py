@@ -20,14 +20,18 @@ def settle() -> None:
         else:
             here.notices.warn(f"{error} The default is used.")
             here.experiment = _mended(here.experiment)
-    if here.last_good and here.may_change(["l2"]) and _takes_up_words(here.last_good.experiment, here.experiment):
-        here.experiment = here.experiment.for_words(len(compute.dataset(here.experiment).train.y))
+    if here.last_good and here.may_change(["l2"]):
+        here.experiment = _penalty_following_words(here.last_good.experiment, here.experiment)
     here.last_good = Link(here.experiment, here.view, here.reading)
 
 
-def _takes_up_words(old: Experiment, new: Experiment) -> bool:
-    """Only then is a penalty added: a link without one, or a visitor who has cleared it, means 0."""
-    return old.source == new.source and bool(compute.text_columns(new)) and not compute.text_columns(old)
+def _penalty_following_words(old: Experiment, new: Experiment) -> Experiment:
+    """It changes only as words come or go: a link without a penalty, or a visitor who has cleared it, means 0."""
+    if old.source != new.source or bool(compute.text_columns(old)) == bool(compute.text_columns(new)):
+        return new
+    dataset = compute.dataset(new)
+    rows = len(dataset.train.y)
+    return new.for_words(rows) if dataset.texts else new.without_words(rows)
 
 
 def _mended(experiment: Experiment) -> Experiment:

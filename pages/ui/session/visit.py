@@ -26,6 +26,12 @@ IN_PLAIN_VIEW = ("optimizer", "learning_rate", "iterations")  # the only setting
 MOST_EARLIER = 3
 
 
+def _suggested_rate(experiment: Experiment) -> float:
+    if experiment.solver.batch_descent:
+        return ABOUT[experiment.source.dataset].rate
+    return SETTINGS["learning_rate"].default
+
+
 class Refusal(NamedTuple):
     """A file that could not be used. It is kept so that other options or another target can be tried on it."""
 
@@ -179,6 +185,8 @@ class Visit:
         except SettingError as error:
             self.notices.warn(f"That change was not made: {problem(error)}.")
             return
+        if changes.keys() == {"optimizer"} and self._rate_is_as_suggested(old):
+            self.experiment = self.experiment.replace(learning_rate=_suggested_rate(self.experiment))
         if old.preparation.added and not self.experiment.preparation.added and "added" not in changes:
             self.notices.warn("Your added points belonged to the other plane. The browser's Back brings them back.")
         if changes.keys() & {"features", "categorical", "numeric", "classes"}:
@@ -231,11 +239,14 @@ class Visit:
         elif dataset == UPLOAD or old.solver.optimizer not in optimizers_for(own.experiment.model.l1):
             following = ()
         experiment = own.experiment.replace(**{name: old[name] for name in following})
-        left_as_suggested = old.solver.batch_descent and old.solver.learning_rate == ABOUT[old.source.dataset].rate
-        if left_as_suggested and following and self.may_change(["learning_rate"]):
-            experiment = experiment.replace(learning_rate=ABOUT[dataset].rate)
+        if following and self._rate_is_as_suggested(old):
+            experiment = experiment.replace(learning_rate=_suggested_rate(experiment))
         view = replace(view, step=UNSET, update=0, **{name: getattr(own.view, name) for name in views.FOR_ONE_TABLE})
         self.show(Link(experiment, view, own.reading))
+
+    def _rate_is_as_suggested(self, experiment: Experiment) -> bool:
+        """Then it follows the dataset and the optimizer. A rate of the visitor's own stays."""
+        return experiment.solver.learning_rate == _suggested_rate(experiment) and self.may_change(["learning_rate"])
 
     def _resolved(self, query: Query) -> Link:
         """What a link means for this visitor: with their file, if it needs one, read as the link says."""

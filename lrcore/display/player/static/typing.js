@@ -5,6 +5,14 @@ import { likeliest, softmax } from "./model.js";
 import { signed } from "./numbers.js";
 
 const LONGEST = 2000; // characters
+const typed = new Map(); // the messages for each scene's `id`, which outlast a change of page
+const MOST_RIVALS = 4;
+
+// The other classes' scores, which softmax needs too.
+function rivals(z, chosen, classes) {
+  const others = classes.flatMap((name, k) => (k === chosen ? [] : `${name} ${signed(z[k])}`));
+  return others.length > MOST_RIVALS ? "" : ` against ${others.join(", ")}`;
+}
 
 export class Typing {
   // `onChange` is called when a message, or the class that it is weighed for, has changed.
@@ -19,7 +27,6 @@ export class Typing {
     this.verdict = element(this.sum.parentElement, "strong");
   }
 
-  // What was typed stays for as long as the scene's `id` does.
   show(scene, model, classes, pattern) {
     Object.assign(this, { scene, model, classes, pattern });
     if (scene.id !== this.id) this.#build();
@@ -37,7 +44,7 @@ export class Typing {
     const z = model.scores(frame, this.scene.average, present);
     const p = softmax(z.slice());
     const start = model.terms ? "an average row" : "intercept";
-    const link = classes.length === 2 ? "sigmoid" : "softmax";
+    const link = classes.length === 2 ? "sigmoid" : `softmax${rivals(z, chosen, classes)}`;
     const parts = `${start} (${signed(base)}) + words (${signed(z[chosen] - base)})`;
     setText(this.sum, `${parts} = score ${signed(z[chosen])} → ${link} → `);
     const rival = likeliest(z) === chosen || classes.length === 2 ? "" : `; likeliest: ${classes[likeliest(z)]}`;
@@ -57,13 +64,18 @@ export class Typing {
       });
     }
     this.fields.replaceChildren();
+    const messages = typed.get(scene.id) ?? scene.example;
     this.boxes = model.vocabularies.map(({ name }, column) => {
       const label = element(this.fields, "label", "", { textContent: model.vocabularies.length > 1 ? name : "" });
       const oninput = () => {
+        typed.set(
+          scene.id,
+          this.boxes.map(({ value }) => value),
+        );
         this.#read();
         this.onChange();
       };
-      const properties = { value: scene.example[column], ariaLabel: name, rows: 2, maxLength: LONGEST, dir: "auto" };
+      const properties = { value: messages[column], ariaLabel: name, rows: 2, maxLength: LONGEST, dir: "auto" };
       return element(label, "textarea", "", { ...properties, oninput });
     });
   }

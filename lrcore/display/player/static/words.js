@@ -55,13 +55,13 @@ export class Words {
     const { scene, model } = this;
     const { classes } = this.stage.scene;
     const [count, rows] = [scene.counts[frame], scene.rows].map((amount) => amount.toLocaleString("en"));
-    setText(this.note, `${count} of ${rows} ${scene.part} messages are wrong`);
+    setText(this.note, `${count} of ${rows} ${scene.part} messages are wrong; dotted words are unknown`);
     this.#list(scene.worst[frame]);
     for (const [place, { row, label, guess, p }] of scene.worst[frame].entries()) {
       const { verdict, messages } = this.items[place];
       setText(
         verdict,
-        `Row ${row + 1} is ${classes[label]}, taken for ${classes[guess]}: p(${classes[label]}) = ${p.toFixed(3)}`,
+        `Row ${(row + 1).toLocaleString("en")} is ${classes[label]}, taken for ${classes[guess]}: p(${classes[label]}) = ${p.toFixed(3)}`,
       );
       const k = classes.length === 2 ? 1 : guess;
       for (const message of messages) message.paint(model.wordWeights(frame, k), this.#coloursOf(k), this.largest);

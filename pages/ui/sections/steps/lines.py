@@ -24,7 +24,7 @@ def show(walk: Walk, groups: dict[str, list[Line]]) -> None:
         st.subheader(title, anchor=False)
         if title == "Predict" and not walk.softmax:
             zero, one = map(literal, walk.run.dataset.class_names)
-            st.markdown(f"Class 1 is **{one}**, and class 0 is **{zero}**.")
+            st.markdown(f"Class 1 means **{one}**, and class 0 means **{zero}**.")
         if title == "Measure the error" and walk.softmax:
             name = literal(walk.run.dataset.class_names[walk.k])
             st.markdown(f"From the gradient on, the numbers are those of one class $k$: **{name}**.")
