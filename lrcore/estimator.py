@@ -16,9 +16,7 @@ from lrcore.errors import DataError, SettingError
 from lrcore.experiment import SEEDS, SETTINGS, Solver
 from lrcore.model import Floats, Ints
 from lrcore.model.objective import Objective, balanced_weights
-from lrcore.model.outliers import has_far_rows
 from lrcore.model.scores import outcome, probabilities, scores
-from lrcore.optim.careful import within_reach
 from lrcore.optim.trace import Stop
 from lrcore.optim.train import fit
 
@@ -98,7 +96,7 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
             X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, order="C", ensure_all_finite=False)
         labels = self._learn_classes(y)
         objective = Objective(X, labels, self._class_weights(labels), l2, l1)
-        if not np.isfinite(objective.moments[1]).all():  # the moments are needed anyway, which saves a pass
+        if not _can_be_squared(objective):
             assert_all_finite(objective.X, input_name="X")
             raise DataError("X holds numbers too large to square. Divide those columns by a power of ten.")
 
@@ -120,9 +118,6 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
             warnings.warn(f"Training stopped short of the optimum: {trace.stop}.", ConvergenceWarning, 2)
         elif trace.stop == Stop.STALLED and self.tol > 0 and not self.min_change:
             warnings.warn('Training stalled short of the optimum. Use optimizer="auto".', ConvergenceWarning, 2)
-        elif trace.stop == Stop.CONVERGED and _has_unchecked_far_rows(objective):
-            cause = "A few values dwarf the rest of their column, so training may have stopped short of the optimum."
-            warnings.warn(f"{cause} Clip them, or take logarithms.", ConvergenceWarning, 2)
         return self
 
     def decision_function(self, X: Any) -> Floats:
@@ -192,8 +187,10 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
         return weights
 
 
-def _has_unchecked_far_rows(objective: Objective) -> bool:
-    return objective.sparse and not within_reach(objective) and has_far_rows(objective.X, objective.moments[1])
+def _can_be_squared(objective: Objective) -> bool:
+    if objective.sparse:
+        return bool(np.isfinite(np.einsum("i,i", objective.X.data, objective.X.data)))
+    return bool(np.isfinite(objective.moments[1]).all())  # the moments are needed anyway, which saves a pass
 
 
 def _plain_arrays(X: Any, y: Any) -> bool:

@@ -11,8 +11,10 @@ from sklearn.pipeline import make_pipeline
 
 from lrcore import LogisticRegression, SeparationWarning
 from lrcore.errors import DataError
+from lrcore.model import rank
 from lrcore.model.objective import Objective
-from lrcore.optim import train
+from lrcore.optim import careful, train
+from lrcore.optim.careful import is_delicate
 from lrcore.optim.separation import find_separation
 
 NARROW, WIDE = 20, 300
@@ -170,11 +172,72 @@ def test_a_column_of_timestamps(columns, penalty):
     assert abs(near.coef_ - far.coef_).max() < 1e-7
 
 
-def test_a_huge_value_is_overcome_or_warned_of():
-    X, y = table(NARROW)
-    X.data[0] = 1e12
-    assert fit(X, y, tol=1e-6).trace_.losses[-1] == pytest.approx(fit(X.toarray(), y, tol=1e-6).trace_.losses[-1])
+@pytest.mark.parametrize("columns", [NARROW, WIDE])
+@pytest.mark.parametrize(("classes", "penalty"), [(2, {"l2": 0.002}), (3, {"l2": 0.002}), (2, {"l1": 0.002})])
+@pytest.mark.parametrize(("size", "entries"), [(1e9, 1), (1e11, 3)])
+def test_a_far_row_on_its_own_side_changes_nothing(columns, classes, penalty, size, entries):
+    X, y = table(columns, classes)
+    right = fit(X, y, **penalty)
+    far = np.zeros((1, columns))
+    far[0, np.argsort(-abs(right.coef_).max(axis=0))[:entries]] = size
+    share = len(y) / (len(y) + 1)
+    penalty = {name: strength * share for name, strength in penalty.items()}
+    model = fit(sparse.vstack([X, far]), np.append(y, right.predict(far)), tol=1e-6, **penalty)
+    assert model.trace_.losses[-1] == pytest.approx(right.trace_.losses[-1] * share, abs=3e-6)
+
+
+def test_far_values_on_any_side_give_a_wide_table_its_dense_loss():
     X, y = table(WIDE)
-    X.data[0] = 1e12
-    with pytest.warns(ConvergenceWarning, match="dwarf the rest"):
-        LogisticRegression(l2=0.01).fit(X, y)
+    X.data[::500] = 10.0 ** np.linspace(5, 12, len(X.data[::500]))
+    ours, dense = (fit(x, y, l2=0.002, tol=1e-6).trace_.losses[-1] for x in (X, X.toarray()))
+    assert ours == pytest.approx(dense, abs=2e-6)
+
+
+def test_a_far_value_of_a_rare_word_is_seen():
+    X = sparse.lil_array((20_000, WIDE))
+    X[:, 0], X[[7, 12_345], 1] = 1.0, [[1e9], [1.0]]
+    assert is_delicate(Objective(X, np.arange(20_000) % 2, np.ones(2), l2=0.01))
+
+
+@pytest.mark.parametrize("fault", ["far", "collinear"])
+def test_the_careful_method_keeps_a_narrow_table_sparse(fault, monkeypatch):
+    monkeypatch.setattr(rank, "BLOCK_ROWS", 200)
+    monkeypatch.setattr(careful, "SPARSE_ROWS", 500)
+    X, y = table(60, rows=8000, filled=2)
+    if fault == "far":
+        X.data[:3] = 1e11
+    else:  # each of the later columns is an earlier one with a trace of the class
+        first = X[:, :30]
+        trace = (y[:, None] + np.random.default_rng(0).normal(size=first.shape)) * 1e-6
+        X = sparse.hstack([first, first * (1 + trace)], format="csr")
+    objective = Objective(X, y, np.ones(2))
+    assert is_delicate(objective)
+    ours, dense = (fit(x, y, tol=1e-6).trace_.losses[-1] for x in (X, X.toarray()))
+    assert ours == pytest.approx(dense, abs=2e-6)
+    tracemalloc.start()
+    x = rank.basis(objective.X).x
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert x.nnz < 2 * (X.nnz + len(y)) and peak < X.toarray().nbytes
+
+
+@pytest.mark.parametrize("rows", [400, 20_000])
+@pytest.mark.parametrize("penalty", [{}, {"l2": 0.001}, {"l1": 0.001}])
+def test_a_narrow_table_takes_the_same_steps_in_both_layouts(rows, penalty):
+    X, y = table(40, rows=rows)
+    ours, dense = (fit(x, y, tol=1e-6, **penalty) for x in (X, X.toarray()))
+    assert ours.n_iter_ == dense.n_iter_ and abs(ours.coef_ - dense.coef_).max() < 1e-8
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "minibatch"])
+def test_a_run_that_reads_no_loss_reports_those_that_it_met(optimizer):
+    X, y = table(WIDE)
+    ours, dense = (fit(x, y, optimizer=optimizer, l2=0.01, tol=0, max_iter=9) for x in (X, X.toarray()))
+    assert abs(ours.coef_ - dense.coef_).max() < 1e-10
+    assert ours.trace_.losses[[0, -1]] == pytest.approx(dense.trace_.losses[[0, -1]])
+    assert ours.trace_.losses == pytest.approx(dense.trace_.losses, rel=0.1)
+    still = fit(X, y, optimizer=optimizer, l2=0.01, tol=0, max_iter=9, learning_rate=1e-12, start="random")
+    assert still.trace_.losses == pytest.approx(still.trace_.losses[0])
+    with pytest.warns(ConvergenceWarning, match="diverged"):
+        wild = LogisticRegression(optimizer, l2=5, tol=0, learning_rate=0.5).fit(X, y)
+    assert np.isfinite(wild.coef_).all() and wild.n_iter_ < 10

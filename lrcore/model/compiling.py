@@ -24,6 +24,11 @@ def formula(function: Function) -> Function:
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
+def ordered_formula(function: Function) -> Function:
+    """A formula whose sums keep their order. That rules out vector instructions, which are slow on scattered data."""
+    return register_jitable(forceinline=True, fastmath={"contract"}, error_model="numpy")(function)
+
+
 def array_formula(function: Function) -> Function:
     """A formula that returns an array. A kernel lends it one as `out`, as one may to a NumPy function."""
     return register_jitable(forceinline=True, _nrt=True, **_OPTIONS)(function)

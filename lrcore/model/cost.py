@@ -11,6 +11,7 @@ class Sized(Protocol):
     shape: tuple[int, int]
 
 
-def work(objective: Sized) -> int:
+def work(objective: Sized, as_if_dense: bool = False) -> int:
     """One pass over the rows."""
-    return objective.shape[0] * (objective.cells + objective.rows * (1 + EXP))
+    cells = objective.rows * (objective.shape[1] - 1) if as_if_dense else objective.cells
+    return objective.shape[0] * (cells + objective.rows * (1 + EXP))

@@ -120,6 +120,22 @@ def row_loss(Z: Floats, i: int, label: int) -> float:
 
 
 @formula
+def learn_from(Z: Floats, R: Floats, P: Floats, i: int, label: int, weight: float) -> None:
+    """Fill row i of R, and add the row's loss to P."""
+    right, wrong = find_residuals(Z, R, i, label, weight)
+    if right > LEAST_POOLED:
+        pool(P, label, right, wrong)
+    else:
+        P[label, LOSS] += row_loss(Z, i, label)
+
+
+@formula
+def empty(P: Floats) -> None:
+    for label in range(len(P)):
+        P[label, ALL_RIGHT], P[label, SOME_WRONG], P[label, LOSS] = 1.0, 0.0, 0.0
+
+
+@formula
 def pool(P: Floats, label: int, right: float, wrong: float) -> None:
     """Logarithms are slow. The losses of many rows add up to that of one row, which is right only if they all are."""
     P[label, SOME_WRONG] += P[label, ALL_RIGHT] * wrong
@@ -152,8 +168,7 @@ def sum_rows(
     for k in range(G.shape[0]):
         for j in range(G.shape[1]):
             G[k, j] = 0.0
-    for label in range(len(P)):
-        P[label, ALL_RIGHT], P[label, SOME_WRONG], P[label, LOSS] = 1.0, 0.0, 0.0
+    empty(P)
 
     while first < last:
         count = min(BLOCK, last - first)
@@ -162,11 +177,7 @@ def sum_rows(
 
         for i in range(count):
             label = y[first + i]
-            right, wrong = find_residuals(Z, R, i, label, class_weight[label])
-            if right > LEAST_POOLED:
-                pool(P, label, right, wrong)
-            else:
-                P[label, LOSS] += row_loss(Z, i, label)
+            learn_from(Z, R, P, i, label, class_weight[label])
 
         for i in range(add_fours(X, first, count, R, G), count):
             add_row(X, first + i, R, i, G)

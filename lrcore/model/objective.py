@@ -8,6 +8,7 @@ c_i is the weight of row i's class, x_i starts with a 1 for the intercept, and w
 The derivatives are those of the smooth part: L1 is handled by proximal steps.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -103,17 +104,15 @@ class Objective:
         return np.array([mean, np.where(spread > 0, spread, 1.0 + abs(mean))])
 
     def evaluate(self, weights: Floats) -> Evaluation:
-        def part(first: int, last: int) -> tuple[float, Floats]:
-            gradient, (Z, R, P) = np.empty(self.shape), loops.scratch(self.classes)
-            loops.sum_rows(self.kernel_X, self.y, self.class_weight, first, last, weights, gradient, Z, R, P)
-            return loops.total_loss(P, self.class_weight), gradient
-
-        (loss, gradient), *others = threads.over_rows(part, self.rows, work(self))
-        for other_loss, other_gradient in others:
-            loss += other_loss
-            gradient += other_gradient
+        loss, gradient = self._sums(weights, self.shape)
         loss, slope = loops.conclude(loss, self.rows, weights, gradient, self.l2, self.l1, self.units)
         return Evaluation(loss, slope, gradient)
+
+    def loss(self, weights: Floats) -> float:
+        """Without the gradient, which on sparse rows is half the work."""
+        if not weights.any():  # every class is as likely as any other
+            return math.log(self.classes) * float(self.class_weight[self.y].mean())
+        return self._sums(weights, (0, 0))[0] / self.rows + float(self.penalty(weights))
 
     def penalty(self, weights: Floats) -> Floats:
         """What the objective adds to the mean loss, for each of a stack of weights."""
@@ -178,6 +177,20 @@ class Objective:
         matrix = LinearOperator((width, width), times, dtype=np.float64)
         (largest,) = eigsh(matrix, 1, v0=start, ncv=min(width, 8), tol=1e-4, return_eigenvectors=False)
         return float(largest) / (4 if self.shape[0] == 1 else 2) + self.l2
+
+    def _sums(self, weights: Floats, shape: tuple[int, int]) -> tuple[float, Floats]:
+        """Of the rows' losses, and of as much of their gradients as `shape` has room for."""
+
+        def part(first: int, last: int) -> tuple[float, Floats]:
+            gradient, (Z, R, P) = np.empty(shape), loops.scratch(self.classes)
+            loops.sum_rows(self.kernel_X, self.y, self.class_weight, first, last, weights, gradient, Z, R, P)
+            return loops.total_loss(P, self.class_weight), gradient
+
+        (loss, gradient), *others = threads.over_rows(part, self.rows, work(self))
+        for other_loss, other_gradient in others:
+            loss += other_loss
+            gradient += other_gradient
+        return loss, gradient
 
     def _chunks(self, weights: Floats, width: int) -> Iterator[tuple[Matrix, Floats, Floats]]:
         """Rows with a leading 1, their probabilities and their class weights."""

@@ -1,12 +1,14 @@
 """Rows that lie very far from the rest. One such row decides a column's mean and variance, so these use neither."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from lrcore.model import Floats
 from lrcore.model.compiling import kernel
-from lrcore.model.rows import Matrix, SparseRows, entry, for_kernels, places
+from lrcore.model.rows import Matrix, SparseRows, entry, for_kernels, largest, places
 from lrcore.model.scores import with_intercept
 
 FAR = 1000.0  # typical deviations from the median
@@ -20,19 +22,33 @@ class Bulk(NamedTuple):
 
     centre: Floats  # each column's median
     spread: Floats  # and its typical deviation from that
-    x: Floats  # the rows in those units, with a leading 1
+    x: Matrix  # the rows in those units, with a leading 1
     distance: Floats  # each row's largest entry in x
 
 
-def bulk(X: Floats) -> Bulk:
+def bulk(X: Matrix) -> Bulk:
     centre, spread = np.empty(X.shape[1]), np.ones(X.shape[1])
-    for j in range(X.shape[1]):
-        centre[j] = _middle(X[:, j])
-        deviations = abs(X[:, j] - centre[j])
+    for j, values in enumerate(_columns(X)):
+        centre[j] = _middle(values)
+        deviations = abs(values - centre[j])
         if deviations.any():
             spread[j] = _middle(deviations[deviations > 0])  # a column may be mostly one value
-    x = with_intercept((X - centre) / spread)
-    return Bulk(centre, spread, x, abs(x).max(axis=1))
+    if sparse.issparse(X):  # only a column that is at least half full has a median other than 0
+        ones = sparse.csr_array(np.ones((X.shape[0], 1)))
+        x = with_intercept((X - ones @ sparse.csr_array(centre[None])) / spread)
+    else:
+        x = with_intercept((X - centre) / spread)
+    return Bulk(centre, spread, x, largest(x, axis=1))
+
+
+def _columns(X: Matrix) -> Iterator[Floats]:
+    """Each column's values. Of a sparse one's zeros, no more than it takes to make 0 the median."""
+    if not sparse.issparse(X):
+        yield from X.T
+        return
+    X = X.tocsc()
+    for values in np.split(X.data, X.indptr[1:-1]):
+        yield np.concatenate([values, np.zeros(min(X.shape[0] - len(values), len(values) + 1))])
 
 
 def _middle(values: Floats) -> float:
@@ -47,7 +63,16 @@ def has_far_rows(X: Matrix, variance: Floats) -> bool:
         return _has_tiny_gaps(X, variance)
     previous, gaps, tiny = np.zeros((3, len(variance)))
     _count_gaps(for_kernels(X), X.shape[0], variance, previous, gaps, tiny)
-    return bool(((3 * tiny > gaps) & (tiny > 1)).any())
+    return bool(((3 * tiny > gaps) & (tiny > 1)).any()) or _has_far_rare_values(X, variance)
+
+
+def _has_far_rare_values(X: Matrix, variance: Floats) -> bool:
+    """A few rows show no gaps in a rare column. So one that dwarfs the table's usual entry is read in full."""
+    some = abs(X.data[:: X.nnz // MOST_LOOKS + 1])
+    if not some.any():
+        return False
+    suspects = np.flatnonzero(np.sqrt(variance) > FAR * _middle(some[some > 0]))
+    return len(suspects) > 0 and bool(bulk(X[:, suspects]).distance.max() > FAR)
 
 
 @kernel

@@ -9,16 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.linalg import solve_triangular
+from scipy.sparse.linalg import spsolve_triangular
 
 from lrcore.model import Floats
 from lrcore.model.outliers import FAR, bulk, has_far_rows
-from lrcore.model.rows import Matrix, dense, read_only
+from lrcore.model.rows import Matrix, dense, divided, largest, mixed, read_only
 
 DOUBTFUL = 1e-6  # the share of a column's variance that the earlier columns leave unexplained
 ROUNDING_OF_SPREAD = 1e-9  # generous, since a scaled column no longer shows how large its values were
 ROUNDING_OF_DOUBLES, ROUNDING_OF_SINGLES = 1e-14, 2e-7  # of a value's size
 BLOCK_ROWS = 4096
+SLIGHT = 0.3  # of what a column adds; an ingredient that is smaller explains next to nothing
 
 Mask = NDArray[np.bool_]
 
@@ -26,14 +29,16 @@ Mask = NDArray[np.bool_]
 class Basis(NamedTuple):
     """The same model on columns that are safe to compute with: centred on their bulk, and far from collinear."""
 
-    x: Floats  # the new columns, with a leading 1; a redundant one is all 0
-    made_of: Floats  # [j, k] is how much of old column j, in units of its spread, is in new column k
-    back: Floats  # the same in the old columns' own units; upper triangular
+    x: Matrix  # the new columns, in the old ones' layout and with a leading 1; a redundant one is all 0
+    made_of: Matrix  # [j, k] is how much of old column j, in units of its spread, is in new column k
+    back: Matrix  # the same in the old columns' own units; upper triangular
     kept: Mask  # the columns of x that are not redundant
     distance: Floats  # of each row from the bulk
 
     def inward(self, weights: Floats) -> Floats:
         """Weights on the new columns that give the same scores as these on the old ones."""
+        if sparse.issparse(self.back):
+            return spsolve_triangular(self.back, weights.T, lower=False).T
         return solve_triangular(self.back, weights.T, check_finite=False).T
 
     def outward(self, weights: Floats) -> Floats:
@@ -63,33 +68,45 @@ def nearly_collinear(X: Matrix, variance: Floats, few: Floats) -> bool:
 
 
 def basis(X: Matrix) -> Basis:
-    X = dense(X)  # as the new columns are
     centre, spread, x, distance = bulk(X)
-    rounding = np.append(0.0, _rounding(X[:BLOCK_ROWS], centre, spread) / spread)
+    rounding = np.append(0.0, _rounding(dense(X[:BLOCK_ROWS]), centre, spread) / spread)
     # Dividing a row by a number changes no dependence, and keeps a huge row from hiding all the others.
-    change, kept = _untangled(x / distance[:, None], rounding)
+    change, kept = _untangled(divided(x, distance), rounding)
     if (distance > FAR).any():  # the bulk may be nearly collinear though the far rows are not
-        near = x[distance <= FAR] @ change * kept
-        again, adds = _untangled(near, rounding @ abs(change))
+        again, adds = _untangled(mixed(x[distance <= FAR], change * kept), rounding @ abs(change))
         change[:, adds] = change @ again[:, adds]
-    back = np.diag(np.append(1.0, 1 / spread))
-    back[0, 1:] = -centre / spread
-    return Basis(x @ change * kept, change, back @ change, kept, distance)
+    return Basis(mixed(x, change * kept), change, _unscaling(centre, spread).toarray() @ change, kept, distance)
 
 
-def _untangled(x: Floats, rounding: Floats) -> tuple[Floats, Mask]:
+def scaled_basis(X: Matrix) -> Basis:
+    """For a sparse table with too many columns to compare them with each other. They are only centred and scaled."""
+    centre, spread, x, distance = bulk(X)
+    same = sparse.eye_array(x.shape[1], format="csr")
+    return Basis(x, same, _unscaling(centre, spread), largest(x, axis=0) > 0, distance)
+
+
+def _unscaling(centre: Floats, spread: Floats) -> Matrix:
+    intercept = sparse.csr_array(np.append(1.0, -centre / spread)[None])
+    others = sparse.diags_array(1 / spread, offsets=1, shape=(len(spread), len(spread) + 1))
+    return sparse.vstack([intercept, others], format="csr")
+
+
+def _untangled(x: Matrix, rounding: Floats) -> tuple[Floats, Mask]:
     """A matrix that replaces each doubtful column by what it adds, and the columns that add more than rounding."""
-    change, kept = np.eye(x.shape[1]), abs(x).max(axis=0) > 0
+    change, kept = np.eye(x.shape[1]), largest(x, axis=0) > 0
     for _ in range(x.shape[1]):  # what two columns add may be collinear in its turn
-        doubtful, recipes = _doubtful(x.T @ x)
+        gram = dense(x.T @ x)
+        doubtful, recipes = _doubtful(gram)
         if not doubtful.any():
             break
-        added, change[:, doubtful] = x @ recipes, change @ recipes
-        size = abs(added).max(axis=0)
-        kept[doubtful] = real = size > rounding @ abs(change[:, doubtful])
-        scale = np.where(real, size, 1.0)
-        x[:, doubtful] = added * real / scale
-        change[:, doubtful] /= scale
+        size = np.array([abs(x @ recipe).max() for recipe in recipes.T])
+        kept[doubtful] = real = size > rounding @ abs(change @ recipes)
+        if sparse.issparse(x):  # a pinch of every other column would fill in the zeros
+            added = np.array([np.linalg.norm(x @ recipe) for recipe in recipes.T])
+            recipes[real & (abs(recipes) * np.sqrt(gram.diagonal())[:, None] < SLIGHT * added)] = 0.0
+        replacing = np.eye(x.shape[1])
+        replacing[:, doubtful] = recipes / np.where(real, size, 1.0)
+        x, change = mixed(x, replacing * kept), change @ replacing
     return change, kept
 
 
@@ -113,7 +130,7 @@ def _doubtful(gram: Floats) -> tuple[Mask, Floats]:
 
 def _leftovers(X: Matrix, recipes: Floats, spread: Floats, few: Floats) -> Floats:
     """The variance of each combination of columns, or 0 where rounding explains it."""
-    left = (X @ recipes).var(axis=0)
+    left = np.array([(X @ recipe).var() for recipe in recipes.T]) if sparse.issparse(X) else (X @ recipes).var(axis=0)
     return np.where(np.sqrt(left) > _rounding(few, few[0], spread) @ abs(recipes), left, 0.0)
 
 

@@ -16,7 +16,7 @@ from lrcore.model import Floats, Ints
 from lrcore.model.compiling import by_layout
 from lrcore.model.prefetch import prefetch
 
-CACHE_LINE, MOST_PREFETCHED = 64, 1024  # bytes
+CACHE_LINE, MOST_PREFETCHED, SPARSE_PREFETCHED = 64, 1024, 512  # bytes
 
 Matrix: TypeAlias = Any  # a dense array or a SciPy `csr_array`
 Rows: TypeAlias = Any  # the same as kernels see it: a dense array or `SparseRows`
@@ -67,6 +67,21 @@ def dense(X: Matrix) -> Floats:
     return X.toarray() if sparse.issparse(X) else X
 
 
+def largest(X: Matrix, axis: int) -> Floats:
+    """The size of the largest entry of each column (axis 0) or row (axis 1)."""
+    return dense(abs(X).max(axis=axis)).ravel()
+
+
+def divided(X: Matrix, by: Floats) -> Matrix:
+    """Each row by its own number."""
+    return sparse.diags_array(1 / by, format="csr") @ X if sparse.issparse(X) else X / by[:, None]
+
+
+def mixed(X: Matrix, recipes: Floats) -> Matrix:
+    """X @ recipes, in the layout of X."""
+    return X @ (sparse.csr_array(recipes) if sparse.issparse(X) else recipes)
+
+
 def side_by_side(parts: list[Matrix]) -> Matrix:
     return sparse.hstack(parts, format="csr") if sparse.issparse(parts[-1]) else np.concatenate(parts, axis=1)
 
@@ -88,11 +103,12 @@ def _order_dense(X: Floats, row: int) -> None:
 
 
 def _order_sparse(X: SparseRows, row: int) -> None:
+    """As much for every row: the processor would guess the end of a loop over the row's own length wrongly."""
     first = np.intp(X.indptr[row])
-    last = min(np.intp(X.indptr[row + 1]), first + MOST_PREFETCHED // X.data.itemsize)
-    for place in range(first, last, CACHE_LINE // X.data.itemsize):
-        prefetch(X.data.ctypes.data + place * X.data.itemsize)
-        prefetch(X.indices.ctypes.data + place * X.indices.itemsize)
+    for offset in range(0, SPARSE_PREFETCHED, CACHE_LINE):
+        prefetch(X.data.ctypes.data + first * X.data.itemsize + offset)
+    for offset in range(0, SPARSE_PREFETCHED // 2, CACHE_LINE):
+        prefetch(X.indices.ctypes.data + first * X.indices.itemsize + offset)
 
 
 order = by_layout(dense=_order_dense, sparse=_order_sparse)  # starts to load a row that is needed soon

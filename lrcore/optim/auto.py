@@ -26,7 +26,7 @@ def adaptive(objective: Objective, weights: Floats) -> Iterator[Iterate]:
     method = under_l1 if objective.l1 > 0 else _with_hessians
     here = begin(objective, weights)
     rows = objective.rows // 8
-    if rows >= max(400, 8 * objective.size) and work(objective) > 2 * OVERHEAD:
+    if rows >= max(400, 8 * objective.size) and _pass_price(objective) > 2 * OVERHEAD:
         yield here
         for rough in islice(adaptive(sample(objective, rows), weights), 25):
             if rough.promise < 0.03 * objective.size / rows:  # finer than the sample's own error
@@ -50,7 +50,8 @@ def _with_hessians(objective: Objective, here: Iterate) -> Iterator[Iterate]:
     else:
         memory = Memory(curvature.diagonal(objective), pairs_for(objective))
 
-    spent, promised, step_price = 0.0, 0.0, work(objective) / min(2, threads.parts(work(objective))) + OVERHEAD
+    pass_price = _pass_price(objective)
+    spent, promised, step_price = 0.0, 0.0, pass_price / min(2, threads.parts(pass_price)) + OVERHEAD
     refreshing = objective.wide  # its diagonal, until it buys a Hessian
     for iteration in count():
         if refreshing and curvature.is_stale(iteration):
@@ -82,6 +83,11 @@ def _steps_saved(here: Iterate, promised: float) -> float:
         return math.inf
     digits = max(0.0, math.log10(here.promise) + 11)
     return digits / math.log10(promised / here.promise) - digits / 2
+
+
+def _pass_price(objective: Objective) -> int:
+    """A narrow table is priced alike in both layouts, so that it takes the same steps in both."""
+    return work(objective, as_if_dense=not objective.wide)
 
 
 def _hessian_price(objective: Objective, rows: int) -> float:

@@ -10,14 +10,14 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from lrcore import limits
 from lrcore.model import Floats
 from lrcore.model.formulas import penalty_slope
 from lrcore.model.objective import Evaluation, Objective
 from lrcore.model.outliers import FAR, has_far_rows
-from lrcore.model.rank import basis, nearly_collinear
+from lrcore.model.rank import basis, nearly_collinear, scaled_basis
 from lrcore.model.rows import dense
 from lrcore.model.scores import outcome, probabilities
+from lrcore.optim.far_hessian import ImplicitHessian, WrittenHessian, far_columns
 from lrcore.optim.second_order import MOST_DENSE, Iterate, Move, Way
 
 FIRM_L2, FIRM_L1 = 1e-6, 1e-5  # in z-score units; a penalty this strong leaves no flat valley
@@ -30,23 +30,22 @@ LEAST_GAIN = 1e-9  # and one this small may be lost in rounding
 ARMIJO = 1e-4  # the share of its promise that a step must keep
 UNLIKELY = 1e-3  # a far row's probability for a wrong class, below which it may be left out
 ESCAPING, SECOND_CHANCES = 0.5, 3  # a step that only flees one row raises its margin by 1
-RIDGE = 1e-14  # of the Hessian's diagonal, which keeps it invertible under separation
 
 
-def within_reach(objective: Objective) -> bool:
-    """The method writes down a Hessian, and its columns are dense."""
-    if objective.sparse and (objective.wide or objective.rows * objective.shape[1] > limits.CELLS):
-        return False
-    return objective.size <= MOST_DENSE
+def too_wide(objective: Objective) -> bool:
+    """For a Hessian to be written down."""
+    return objective.wide or objective.size > MOST_DENSE
 
 
 def is_delicate(objective: Objective) -> bool:
     """Has the table far rows or nearly collinear columns? Every fit asks, so it reads few rows."""
     X, variance = objective.X, objective.moments[1]
-    if not within_reach(objective) or not X.size:
+    if not X.size or (too_wide(objective) and not objective.sparse):
         return False
     if has_far_rows(X, variance):
         return True
+    if too_wide(objective):
+        return False
     if objective.penalised:
         widest = variance.max()
         if objective.l2 > FIRM_L2 * widest or objective.l1 > FIRM_L1 * math.sqrt(widest):
@@ -59,17 +58,19 @@ class Careful:
     """An objective on the columns of `rank.basis`. Weights on those are called v."""
 
     def __init__(self, objective: Objective) -> None:
-        self.objective, self.basis = objective, basis(objective.X)
-        x, far = self.basis.x, self.basis.distance > FAR
-        self._far = np.flatnonzero(far)
-        self._near = Objective(x[~far, 1:], objective.y[~far], objective.class_weight)
+        wide = objective.sparse and too_wide(objective)
+        self.objective, self.basis = objective, scaled_basis(objective.X) if wide else basis(objective.X)
+        self._far = np.flatnonzero(self.basis.distance > FAR)
         self._share = objective.class_weight[objective.y] / objective.rows
         self._own = np.eye(objective.classes, dtype=bool)[objective.y]
         # A redundant column can only lower a penalty. The same goes for a shift that is common to all classes.
         free = np.tile(self.basis.kept | (objective.l2 > 0), (objective.shape[0], 1))
         if objective.classes > 2:
             free[0, : 1 if objective.l2 else None] = False
+        if wide and objective.l1:  # most of the other weights sit at a corner, where every step would stop
+            free[:, 1:] &= np.isin(np.arange(1, objective.shape[1]), far_columns(self.basis))
         self.free = np.flatnonzero(free)
+        self._hessian = (ImplicitHessian if wide else WrittenHessian)(objective, self.basis, self._share, self.free)
 
     def loss(self, v: Floats) -> float:
         losses = outcome(self.basis.x @ v.T, self.objective.y).losses
@@ -97,7 +98,9 @@ class Careful:
 
     def covariance_root(self, v: Floats) -> Floats:
         """R, with a row for each entry of v, such that R R^T is the inverse Hessian."""
-        root = self._root(self._near_root(v), probabilities(self.basis.x[self._far] @ v.T))
+        assert isinstance(self._hessian, WrittenHessian)
+        self._hessian.move_to(v)
+        root = self._hessian.root(probabilities(self.basis.x[self._far] @ v.T))
         inverse = np.zeros((v.size, len(root)))
         inverse[self.free] = solve_triangular(root, np.eye(len(root)))
         return inverse
@@ -115,17 +118,16 @@ class Careful:
     def _step(self, v: Floats) -> tuple[Floats, float]:
         """Newton's step and its promise, without the wrong classes that it makes yet less likely for a far row."""
         x, far, own = self.basis.x, self._far, self._own
-        p, near_root = probabilities(x @ v.T), self._near_root(v)
+        self._hessian.move_to(v)
+        p = probabilities(x @ v.T)
         full, margins = p[far], self._margins(v)
         curving, unlikely = full.copy(), (full < UNLIKELY) & ~own[far]
         left_out, least = unlikely.copy(), self.basis.distance[far, None] ** -2.0
         second_chances = SECOND_CHANCES
         while True:
             p[far] = np.where(left_out, 0.0, full)
-            root = self._root(near_root, np.where(left_out, 0.0, curving))
-            half = solve_triangular(root, self._gradient(v, p).flat[self.free], trans="T", check_finite=False)
-            step = np.zeros(v.shape)
-            step.flat[self.free] = -solve_triangular(root, half, check_finite=False)
+            step, gradient = np.zeros(v.shape), self._gradient(v, p).flat[self.free]
+            step.flat[self.free], promise = self._hessian.step(np.where(left_out, 0.0, curving), gradient)
             gains = self._margins(step)
             hurt = left_out & (gains < 0)
             # A probability of nearly 0 gives no warning of the boundary ahead, so it is given curvature until it does.
@@ -134,7 +136,7 @@ class Careful:
                 # A class that was put back may be in no danger now that others are back too.
                 safe = unlikely & ~left_out & (gains > ESCAPING)
                 if not (safe.any() and second_chances):
-                    return step, float(half @ half)
+                    return step, promise
                 left_out, second_chances = left_out | safe, second_chances - 1
             left_out &= ~hurt
             overshoot = -gains[crossed] / margins[crossed]
@@ -153,25 +155,3 @@ class Careful:
         weights = self.basis.outward(v)[:, 1:]
         pull = penalty_slope(weights, self.objective.l2) + self.objective.l1 * np.sign(weights)
         return (residuals[:, -len(v) :].T * self._share) @ self.basis.x + pull @ self.basis.back[1:]
-
-    def _near_root(self, v: Floats) -> Floats:
-        """A matrix whose square is the Hessian of the near rows and the penalty."""
-        H = self._near.hessian(v)[np.ix_(self.free, self.free)] * (self._near.rows / self.objective.rows)
-        scale = np.sqrt(np.maximum(H.diagonal(), 1e-200))
-        root = np.linalg.cholesky(H / scale / scale[:, None] + RIDGE * len(H) * np.eye(len(H))).T * scale
-        if not self.objective.l2:
-            return root
-        penalty = np.kron(np.eye(len(v)), math.sqrt(self.objective.l2) * self.basis.back[1:])
-        return np.vstack([root, penalty[:, self.free]])
-
-    def _root(self, near_root: Floats, p: Floats) -> Floats:
-        """The triangle whose square is the whole Hessian. Far rows join unsquared, which keeps the others' digits."""
-        x, classes, K = self.basis.x[self._far], self.objective.classes, self.objective.shape[0]
-        root, unit = near_root, np.eye(classes)[:, -K:]
-        for a in range(1, classes):  # each pair of classes curves the loss by p_a p_b, along their difference
-            size = np.sqrt(self._share[self._far, None] * p[:, [a]] * p[:, :a])
-            rows, others = np.nonzero(size)
-            sides = (unit[a] - unit[others]) * size[rows, others, None]
-            added = (sides[:, :, None] * x[rows, None, :]).reshape(len(rows), self.objective.size)
-            root = np.asarray(np.linalg.qr(np.vstack([added[:, self.free], root]), mode="r"))
-        return root

@@ -9,7 +9,7 @@ import numpy as np
 from lrcore.experiment import Solver
 from lrcore.model import Floats, Ints, threads
 from lrcore.model.cost import work
-from lrcore.model.loops import scratch, sum_rows, total_loss
+from lrcore.model.loops import scratch
 from lrcore.model.objective import Objective
 from lrcore.model.rows import for_kernels, take
 from lrcore.optim import lazy, loops, rules, schedules
@@ -51,6 +51,7 @@ class Descent:
         self.total = solver.iterations * self.per_pass
         self.constants = loops.Constants(float(solver.momentum), objective.l2, objective.l1, self.per_pass > 1)
         self.lazy = objective.sparse and self.rule == PLAIN and self.per_pass > 1
+        self._met = np.empty(0)  # see `lazy.descend`
 
     def plan(self) -> Iterator[Batches]:
         """The run's batches, usually some whole passes at a time. Each pass visits the rows in a fresh order."""
@@ -90,8 +91,14 @@ class Descent:
             self._on_all_cores(len(batches.starts), marks, kept, verdicts)
         return kept, verdicts
 
-    def stretches(self, frames: tuple[int, ...]) -> Iterator[Stretch]:
-        """The iterates after each whole pass, and those within a pass that are among `frames`."""
+    def stretches(self, frames: tuple[int, ...], every_loss: bool = True) -> Iterator[Stretch]:
+        """The iterates after each whole pass, and those within a pass that are among `frames`.
+
+        Without `every_loss`, a lazy run whose stopping rules read no loss spends no pass on one between its ends.
+        """
+        if self.lazy and not (every_loss or self.solver.tol or self.solver.min_change):
+            yield from self._judged_in_passing(frames)
+            return
         if self.per_pass > 1:
             yield from threads.pipelined(self._judged, self._noisy_iterates(frames))
             return
@@ -131,16 +138,24 @@ class Descent:
         verdicts = [None if u % self.per_pass else self._verdict(weights[i]) for i, u in enumerate(updates)]
         return Stretch(updates, [update / self.per_pass for update in updates], weights, verdicts)
 
+    def _judged_in_passing(self, frames: tuple[int, ...]) -> Iterator[Stretch]:
+        """A pass is judged by the losses that its rows had when their turn came, and by the penalty at its end."""
+        objective, met = self.objective, 0.0
+        for updates, weights in self._noisy_iterates(frames):
+            verdicts: list[tuple[float, float] | None] = [None] * len(updates)
+            for i, update in enumerate(updates):
+                met += self._met[i]
+                if update in (0, self.total):
+                    verdicts[i] = self._verdict(weights[i])
+                elif update % self.per_pass == 0:
+                    verdicts[i], met = (met / objective.rows + float(objective.penalty(weights[i])), np.inf), 0.0
+            yield Stretch(updates, [update / self.per_pass for update in updates], weights, verdicts)
+
     def _verdict(self, weights: Floats) -> tuple[float, float]:
-        """The loss and the slope. Under `tol` = 0 nothing reads the slope, which on sparse rows is half the work."""
-        objective = self.objective
-        if self.solver.tol > 0 or not objective.sparse:
-            return objective.evaluate(weights)[:2]
-        no_gradient, (Z, R, P) = np.empty((0, 0)), scratch(objective.classes)
-        sum_rows(
-            objective.kernel_X, objective.y, objective.class_weight, 0, objective.rows, weights, no_gradient, Z, R, P
-        )
-        return total_loss(P, objective.class_weight) / objective.rows + float(objective.penalty(weights)), np.inf
+        """The loss and the slope. Under `tol` = 0 nothing reads the slope."""
+        if self.solver.tol > 0 or not self.objective.sparse:
+            return self.objective.evaluate(weights)[:2]
+        return self.objective.loss(weights), np.inf
 
     def _row_by_row(self, rows: Ints, marks: Ints, kept: Floats) -> None:
         objective = self.objective
@@ -155,9 +170,10 @@ class Descent:
         assert rows is not None
         scores, residuals = np.empty((2, self.batch, objective.shape[0]))
         ledger = np.empty((count + 1 if objective.l1 and objective.l2 else 1, 2))
+        self._met = np.empty(len(marks) + 1)
         lazy.descend(
             objective.kernel_X, objective.y, objective.class_weight, rows, starts, stops, self.rates(count),
-            self.constants, self.weights, scores, residuals, self.debt, ledger, marks, kept,
+            self.constants, self.weights, scores, residuals, self._losses, self.debt, ledger, marks, kept, self._met,
         )  # fmt: skip
         self.done += count
 

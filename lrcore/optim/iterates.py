@@ -35,9 +35,11 @@ def _given_weights(given: tuple[float, ...], scores: int, width: int) -> Floats:
     return weights
 
 
-def stretches(objective: Objective, solver: Solver, start: Floats, frames: tuple[int, ...]) -> Iterator[Stretch]:
+def stretches(
+    objective: Objective, solver: Solver, start: Floats, frames: tuple[int, ...], every_loss: bool
+) -> Iterator[Stretch]:
     if solver.first_order:
-        yield from Descent(objective, solver, start).stretches(frames)
+        yield from Descent(objective, solver, start).stretches(frames, every_loss)
         return
     for update, here in enumerate(second_order_iterates(objective, solver, start)):
         yield Stretch([update], [here.passes], here.weights[None], [[here.at.loss, here.slope]])

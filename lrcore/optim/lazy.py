@@ -13,7 +13,7 @@ in model/loops.py.
 from math import copysign
 
 from lrcore.model import Floats, Ints, formulas, loops
-from lrcore.model.compiling import formula, kernel
+from lrcore.model.compiling import formula, kernel, ordered_formula
 from lrcore.model.prefetch import prefetch
 from lrcore.model.rows import SparseRows, entry, places
 from lrcore.optim import rules
@@ -27,26 +27,31 @@ OWED, DUE = range(2)  # the ledger's columns. It has a line for each update sinc
 def descend(
     X: SparseRows, y: Ints, class_weight: Floats,
     rows: Ints, starts: Ints, stops: Ints, rates: Floats, constants: Constants,
-    V: Floats, Z: Floats, R: Floats, debt: rules.Debt, ledger: Floats, marks: Ints, kept: Floats,
+    V: Floats, Z: Floats, R: Floats, P: Floats, debt: rules.Debt, ledger: Floats,
+    marks: Ints, kept: Floats, met: Floats,
 ) -> None:  # fmt: skip
     """Update u learns from rows[starts[u] : stops[u]]. V comes and goes as the true weights, with nothing put off.
 
-    Before each update in `marks`, the true weights are written to `kept`.
+    Before each update in `marks`, the true weights are written to `kept`. The losses that the rows had when their
+    turn came are summed in `met`: up to the first mark, from there to the second, and so on to the end.
     """
     l2, l1, both = constants.l2, constants.l1, constants.l2 > 0 and constants.l1 > 0
     scale, owed, due, line, mark = 1.0, debt.owed[0], debt.owed[0], 0, 0
     ledger[0, OWED], ledger[0, DUE] = owed, due
     unshrink_weights(V, debt)
+    loops.empty(P)
     for u in range(len(starts)):
         if mark < len(marks) and marks[mark] == u:
             keep(V, scale, due, kept[mark])
+            met[mark] = loops.total_loss(P, class_weight)
+            loops.empty(P)
             mark += 1
         first, size, rate = starts[u], stops[u] - starts[u], rates[u]
         for i in range(size):
             look_ahead(X, y, rows, first + i)
             row = rows[first + i]
             score_row(X, row, V, scale, due, Z, i)
-            loops.find_residuals(Z, R, i, y[row], class_weight[y[row]])
+            loops.learn_from(Z, R, P, i, y[row], class_weight[y[row]])
 
         scale = rules.step(scale, rate, formulas.penalty_slope(scale, l2))
         if scale < LEAST_SCALE:
@@ -62,6 +67,7 @@ def descend(
         ledger[line, OWED], ledger[line, DUE] = owed, due
     unscale_weights(V, scale, ledger, line)
     shrink_weights(V, debt, owed)
+    met[mark] = loops.total_loss(P, class_weight)
 
 
 @formula
@@ -72,14 +78,14 @@ def look_ahead(X: SparseRows, y: Ints, rows: Ints, now: int) -> None:
     loops.order_row(X, y, soon)
 
 
-@formula
+@ordered_formula
 def score_row(X: SparseRows, row: int, V: Floats, scale: float, due: float, Z: Floats, i: int) -> None:
     for k in range(V.shape[0]):
-        Z[i, k] = 0.0  # summed in a variable, the loop would be vectorised, which is slower for scattered weights
+        z = 0.0
         for place in places(X, row):
             j, x = entry(X, row, place)
-            Z[i, k] += formulas.shrink(V[k, j + 1], due) * x
-        Z[i, k] = V[k, 0] + scale * Z[i, k]
+            z += (formulas.shrink(V[k, j + 1], due) if due else V[k, j + 1]) * x
+        Z[i, k] = V[k, 0] + scale * z
 
 
 @formula

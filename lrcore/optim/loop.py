@@ -25,6 +25,7 @@ def minimise(
     watcher: Watcher | None = None,
     start: Floats | None = None,
     most_weights: int = MOST_WEIGHTS,
+    every_loss: bool = True,
 ) -> Trace:
     """Here "converged" says only that the loss can fall no further; `train` also checks that an optimum exists."""
     check_pairing(solver.optimizer, objective.l1)
@@ -32,7 +33,7 @@ def minimise(
     marks = frame_marks(solver.iterations * solver.updates_per_pass(objective.rows), objective.size, most_weights)
     recorder, began, seconds, done = Recorder(marks), clock.now(), 0.0, 0
     with np.errstate(over="ignore", invalid="ignore"):  # divergence is a result, which the loop reports
-        for stretch in stretches(objective, solver, start, marks):
+        for stretch in stretches(objective, solver, start, marks, every_loss):
             now = clock.now() - began
             pace = (now - seconds) / max(1, stretch.updates[-1] - done)
             for update, passes, weights, verdict in zip(*stretch, strict=True):

@@ -18,10 +18,10 @@ from lrcore.model.objective import Objective
 from lrcore.model.outliers import FAR
 from lrcore.model.ranges import column_ranges
 from lrcore.model.rank import basis, independent_columns
-from lrcore.model.rows import Matrix
+from lrcore.model.rows import Matrix, divided, largest
 from lrcore.model.scores import outcome, scores, with_intercept
 from lrcore.optim.balance import rows_balance
-from lrcore.optim.careful import is_delicate
+from lrcore.optim.careful import is_delicate, too_wide
 from lrcore.optim.centring import centred, shifted
 from lrcore.optim.curvature import Cholesky
 from lrcore.optim.loop import minimise
@@ -104,7 +104,7 @@ def find_separation(objective: Objective, hint: Floats | None = None) -> Separat
     if not _all_right(X, y, hint):
         hint = minimise(objective, Solver(optimizer="auto", iterations=100, tol=1e-5), SECONDS).weights[-1]
         if not _all_right(X, y, hint):
-            if is_delicate(objective):
+            if not too_wide(objective) and is_delicate(objective):
                 return _on_safe_columns(objective)
             return _on_sparse_rows(objective, hint) if objective.sparse else _on_all_rows(objective, hint)
     return _by_all_columns(objective)
@@ -152,7 +152,7 @@ def _on_safe_columns(objective: Objective) -> Separation | None:
     if _classes_overlap(x[near, 1:], y[near], classes, np.zeros((objective.shape[0], x.shape[1]))):
         return None
     # Dividing a row by a positive number leaves it on its side of every boundary.
-    return _linear_program(x / abs(x).max(axis=1, keepdims=True), y, classes, safe.made_of[1:, safe.kept])
+    return _linear_program(divided(x, largest(x, axis=1)), y, classes, safe.made_of[1:, safe.kept])
 
 
 def _all_right(X: Matrix, y: Ints, weights: Floats) -> bool:

@@ -63,7 +63,7 @@ def fit(objective: Objective, solver: Solver, time_limit: float | None = None) -
         trace = minimise(objective, replace(solver, iterations=chase), time_limit, most_weights=most_weights)
         trace = replace(trace, stop=Stop.SEPARATED) if trace.stop == Stop.ITERATIONS else trace
     else:
-        trace = minimise(objective, solver, time_limit, most_weights=most_weights)
+        trace = minimise(objective, solver, time_limit, most_weights=most_weights, every_loss=False)
     separation = found or find_separation(objective, trace.weights[-1])
     return confirmed(trace, separation), separation
 
