@@ -16,7 +16,7 @@ from lrcore.errors import DataError, SettingError
 from lrcore.experiment import SEEDS, SETTINGS, Solver
 from lrcore.model import Floats, Ints
 from lrcore.model.objective import Objective, balanced_weights
-from lrcore.model.scores import outcome, probabilities, scores
+from lrcore.model.scores import log_probabilities, outcome, probabilities, scores
 from lrcore.optim.trace import Stop
 from lrcore.optim.train import fit
 
@@ -44,8 +44,8 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
     """Logistic regression: sigmoid for two classes, softmax for more.
 
     It minimises the mean log-loss + l2/2 |w|^2 + l1 |w|_1 on X as given, dense or sparse; scikit-learn's C is
-    1 / (l2 * n). The parameters are listed in docs/python.md. After `fit` it has `coef_`, `intercept_`, `classes_`,
-    `n_iter_` and `trace_`, whose `stop` says why training ended.
+    1 / (l2 * n), where n is the rows or the sum of their weights. The parameters are listed in docs/python.md. After
+    `fit` it has `coef_`, `intercept_`, `classes_`, `n_iter_` and `trace_`, whose `stop` says why training ended.
     """
 
     def __init__(
@@ -87,15 +87,21 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
         self.time_limit = time_limit
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """A row with a `sample_weight` of 3 counts as three such rows, and one with 0 as none."""
         solver = self._solver()
         l2, l1 = (SETTINGS[name].check(name, getattr(self, name), capped=False) for name in ("l2", "l1"))
         if _plain_arrays(X, y) and not hasattr(self, "feature_names_in_"):
             self.n_features_in_ = X.shape[1]  # scikit-learn's checks would take a third of a small fit
         else:
             X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, order="C", ensure_all_finite=False)
+        counts = None if sample_weight is None else _counts(sample_weight, len(y))
+        if counts is not None and not counts.all():
+            X, y, counts = X[counts > 0], y[counts > 0], counts[counts > 0]
+            if (y == y[0]).all():
+                raise DataError(f"Only one class, {y[0]}, has a sample_weight above 0; at least two are needed.")
         labels = self._learn_classes(y)
-        objective = Objective(X, labels, self._class_weights(labels), l2, l1)
+        objective = Objective(X, labels, self._class_weights(labels, counts), l2, l1, counts)
         if not _can_be_squared(objective):
             assert_all_finite(objective.X, input_name="X")
             raise DataError("X holds numbers too large to square. Divide those columns by a power of ten.")
@@ -126,6 +132,9 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> Floats:
         return probabilities(self._scores(X))
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        return log_probabilities(self._scores(X))
 
     def predict(self, X: Any) -> np.ndarray:
         guesses = outcome(self._scores(X)).guesses
@@ -170,9 +179,9 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
         self.classes_ = np.asarray(classes, dtype=y.dtype)
         return labels
 
-    def _class_weights(self, labels: Ints) -> Floats:
+    def _class_weights(self, labels: Ints, counts: Floats | None) -> Floats:
         if isinstance(self.class_weight, str) and self.class_weight == "balanced":
-            return balanced_weights(labels, len(self.classes_))
+            return balanced_weights(labels, len(self.classes_), counts)
         given = {} if self.class_weight is None else self.class_weight
         if not isinstance(given, Mapping):
             raise SettingError('class_weight must be None, "balanced" or a dict of label: weight')
@@ -185,6 +194,24 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
         if not ((weights > 0) & np.isfinite(weights)).all():
             raise SettingError("class_weight must hold positive numbers")
         return weights
+
+
+def _counts(sample_weight: Any, rows: int) -> Floats:
+    try:
+        counts = np.asarray(sample_weight, np.float64)
+    except (TypeError, ValueError):
+        raise DataError("sample_weight must hold numbers, one for each row.") from None
+    if counts.ndim == 0:  # one number for all rows, as scikit-learn allows
+        counts = np.full(rows, counts)
+    if counts.shape != (rows,):
+        raise DataError(f"sample_weight needs one number for each of the {rows:,} rows, but has shape {counts.shape}.")
+    if not np.isfinite(counts).all():
+        raise DataError("sample_weight holds NaN or infinity.")
+    if (counts < 0).any():
+        raise DataError("sample_weight holds negative numbers.")
+    if not counts.any():
+        raise DataError("Every sample_weight is zero, so there is nothing to fit.")
+    return counts / counts.max()  # only their ratios matter, and these can be summed without overflow
 
 
 def _can_be_squared(objective: Objective) -> bool:

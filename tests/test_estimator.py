@@ -3,6 +3,9 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
+from scipy import sparse
+from scipy.special import log_expit
 from sklearn import datasets, linear_model
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
@@ -18,6 +21,7 @@ from tests.problems import overlapping
 def test_scikit_learns_own_checks():
     results = check_estimator(LogisticRegression(), on_fail=None)
     assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
+    assert "check_sample_weight_equivalence_on_sparse_data" in [r["check_name"] for r in results]
 
 
 def test_pipeline_and_grid_search():
@@ -39,6 +43,57 @@ def test_class_weights_match_scikit_learn(class_weight):
     X, y = overlapping(classes=3)
     theirs = linear_model.LogisticRegression(C=1 / (0.01 * len(y)), class_weight=class_weight, tol=1e-10).fit(X, y)
     assert np.allclose(LogisticRegression(l2=0.01, class_weight=class_weight).fit(X, y).coef_, theirs.coef_, atol=1e-4)
+
+
+@pytest.mark.parametrize("layout", [np.array, sparse.csr_array])
+@pytest.mark.parametrize("class_weight", [None, "balanced", {0: 3.0}])
+def test_sample_weights_match_scikit_learn(class_weight, layout):
+    X, y = overlapping(classes=3)
+    weights = np.random.default_rng(0).exponential(5, len(y)) * (np.arange(len(y)) % 7 > 0)
+    theirs = linear_model.LogisticRegression(
+        C=1 / (0.01 * weights.sum()), class_weight=class_weight, solver="newton-cg", tol=1e-11
+    )
+    ours = LogisticRegression(l2=0.01, class_weight=class_weight, tol=1e-10).fit(layout(X), y, weights)
+    assert ours.coef_ == pytest.approx(theirs.fit(X, y, weights).coef_, abs=1e-7)
+
+
+@pytest.mark.parametrize("unit", [1, 1e-300, 1e305])
+def test_sample_weights_match_statsmodels_in_any_unit(unit):
+    X, y = overlapping()
+    counts = np.random.default_rng(0).integers(1, 500, len(y))
+    theirs = sm.GLM(y, sm.add_constant(X), sm.families.Binomial(), freq_weights=counts).fit(tol=1e-12)
+    ours = LogisticRegression().fit(X, y, counts * unit)
+    assert np.append(ours.intercept_, ours.coef_) == pytest.approx(theirs.params, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("weights", "cause"),
+    [
+        ([1, 1, -1, 1], "negative"),
+        ([1, 1, np.nan, 1], "NaN"),
+        ([1, 1, np.inf, 1], "infinity"),
+        ([0, 0, 0, 0], "is zero"),
+        ([1, 0, 1, 0], "Only one class"),
+        ([1, 1, 1], "each of the 4 rows"),
+        ([[1], [1], [1], [1]], "each of the 4 rows"),
+        (["a", "b", "c", "d"], "must hold numbers"),
+    ],
+)
+def test_bad_sample_weights_are_named(weights, cause):
+    with pytest.raises(ValueError, match=cause):
+        LogisticRegression().fit([[0], [0], [1], [1]], [0, 1, 0, 1], weights)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_log_probabilities_keep_their_digits_in_both_tails(classes):
+    X, y = overlapping(classes=classes)
+    model = LogisticRegression().fit(X, y)
+    assert model.predict_log_proba(X) == pytest.approx(np.log(model.predict_proba(X)), rel=1e-10)
+    far = np.vstack([100 * X, 1e4 * X])
+    z = model.decision_function(far)
+    z = np.column_stack([np.zeros(len(z)), z]) if classes == 2 else z
+    log_odds = [z[:, k] - np.logaddexp.reduce(np.delete(z, k, axis=1), axis=1) for k in range(classes)]
+    assert model.predict_log_proba(far) == pytest.approx(log_expit(log_odds).T, rel=1e-10, abs=1e-300)
 
 
 def test_one_huge_step_has_a_finite_loss(table_b):

@@ -2,6 +2,7 @@
 
 X   (n, d)        one row an example; dense or sparse, see rows.py
 y   (n,)          its class
+N   (n,)          its count over the mean count; empty if all rows count the same
 W   (K, d + 1)    weights; K = 1 for two classes, else a row a class
 Z   (n, K)        scores
 R   (n, K)        residuals
@@ -120,13 +121,18 @@ def row_loss(Z: Floats, i: int, label: int) -> float:
 
 
 @formula
-def learn_from(Z: Floats, R: Floats, P: Floats, i: int, label: int, weight: float) -> None:
+def count_of(N: Floats, row: int) -> float:
+    return N[row] if len(N) else 1.0
+
+
+@formula
+def learn_from(Z: Floats, R: Floats, P: Floats, i: int, label: int, class_weight: float, count: float) -> None:
     """Fill row i of R, and add the row's loss to P."""
-    right, wrong = find_residuals(Z, R, i, label, weight)
-    if right > LEAST_POOLED:
+    right, wrong = find_residuals(Z, R, i, label, count * class_weight)
+    if count == 1 and right > LEAST_POOLED:
         pool(P, label, right, wrong)
     else:
-        P[label, LOSS] += row_loss(Z, i, label)
+        P[label, LOSS] += count * row_loss(Z, i, label)
 
 
 @formula
@@ -161,7 +167,7 @@ def total_loss(P: Floats, class_weight: Floats) -> float:
 
 @kernel
 def sum_rows(
-    X: Rows, y: Ints, class_weight: Floats, first: int, last: int,
+    X: Rows, y: Ints, N: Floats, class_weight: Floats, first: int, last: int,
     W: Floats, G: Floats, Z: Floats, R: Floats, P: Floats,
 ) -> None:  # fmt: skip
     """Sum the gradients of rows first .. last - 1 in G, and their losses in P."""
@@ -177,7 +183,7 @@ def sum_rows(
 
         for i in range(count):
             label = y[first + i]
-            learn_from(Z, R, P, i, label, class_weight[label])
+            learn_from(Z, R, P, i, label, class_weight[label], count_of(N, first + i))
 
         for i in range(add_fours(X, first, count, R, G), count):
             add_row(X, first + i, R, i, G)
@@ -245,14 +251,15 @@ def order_row(X: Rows, y: Ints, row: int) -> None:
 
 
 @kernel
-def sum_columns(X: Rows, first: int, last: int, origin: Floats, sums: Floats) -> None:
+def sum_columns(X: Rows, N: Floats, first: int, last: int, origin: Floats, sums: Floats) -> None:
     """Each column's sum and sum of squares, taken about `origin` so that a large offset costs no digits."""
     for row in range(first, last):
+        count = count_of(N, row)
         for place in places(X, row):
             j, x = entry(X, row, place)
             offset = x - origin[j]
-            sums[0, j] += offset
-            sums[1, j] += offset * offset
+            sums[0, j] += count * offset
+            sums[1, j] += count * offset * offset
 
 
 @kernel

@@ -5,12 +5,13 @@
     Hessian   = mean_i c_i * (diag(p_i) - p_i p_i^T) (x) x_i x_i^T  +  l2 I
 
 c_i is the weight of row i's class, x_i starts with a 1 for the intercept, and w is W without the intercepts.
+With counts, the means are over cases: a row is taken as many times as its count says.
 The derivatives are those of the smooth part: L1 is handled by proximal steps.
 """
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,12 +21,13 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from lrcore.model import Floats, Ints, formulas, loops, threads
 from lrcore.model.cost import work
-from lrcore.model.rows import Matrix, canonical, dense, for_kernels, side_by_side
+from lrcore.model.rows import Matrix, canonical, dense, for_kernels, read_only, side_by_side, take
 from lrcore.model.scores import link, scores, with_intercept
 
 CHUNK_CELLS = 250_000  # temporary arrays stay this small, whatever the number of rows
 LEAST_CURVING = 1e-12  # of a row, so that some is left when every probability is 0 or 1
 NARROW = 256  # columns
+NO_COUNTS = read_only(np.empty(0))
 THIN = 0.1  # rows that are filled more than this are multiplied faster as dense ones, a chunk at a time
 
 
@@ -35,14 +37,15 @@ class Evaluation(NamedTuple):
     gradient: Floats
 
 
-def balanced_weights(y: Ints, classes: int) -> Floats:
+def balanced_weights(y: Ints, classes: int, counts: Floats | None = None) -> Floats:
     """Weights under which every class counts the same."""
-    return len(y) / (classes * np.maximum(np.bincount(y, minlength=classes), 1))
+    cases = np.bincount(y, counts, minlength=classes)
+    return cases.sum() / (classes * np.where(cases > 0, cases, 1))
 
 
-def _curving(p: Floats, class_weight: Floats) -> Floats:
+def _curving(p: Floats, row_weight: Floats) -> Floats:
     """How much each row curves the loss along its score; under softmax, along a typical one."""
-    return class_weight * np.einsum("ik->i", formulas.sigmoid_slope(p)) / max(1, p.shape[1] - 1)
+    return row_weight * np.einsum("ik->i", formulas.sigmoid_slope(p)) / max(1, p.shape[1] - 1)
 
 
 @dataclass(eq=False)
@@ -52,6 +55,7 @@ class Objective:
     class_weight: Floats
     l2: float = 0.0
     l1: float = 0.0
+    counts: Floats | None = None  # the cases that each row stands for: none negative, and not all 0
 
     def __post_init__(self) -> None:
         self.X = canonical(self.X)
@@ -62,6 +66,31 @@ class Objective:
         self.rows, self.classes = len(self.y), len(self.class_weight)
         self.shape = (1 if self.classes == 2 else self.classes, self.X.shape[1] + 1)
         self.size = self.shape[0] * self.shape[1]
+        self.cases: float = self.rows
+        self.relative_counts = NO_COUNTS  # each count over the mean count, as the kernels take them
+        if self.counts is not None:
+            self.counts = np.asarray(self.counts, np.float64)
+            if self.counts.shape != self.y.shape:  # the kernels check no index
+                raise ValueError(f"counts has the shape {self.counts.shape}, but there are {self.rows:,} rows")
+            self.cases = float(self.counts.sum())
+            self.relative_counts = read_only(self.counts / self.cases * self.rows)
+
+    @property
+    def row_weight(self) -> Floats:
+        """Each row's count times its class's weight. The mean loss is `row_weight @ losses / cases`."""
+        return self._weight_of(slice(None))
+
+    @property
+    def present(self) -> "Objective":
+        """The same objective without its rows of count 0, for all that judges rows by their values alone."""
+        return self._without_absent or self
+
+    @cached_property
+    def _without_absent(self) -> "Objective | None":
+        if self.counts is None or self.counts.all():
+            return None
+        rows = np.flatnonzero(self.counts)
+        return replace(self, X=take(self.X, rows), y=self.y[rows], counts=self.counts[rows])
 
     @property
     def penalised(self) -> bool:
@@ -75,6 +104,8 @@ class Objective:
     @cached_property
     def moments(self) -> tuple[Floats, Floats]:
         """Each column's mean and variance."""
+        if self.present is not self:
+            return self.present.moments
         origin = np.array(dense(self.X[:1])[0])
         if self.sparse:  # the zeros that a pass leaves out add nothing only if the origin is 0
             used = np.flatnonzero(origin)
@@ -82,7 +113,7 @@ class Objective:
 
         def part(first: int, last: int) -> Floats:
             sums = np.zeros((2, self.X.shape[1]))
-            loops.sum_columns(self.kernel_X, first, last, origin, sums)
+            loops.sum_columns(self.kernel_X, self.relative_counts, first, last, origin, sums)
             return sums
 
         offset, square = sum(threads.over_rows(part, self.rows, self.cells)) / np.float64(self.rows)  # type: ignore[misc]
@@ -111,7 +142,7 @@ class Objective:
     def loss(self, weights: Floats) -> float:
         """Without the gradient, which on sparse rows is half the work."""
         if not weights.any():  # every class is as likely as any other
-            return math.log(self.classes) * float(self.class_weight[self.y].mean())
+            return math.log(self.classes) * float(self.row_weight.sum()) / self.cases
         return self._sums(weights, (0, 0))[0] / self.rows + float(self.penalty(weights))
 
     def penalty(self, weights: Floats) -> Floats:
@@ -151,7 +182,7 @@ class Objective:
 
     def curving_moments(self, weights: Floats) -> tuple[float, Floats, Floats]:
         """The rows' mean curvature, and each column's mean and variance if a row counts as much as it curves."""
-        curving = _curving(link(scores(self.X, weights)), self.class_weight[self.y]) + LEAST_CURVING
+        curving = _curving(link(scores(self.X, weights)), self.row_weight * (self.rows / self.cases)) + LEAST_CURVING
 
         def part(first: int, last: int) -> Floats:
             sums = np.zeros((2, self.X.shape[1]))
@@ -166,7 +197,7 @@ class Objective:
 
         It is the largest eigenvalue of mean(c x x^T), times the most that p(1 - p) can be: 1/4, or 1/2 under softmax.
         """
-        c = self.class_weight[self.y] / self.rows
+        c = self.row_weight / self.cases
 
         def times(v: Floats) -> Floats:
             z = c * (self.X @ v[1:] + v[0])
@@ -180,10 +211,11 @@ class Objective:
 
     def _sums(self, weights: Floats, shape: tuple[int, int]) -> tuple[float, Floats]:
         """Of the rows' losses, and of as much of their gradients as `shape` has room for."""
+        X, y, N = self.kernel_X, self.y, self.relative_counts
 
         def part(first: int, last: int) -> tuple[float, Floats]:
             gradient, (Z, R, P) = np.empty(shape), loops.scratch(self.classes)
-            loops.sum_rows(self.kernel_X, self.y, self.class_weight, first, last, weights, gradient, Z, R, P)
+            loops.sum_rows(X, y, N, self.class_weight, first, last, weights, gradient, Z, R, P)
             return loops.total_loss(P, self.class_weight), gradient
 
         (loss, gradient), *others = threads.over_rows(part, self.rows, work(self))
@@ -193,15 +225,20 @@ class Objective:
         return loss, gradient
 
     def _chunks(self, weights: Floats, width: int) -> Iterator[tuple[Matrix, Floats, Floats]]:
-        """Rows with a leading 1, their probabilities and their class weights."""
+        """Rows with a leading 1, their probabilities and their weights."""
         filled = (self.cells + self.rows) / max(1, self.rows * self.shape[1])
         thin, cells = self.sparse and filled < THIN, max(width, self.shape[1])
         size = max(1000, int(CHUNK_CELLS / (cells * filled if thin else cells)))
         for first in range(0, self.rows, size):
-            x, y = self.X[first : first + size], self.y[first : first + size]
-            yield with_intercept(x if thin else dense(x)), link(scores(x, weights)), self.class_weight[y]
+            rows = slice(first, first + size)
+            x = self.X[rows]
+            yield with_intercept(x if thin else dense(x)), link(scores(x, weights)), self._weight_of(rows)
+
+    def _weight_of(self, rows: slice) -> Floats:
+        by_class = self.class_weight[self.y[rows]]
+        return by_class if self.counts is None else by_class * self.counts[rows]
 
     def _mean_with_penalty(self, total: Floats, penalised: np.ndarray) -> Floats:
-        total /= self.rows
+        total /= self.cases
         total.flat[:: len(total) + 1] += self.l2 * penalised
         return total

@@ -57,6 +57,17 @@ def independent_columns(X: Floats) -> Mask:
     return basis(X).kept[1:]
 
 
+def has_few_different_rows(X: Matrix) -> bool:
+    """Fewer than it has columns. The first rows settle most tables."""
+    columns = X.shape[1]
+    mix = np.sin(np.arange(1, columns + 1))  # under which only equal rows have equal sums
+
+    def different(rows: Matrix) -> int:
+        return len(np.unique(rows @ mix if sparse.issparse(rows) else np.einsum("ij,j->i", rows, mix)))
+
+    return all(different(X[:count]) < columns for count in (2 * columns, BLOCK_ROWS)) and different(X) < columns
+
+
 def nearly_collinear(X: Matrix, variance: Floats, few: Floats) -> bool:
     """Does a column add very little, but more than rounding? `few` are some of the rows, which settle most tables."""
     differences = few - few[0]  # which takes the intercept out

@@ -15,7 +15,7 @@ class Row:
 
     x: Floats
     label: int
-    class_weight: float
+    weight: float  # its class's, times its count over the mean count
     z: Floats
     p: Floats
     not_p: Floats  # 1 - p, in full where p is nearly 1
@@ -25,7 +25,7 @@ class Row:
     gradient: Floats  # (K, d + 1)
 
 
-def one_row(x: Floats, label: int, class_weight: float, weights: Floats) -> Row:
+def one_row(x: Floats, label: int, weight: float, weights: Floats) -> Row:
     x = without_noise(x, NOISE * min(1.0, abs(x).max()))
     ones_first = np.append(1.0, x)
     used = np.flatnonzero(ones_first)  # of thousands of words, a message has few
@@ -39,8 +39,8 @@ def one_row(x: Floats, label: int, class_weight: float, weights: Floats) -> Row:
         not_p = np.array([np.delete(p, k).sum() for k in range(len(p))])
         y, loss = np.eye(len(z))[label], formulas.softmax_log_loss(z, label)
     residual = np.where(y == 1, -not_p, p)  # p - y, without the digits that p - 1 would lose
-    gradient = formulas.gradient(class_weight * residual[:, None], ones_first)
-    return Row(x, label, class_weight, z, p, not_p, y, loss, residual, gradient)
+    gradient = formulas.gradient(weight * residual[:, None], ones_first)
+    return Row(x, label, weight, z, p, not_p, y, loss, residual, gradient)
 
 
 def without_noise(values: Floats, noise: Real) -> Floats:

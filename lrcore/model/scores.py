@@ -37,6 +37,12 @@ def probabilities(z: Floats) -> Floats:
     return link(z)
 
 
+def log_probabilities(z: Floats) -> Floats:
+    """From the scores, shaped (n, K): each class lies as far below the likeliest as its score does."""
+    every = np.column_stack([np.zeros(len(z)), z]) if z.shape[1] == 1 else z
+    return every - every.max(axis=1, keepdims=True) - outcome(z, every.argmax(axis=1)).losses[:, None]
+
+
 def outcome(z: Floats, y: Ints | int = 0) -> Outcome:
     """What scores, shaped (..., K), mean for rows whose true class is y."""
     labels = np.empty(z.shape[:-1], np.intp)

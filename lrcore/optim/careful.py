@@ -39,6 +39,7 @@ def too_wide(objective: Objective) -> bool:
 
 def is_delicate(objective: Objective) -> bool:
     """Has the table far rows or nearly collinear columns? Every fit asks, so it reads few rows."""
+    objective = objective.present
     X, variance = objective.X, objective.moments[1]
     if not X.size or (too_wide(objective) and not objective.sparse):
         return False
@@ -58,10 +59,11 @@ class Careful:
     """An objective on the columns of `rank.basis`. Weights on those are called v."""
 
     def __init__(self, objective: Objective) -> None:
+        objective = objective.present
         wide = objective.sparse and too_wide(objective)
         self.objective, self.basis = objective, scaled_basis(objective.X) if wide else basis(objective.X)
         self._far = np.flatnonzero(self.basis.distance > FAR)
-        self._share = objective.class_weight[objective.y] / objective.rows
+        self._share = objective.row_weight / objective.cases
         self._own = np.eye(objective.classes, dtype=bool)[objective.y]
         # A redundant column can only lower a penalty. The same goes for a shift that is common to all classes.
         free = np.tile(self.basis.kept | (objective.l2 > 0), (objective.shape[0], 1))

@@ -30,10 +30,11 @@ class WrittenHessian:
         far = basis.distance > FAR
         self._objective, self._back, self._free = objective, basis.back, free
         self._far_x, self._far_share = basis.x[far], share[far]
-        self._near = Objective(basis.x[~far][:, 1:], objective.y[~far], objective.class_weight)
+        counts = None if objective.counts is None else objective.counts[~far]
+        self._near = Objective(basis.x[~far][:, 1:], objective.y[~far], objective.class_weight, counts=counts)
 
     def move_to(self, v: Floats) -> None:
-        H = self._near.hessian(v)[np.ix_(self._free, self._free)] * (self._near.rows / self._objective.rows)
+        H = self._near.hessian(v)[np.ix_(self._free, self._free)] * (self._near.cases / self._objective.cases)
         scale = np.sqrt(np.maximum(H.diagonal(), LEAST_DIAGONAL))
         self._near_root = np.linalg.cholesky(H / scale / scale[:, None] + RIDGE * len(H) * np.eye(len(H))).T * scale
         if self._objective.l2:

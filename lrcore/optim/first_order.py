@@ -11,7 +11,7 @@ from lrcore.model import Floats, Ints, threads
 from lrcore.model.cost import work
 from lrcore.model.loops import scratch
 from lrcore.model.objective import Objective
-from lrcore.model.rows import for_kernels, take
+from lrcore.model.rows import for_kernels, read_only, take
 from lrcore.optim import lazy, loops, rules, schedules
 from lrcore.optim.table import PLAIN
 from lrcore.optim.trace import Stretch
@@ -160,8 +160,8 @@ class Descent:
     def _row_by_row(self, rows: Ints, marks: Ints, kept: Floats) -> None:
         objective = self.objective
         loops.by_row(
-            objective.X, objective.y, objective.class_weight, rows, self.rates(len(rows)), self.constants,
-            self.weights, self._scores, self._residuals, self.debt, marks, kept,
+            objective.X, objective.y, objective.relative_counts, objective.class_weight, rows, self.rates(len(rows)),
+            self.constants, self.weights, self._scores, self._residuals, self.debt, marks, kept,
         )  # fmt: skip
         self.done += len(rows)
 
@@ -172,18 +172,19 @@ class Descent:
         ledger = np.empty((count + 1 if objective.l1 and objective.l2 else 1, 2))
         self._met = np.empty(len(marks) + 1)
         lazy.descend(
-            objective.kernel_X, objective.y, objective.class_weight, rows, starts, stops, self.rates(count),
-            self.constants, self.weights, scores, residuals, self._losses, self.debt, ledger, marks, kept, self._met,
+            objective.kernel_X, objective.y, objective.relative_counts, objective.class_weight,
+            rows, starts, stops, self.rates(count), self.constants,
+            self.weights, scores, residuals, self._losses, self.debt, ledger, marks, kept, self._met,
         )  # fmt: skip
         self.done += count
 
     def _batch_by_batch(self, batches: Batches, marks: Ints, kept: Floats, verdicts: Floats) -> None:
         objective, (rows, starts, stops) = self.objective, batches
-        X, y = objective.kernel_X, objective.y
+        X, y, N = objective.kernel_X, objective.y, objective.relative_counts
         if rows is not None:
-            X, y = for_kernels(take(objective.X, rows)), y[rows]
+            X, y, N = for_kernels(take(objective.X, rows)), y[rows], read_only(N[rows]) if len(N) else N
         loops.by_batch(self.rule)(
-            X, y, objective.class_weight, objective.units,
+            X, y, N, objective.class_weight, objective.units,
             starts, stops, self.rates(len(starts)), self.done, self.constants,
             self.weights, self._gradient, self._scores, self._residuals, self._losses, self.state, self.debt,
             marks, kept, verdicts,

@@ -47,7 +47,7 @@ def stretches(
 
 def second_order_iterates(objective: Objective, solver: Solver, start: Floats) -> Iterator[Iterate]:
     """They end when no step lowers the loss, unless `tol` = 0 asks for every iteration."""
-    for here in _checked(objective, solver, start):
+    for here in _checked(objective.present, solver, start):
         yield here
     while solver.tol == 0:
         yield here._replace(move=Move(Way.NOWHERE, np.zeros(objective.shape)))

@@ -25,7 +25,7 @@ OWED, DUE = range(2)  # the ledger's columns. It has a line for each update sinc
 
 @kernel
 def descend(
-    X: SparseRows, y: Ints, class_weight: Floats,
+    X: SparseRows, y: Ints, N: Floats, class_weight: Floats,
     rows: Ints, starts: Ints, stops: Ints, rates: Floats, constants: Constants,
     V: Floats, Z: Floats, R: Floats, P: Floats, debt: rules.Debt, ledger: Floats,
     marks: Ints, kept: Floats, met: Floats,
@@ -51,7 +51,7 @@ def descend(
             look_ahead(X, y, rows, first + i)
             row = rows[first + i]
             score_row(X, row, V, scale, due, Z, i)
-            loops.learn_from(Z, R, P, i, y[row], class_weight[y[row]])
+            loops.learn_from(Z, R, P, i, y[row], class_weight[y[row]], loops.count_of(N, row))
 
         scale = rules.step(scale, rate, formulas.penalty_slope(scale, l2))
         if scale < LEAST_SCALE:

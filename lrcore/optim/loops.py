@@ -30,7 +30,7 @@ def by_batch(rule: Rule) -> Callable[..., None]:
     fields = len(State._fields)
 
     def descend(
-        X: Rows, y: Ints, class_weight: Floats, units: Floats,
+        X: Rows, y: Ints, N: Floats, class_weight: Floats, units: Floats,
         starts: Ints, stops: Ints, rates: Floats, done: int, constants: Constants,
         W: Floats, G: Floats, Z: Floats, R: Floats, P: Floats, S: Floats, debt: rules.Debt,
         marks: Ints, kept: Floats, verdicts: Floats,
@@ -42,7 +42,7 @@ def by_batch(rule: Rule) -> Callable[..., None]:
         mark = 0
         for u in range(len(starts)):
             rows, rate, t = stops[u] - starts[u], rates[u], float(done + u)
-            loops.sum_rows(X, y, class_weight, starts[u], stops[u], W, G, Z, R, P)
+            loops.sum_rows(X, y, N, class_weight, starts[u], stops[u], W, G, Z, R, P)
             loops.average(G, rows, W, constants.l2)
             if mark < len(marks) and marks[mark] == u:
                 loss = loops.total_loss(P, class_weight) / rows
@@ -66,7 +66,7 @@ def by_batch(rule: Rule) -> Callable[..., None]:
 
 @kernel
 def by_row(
-    X: Floats, y: Ints, class_weight: Floats, rows: Ints, rates: Floats, constants: Constants,
+    X: Floats, y: Ints, N: Floats, class_weight: Floats, rows: Ints, rates: Floats, constants: Constants,
     W: Floats, Z: Floats, R: Floats, debt: rules.Debt, marks: Ints, kept: Floats,
 ) -> None:  # fmt: skip
     """SGD: plain steps on each of the dense `rows`, with no gradient stored. `marks` and `kept` are as above."""
@@ -79,7 +79,7 @@ def by_row(
 
         row, rate = rows[u], rates[u]
         loops.score_row(X, row, W, Z, 0)
-        loops.find_residuals(Z, R, 0, y[row], class_weight[y[row]])
+        loops.find_residuals(Z, R, 0, y[row], loops.count_of(N, row) * class_weight[y[row]])
         for k in range(W.shape[0]):
             r = R[0, k]
             W[k, 0] = rules.step(W[k, 0], rate, formulas.gradient(r, 1.0))

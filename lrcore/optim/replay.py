@@ -13,6 +13,7 @@ import numpy as np
 
 from lrcore.experiment import Solver
 from lrcore.model import Floats, Ints, formulas
+from lrcore.model.loops import count_of
 from lrcore.model.objective import Objective
 from lrcore.model.row import Row, one_row, without_noise
 from lrcore.model.rows import dense
@@ -127,9 +128,9 @@ def _gradients(batch: Objective, weights: Floats) -> tuple[Floats, Floats]:
 
 def _sizes(objective: Objective) -> Floats:
     """Each term's root mean square, and 1 for the intercept and for a column of zeros."""
-    X = objective.X
+    X = objective.present.X
     squares = X.power(2).sum(axis=0) if objective.sparse else np.einsum("ij,ij->j", X, X)
-    sizes = np.sqrt(squares / objective.rows)
+    sizes = np.sqrt(squares / X.shape[0])
     return np.append(1.0, np.where(sizes > 0, sizes, 1.0))
 
 
@@ -146,7 +147,8 @@ def _newton_step(objective: Objective, weights: Floats, move: Move) -> SearchSte
 
 def row_of(objective: Objective, row: int, weights: Floats) -> Row:
     label = int(objective.y[row])
-    return one_row(dense(objective.X[row : row + 1])[0], label, float(objective.class_weight[label]), weights)
+    weight = count_of(objective.relative_counts, row) * objective.class_weight[label]
+    return one_row(dense(objective.X[row : row + 1])[0], label, float(weight), weights)
 
 
 def with_frame(trace: Trace, objective: Objective, solver: Solver, done: int, pulse: Pulse = lambda: None) -> Trace:

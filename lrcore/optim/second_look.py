@@ -37,12 +37,13 @@ class SecondLook:
 
 def way_onward(objective: Objective, weights: Floats, tol: float, passes: float = 0.0) -> Iterator[Iterate] | None:
     """The iterates that follow `weights`, unless those are shown to be within `tol` of the least loss."""
+    objective = objective.present
     if not is_delicate(objective):
         return None
     iterates = Careful(objective).iterates(weights, passes)
     here, seen = next(iterates), []
     loss, tol = here.at.loss, max(tol, LEAST_GAIN)
-    if not objective.penalised and loss * objective.rows < math.log(2) * objective.class_weight.min():
+    if not objective.penalised and loss * objective.cases < math.log(2) * objective.row_weight.min():
         return None  # every row is right, so there is no optimum to fall short of
     for here in iterates:
         seen.append(here)

@@ -5,7 +5,7 @@ cheapest to the dearest, and most data is settled by the first, on a sample.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, islice
 
 import numpy as np
@@ -93,6 +93,8 @@ def find_separation(objective: Objective, hint: Floats | None = None) -> Separat
     """None if an optimum exists. `hint`, any fitted weights, only saves time."""
     if objective.penalised:
         return None
+    if objective.counts is not None:  # it matters only whether a row is there, not how often
+        objective = replace(objective.present, counts=None)
     X, y, classes = objective.X, objective.y, objective.classes
     hint = np.zeros(objective.shape) if hint is None else hint
     if not objective.wide:
@@ -204,7 +206,7 @@ def _two_overlap(X: Matrix, y: Ints, hint: Floats) -> bool:
 
 def by_single_columns(objective: Objective) -> Separation | None:
     """Columns in which all of one class lies to one side of all the others."""
-    X, y, classes = objective.X, objective.y, objective.classes
+    X, y, classes = objective.present.X, objective.present.y, objective.classes
     low, high = np.full((classes, X.shape[1]), np.inf), np.full((classes, X.shape[1]), -np.inf)
     for k in np.unique(y):
         low[k], high[k] = column_ranges(X, np.flatnonzero(y == k))

@@ -6,6 +6,7 @@ from lrcore.experiment import AUTO, Solver
 from lrcore.model import Floats
 from lrcore.model.cost import work
 from lrcore.model.objective import Objective
+from lrcore.model.rank import has_few_different_rows
 from lrcore.optim.loop import Watcher, minimise
 from lrcore.optim.separation import Separation, by_single_columns, find_separation
 from lrcore.optim.trace import MOST_WEIGHTS, Stop, Trace
@@ -53,10 +54,14 @@ def train(
 def fit(objective: Objective, solver: Solver, time_limit: float | None = None) -> tuple[Trace, Separation | None]:
     """For those who want the last weights, and to know of a separation however training ended."""
     most_weights, found = MOST_WEIGHTS, None
+    free_auto = solver.optimizer == AUTO and not objective.penalised
     if objective.wide:
         most_weights = min(MOST_WEIGHTS, objective.cells // 8)  # the trace must not outgrow the table
-        if solver.optimizer == AUTO and solver.tol > 0 and not objective.penalised:
+        if free_auto and solver.tol > 0:
             found = by_single_columns(objective)
+    elif free_auto and has_few_different_rows(objective.present.X):
+        # Many weights fit equally well. Among them a singular Hessian would choose by rounding, and so by row order.
+        solver = replace(solver, optimizer="lbfgs")
     # Words are nearly always separated, and chasing their weights towards infinity can take minutes.
     chase = max(LEAST_CHASE, CHASE_WORK // work(objective))
     if found and chase < solver.iterations:

@@ -53,7 +53,7 @@ def test_the_unrolled_and_pooled_loops_give_the_sum_of_the_plain_formulas(classe
     weights = size * np.random.default_rng(0).standard_normal(objective.shape)
     rows = [one_row(x, label, objective.class_weight[label], weights) for x, label in zip(X, y, strict=True)]
     loss, _, gradient = objective.evaluate(weights)
-    assert loss == pytest.approx(np.mean([row.class_weight * row.loss for row in rows]), rel=1e-13)
+    assert loss == pytest.approx(np.mean([row.weight * row.loss for row in rows]), rel=1e-13)
     assert gradient == pytest.approx(np.mean([row.gradient for row in rows], axis=0), abs=1e-13)
 
 

@@ -68,6 +68,16 @@ def _residual(walk: Walk) -> Line:
     return Line("r", "Residual", formula, meaning, (formulas.residual,), sums, shortened=len(row.z) > SHORT)
 
 
+def weight_in_words(walk: Walk) -> str:
+    """What a row's loss is multiplied by; empty if nothing."""
+    objective, factors = walk.run.objective, []
+    if (objective.class_weight != 1).any():
+        factors.append("the weight of the row's class")
+    if objective.counts is not None:
+        factors.append("the row's count divided by the mean count")
+    return ", times ".join(factors)
+
+
 def _row_gradient(walk: Walk) -> Line:
     row, x = walk.row, np.append(1.0, walk.row.x)
     r: Term = Number(row.residual[walk.k])
@@ -75,9 +85,9 @@ def _row_gradient(walk: Walk) -> Line:
     meaning = "How this row's loss changes with each weight: a feature takes blame in proportion to its size."
     if walk.words:
         meaning += " So each word of the message takes the same blame, and an absent word takes none."
-    if (walk.run.objective.class_weight != 1).any():
-        r, formula = row.class_weight * r, rf"\nabla \ell = c \, r{walk.sub} \cdot (1, x)"
-        meaning += " $c$ is the weight of the row's class."
+    if weight := weight_in_words(walk):
+        r, formula = row.weight * r, rf"\nabla \ell = c \, r{walk.sub} \cdot (1, x)"
+        meaning += f" $c$ is {weight}."
     return walk.each_weight(
         "own", "This row's gradient", formula, meaning, (formulas.gradient,),
         sum_of=lambda j: equation(formulas.gradient(r, x[j]), row.gradient[walk.k, j]),

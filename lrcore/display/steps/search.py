@@ -7,6 +7,7 @@ import pandas as pd
 
 from lrcore.display.steps.arithmetic import Number, equation, figures, total
 from lrcore.display.steps.lines import SHORT, Line, Walk
+from lrcore.display.steps.measure import weight_in_words
 from lrcore.grammar import counted
 from lrcore.model import Floats
 from lrcore.model.objective import Objective
@@ -85,7 +86,7 @@ def _hessian(walk: Walk, H: Floats) -> Line:
         names = [f"{label}: {name}" for label in walk.run.dataset.class_names for name in names]
         formula = r"H_{kl} = \dfrac{1}{n} \sum_i p_{ik} (\delta_{kl} - p_{il}) \, x_i x_i^\top"
         meaning += r" There is a block for each pair of classes; $\delta_{kl}$ is 1 if they are the same, else 0."
-    if (walk.run.objective.class_weight != 1).any():
+    if weight_in_words(walk):
         formula = formula.replace(r"\sum_i", r"\sum_i c_i \,")
     if walk.run.objective.l2:
         formula += r" + \lambda_2 I"
