@@ -9,6 +9,7 @@ from typing import Any
 
 from lrcore import limits
 from lrcore.errors import PairingError, SettingError
+from lrcore.notation import INTERACTION, ReferenceSetting, Term, TermsSetting, parse
 from lrcore.optim.table import OPTIMIZERS, PLAIN, Batch, FirstOrder, Rule, SecondOrder
 from lrcore.settings import Point, Setting, setting
 
@@ -21,6 +22,7 @@ USUAL_BATCH = 32
 LINK_VERSION = "1"
 SEEDS = 2**32 - 1
 NOT_FOR_WORDS = ("scaling", "degree", "impute")  # these act on numbers and categories alone
+_ROLES = ("target", "features", "categorical", "numeric", "text", "count", "out_of")
 _OF_THE_COLUMNS = ("added", "start_weights")  # these mean nothing with other columns or classes
 
 
@@ -67,6 +69,10 @@ class Source:
             "categorical",
             "numeric",
             "text",
+            "count",
+            "out_of",
+            "terms",
+            "reference",
             "axes",
             "removed",
             *_OF_THE_COLUMNS,
@@ -90,6 +96,10 @@ class Preparation:
     categorical: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=_OF_THE_COLUMNS)
     numeric: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=_OF_THE_COLUMNS)
     text: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str, resets=_OF_THE_COLUMNS)
+    count: str = setting("", resets=_OF_THE_COLUMNS)  # a row stands for so many cases
+    out_of: str = setting("", resets=("positive", *_OF_THE_COLUMNS))  # the target holds the events among so many
+    terms: tuple[str, ...] = setting((), 0, limits.NAMED_TERMS, TermsSetting, item=str, resets=("start_weights",))
+    reference: tuple[tuple[str, str], ...] = setting((), 0, limits.COLUMNS, ReferenceSetting, resets=_OF_THE_COLUMNS)
     impute: bool = setting(False)
     test_share: float = setting(0.3, 0, 0.9)
     split_seed: int = setting(0, 0, SEEDS)
@@ -99,6 +109,28 @@ class Preparation:
     axes: tuple[str, ...] = setting((), high=2, item=str, resets=("added",))
     added: tuple[Point, ...] = setting((), high=limits.POINTS, item=Point)
     removed: tuple[int, ...] = setting((), high=limits.POINTS, item=int)
+
+    @property
+    def parsed_terms(self) -> list[Term]:
+        return [term for text in self.terms for term in parse(text)]
+
+    @property
+    def categories(self) -> tuple[str, ...]:
+        """The columns that are categories whatever they hold. Only a category has a reference level."""
+        return *self.categorical, *dict(self.reference)
+
+    def for_roles(self, before: "Preparation") -> dict[str, Any]:
+        """The features, terms and references that still make sense, now that columns have other roles than `before`."""
+        taken = {self.target, self.count, self.out_of}
+        gone = taken | set(self.text)
+        if self.features and self.features != before.features:
+            gone |= {name for term in self.parsed_terms for name in term.columns} - set(self.features)
+        terms = [term for term in self.parsed_terms if gone.isdisjoint(term.columns)]
+        return {
+            "features": [name for name in self.features if name not in taken],
+            "terms": [term for term in terms if term.kind == INTERACTION or term.columns[0] not in self.categorical],
+            "reference": [pair for pair in self.reference if pair[0] not in {*taken, *self.numeric, *self.text}],
+        }
 
 
 @dataclass(frozen=True)
@@ -270,9 +302,7 @@ class Experiment:
         """Like `replace`, but settings that the changes make meaningless are reset, unless they are changed too."""
         wanted = self.replace(**changes)
         changes = {name: wanted[name] for name in changes if wanted[name] != self[name]}
-        resets = {}
-        if "target" in changes:  # it cannot be a feature too
-            resets["features"] = [name for name in self.preparation.features if name != changes["target"]]
+        resets = wanted.preparation.for_roles(self.preparation) if changes.keys() & _ROLES else {}
         for name in changes:
             for other in SETTINGS[name].resets:
                 resets[other] = SETTINGS[other].default

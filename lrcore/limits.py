@@ -20,6 +20,8 @@ SECONDS = _limit("SECONDS", 20)  # one computation on the dashboard
 UPLOADS_MB = _limit("UPLOADS_MB", 450)  # memory for all visitors' uploads together
 BUILT_IN_CELLS = _limit("BUILT_IN_CELLS", 4_000_000)  # on the dashboard, where any link can ask for them
 SYNTHETIC_ROWS = _limit("SYNTHETIC_ROWS", 10_000)
+CASES = 999_999_999  # that a table's counts add up to; NumPy draws a split from no more
+NAMED_TERMS = 100  # interactions, logs and curves
 POINTS = 40  # points added or removed by hand; they have to fit in a link
 
 

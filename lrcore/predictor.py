@@ -89,7 +89,7 @@ class Predictor:
 
     def _terms(self, features: dict[str, Values], rows: Ints) -> Matrix:
         terms = self.terms
-        others = terms.fill(encode(terms.columns, features, rows, len(terms.products)))
+        others = terms.fill(encode(terms.columns, features, rows, terms.spare))
         words = [text.present_in(np.asarray(features[text.name])[rows]) for text in terms.vocabularies]
         return with_words(others, words)
 
@@ -113,6 +113,11 @@ class Predictor:
                     flags[row] += "; "
                 flags[row] += self._problem(column, places[row] == UNSEEN, cell)
             scored &= places != UNSEEN
+            if column.log:
+                for row in np.flatnonzero(np.asarray(values) <= 0):
+                    scored[row] = False
+                    flags[row] += "; " if flags[row] else ""
+                    flags[row] += f"{column.name} is at or below 0, so it has no log"
             if not self.impute:
                 scored &= places != MISSING
         return features, flags, scored

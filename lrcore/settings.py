@@ -71,12 +71,15 @@ class Setting:
             )
         return str(value).lower() if isinstance(value, bool) else str(value)
 
+    def items_of(self, text: str) -> list[Any]:
+        return [item.split(":") if self.item is Point else item for item in next(csv.reader([text]))]
+
     def from_text(self, name: str, text: str) -> Any:
         kind = type(self.default)
         value: Any = text.strip().lower() if self.choices else text
         try:
             if kind is tuple:
-                value = [item.split(":") if self.item is Point else item for item in next(csv.reader([text]))]
+                value = self.items_of(text)
             elif kind is bool:
                 value = {"true": True, "1": True, "false": False, "0": False}[text.lower()]
             elif kind is not str:
@@ -86,8 +89,8 @@ class Setting:
         return self.check(name, value)
 
 
-def setting(default: Any, low: float = 0, high: float = math.inf, **more: Any) -> Any:
-    return field(default=default, metadata={"setting": Setting(default, low, high, **more)})
+def setting(default: Any, low: float = 0, high: float = math.inf, kind: type[Setting] = Setting, **more: Any) -> Any:
+    return field(default=default, metadata={"setting": kind(default, low, high, **more)})
 
 
 def _number_rule(kind: type, low: float, high: float) -> str:

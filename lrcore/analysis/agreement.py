@@ -78,7 +78,7 @@ def _of_model(run: Run, summary: Summary | None) -> dict[Difference, Changes]:
             fixes[Difference.SMALL_PENALTY] = same_penalty
     elif run.objective.penalised:
         fixes[Difference.PENALTY] = {"l2": 0.0, "l1": 0.0}
-    if run.dataset.terms.products:
+    if run.dataset.terms.powers:
         fixes[Difference.POLYNOMIAL] = {"degree": 1}
     if (run.objective.class_weight != 1).any():
         fixes[Difference.CLASS_WEIGHTS] = {"class_weight": "none"}

@@ -20,11 +20,11 @@ from lrcore.analysis.findings import (
     SummaryFinding,
 )
 from lrcore.analysis.firth import firth_weights
-from lrcore.data.encoding import all_constant, chosen_features, encode, is_missing, learn_columns, read_features
-from lrcore.data.target import positive_last, present_classes, read_classes
+from lrcore.data.encoding import all_constant, encode, learn_columns
+from lrcore.data.selection import select
 from lrcore.data.terms import Terms, unscaled_terms
 from lrcore.errors import DataError, SettingError
-from lrcore.experiment import SETTINGS, Solver
+from lrcore.experiment import SETTINGS, Preparation, Solver
 from lrcore.grammar import counted, listed
 from lrcore.model import Floats
 from lrcore.model.objective import Objective
@@ -37,8 +37,9 @@ from lrcore.optim.second_order import MOST_DENSE
 from lrcore.optim.separation import find_separation
 from lrcore.optim.trace import Stop
 from lrcore.predictor import Predictor
+from lrcore.reading.distinct import spelled
 from lrcore.reading.frames import tidied
-from lrcore.reading.roles import FREE_TEXT, Role, guess_roles, is_free_text
+from lrcore.reading.roles import FREE_TEXT, Role, is_free_text
 from lrcore.reading.table import Table
 
 Z_95 = float(ndtri(0.975))  # a 95% interval reaches this many standard errors to each side
@@ -125,18 +126,17 @@ def summarize(
     """
     l2 = SETTINGS["l2"].check("l2", l2, capped=False)
     chosen = [] if features is None else list(features)
-    frame, schema = _as_table(frame, [target, *chosen] if chosen else None).with_numbers(numeric)
-    all_classes = read_classes(frame, target)
-    roles = {} if chosen else guess_roles(frame)
+    table = _as_table(frame, [target, *chosen] if chosen else None)
+    frame, roles = table.frame, {} if chosen else table.roles
     _refuse_free_text(frame, roles, target, [name for name in chosen if name not in categorical])
-    values = read_features(frame, chosen_features(frame, roles, target, chosen), categorical, numeric)
-    incomplete = np.logical_or.reduce([is_missing(column) for column in (all_classes, *values.values())])
-    rows = np.flatnonzero(~incomplete)
-    classes = positive_last(present_classes(all_classes, rows, target), positive)
+    named = "" if positive is None else spelled(positive)
+    preparation = Preparation(target, named, tuple(chosen), tuple(categorical), tuple(numeric))
+    selected = select(table, preparation)
+    values, classes, rows, schema = selected.features, selected.classes, selected.cases.ids, selected.schema
     if firth and (len(classes.labels) > 2 or l2):
         raise SettingError("Firth's method is for two classes and no other penalty. With more classes, use l2.")
 
-    terms = unscaled_terms(learn_columns(values, rows, medians=False), 1, len(rows))
+    terms = unscaled_terms(learn_columns(values, selected.cases, preparation, medians=False), 1, len(rows))
     if not terms.columns:
         raise all_constant(list(values))
     limits.require(
@@ -191,13 +191,13 @@ def summarize(
         weights, roots = _careful_estimates(objective, weights, method)
     else:
         weights, roots = _estimates(objective, weights, method)
-    table = _table(weights, roots, terms, kept, classes.values)
+    estimates = _table(weights, roots, terms, kept, classes.values)
     counts, two = np.bincount(classes.codes), objective.classes == 2
     predictor = None
     if method != "none":
         predictor = Predictor(target, tuple(classes.labels), schema, terms, _widened(weights, kept), impute=False)
     return Summary(
-        terms=table,
+        terms=estimates,
         target=target,
         method=method,
         positive=classes.values[1] if two else None,

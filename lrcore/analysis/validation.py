@@ -10,6 +10,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from lrcore.analysis.history import curves
 from lrcore.analysis.metrics import commonest_class
+from lrcore.data.cases import Cases
 from lrcore.data.prepare import Dataset, Rows, prepare
 from lrcore.errors import DataError
 from lrcore.experiment import Experiment, Model, Solver
@@ -97,15 +98,15 @@ def on_test_rows(run: Run) -> HeldOut:
 
 
 def folds(table: Table, experiment: Experiment, parts: list[Rows], count: int) -> Iterator[Dataset]:
-    index, y = np.concatenate([part.ids for part in parts]), np.concatenate([part.y for part in parts])
-    index, y = index[index >= 0], y[index >= 0]
-    rarest = int(np.bincount(y, minlength=2).min())
+    cases = Cases._make(map(np.concatenate, zip(*(part.cases for part in parts), strict=True)))
+    cases = cases.take(cases.ids >= 0)
+    rarest = int(cases.by_class(2).min())
     if rarest < 2:
         raise DataError("A class has too few rows to hold any of them out.")
     splitter = StratifiedKFold(min(count, rarest), shuffle=True, random_state=experiment.preparation.split_seed)
-    for train, test in splitter.split(index, y):
+    for train, test in splitter.split(cases.ids, cases.y):
         try:
-            fold = prepare(table, experiment.preparation, (index[train], index[test]))
+            fold = prepare(table, experiment.preparation, (cases.take(train), cases.take(test)))
         except DataError as error:
             raise DataError(f"Cross-validation fails on one of its folds. {error}") from error
         yield fold

@@ -1,42 +1,35 @@
-"""Table -> Dataset: choose the rows, split them, and learn the encoding and scaling from the training rows alone."""
+"""Table -> Dataset: split the cases, and learn the encoding and scaling from the training rows alone."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.model_selection import train_test_split
 
+from lrcore.data.cases import Cases, split
 from lrcore.data.encoding import (
     UNSEEN,
     Column,
     Values,
     all_constant,
-    chosen_features,
     encode,
-    is_missing,
     learn_columns,
-    read_features,
-    require_columns,
 )
-from lrcore.data.notes import ConstantFeatures, NoWords, RowsDropped, RowsFilledIn, TargetMissing, UnseenLevels
-from lrcore.data.target import ask_about_a_lone_row, positive_last, present_classes, read_classes
-from lrcore.data.terms import Terms, unscaled_terms
-from lrcore.data.words import as_messages, learn_vocabulary, with_words
+from lrcore.data.notes import ConstantFeatures, NoWords, UnseenLevels
+from lrcore.data.selection import Selection, counting_columns, select
+from lrcore.data.terms import Terms, interactions_among, mean_row, unscaled_terms
+from lrcore.data.words import learn_vocabulary, with_words
 from lrcore.errors import DataError
 from lrcore.experiment import Preparation
 from lrcore.grammar import class_name, listed
 from lrcore.model import Floats, Ints
 from lrcore.reading.levels import Levels
 from lrcore.reading.notes import Note
-from lrcore.reading.roles import FREE_TEXT
 from lrcore.reading.schema import Field, Schema
 from lrcore.reading.table import Table
 
 AXIS_ROWS, AXIS_CELLS = 2000, 1_000_000  # the most that are looked at to choose the plane
-COSTLY_SHARE = 0.25  # of the gaps in the column that has most
 TINY = 1e-300  # keeps a division by zero away
 
 
@@ -44,6 +37,11 @@ class Rows(NamedTuple):
     X: Floats | sparse.csr_array  # sparse if any term is a word
     y: Ints
     ids: Ints  # each row's place in the table; -1, -2, ... for the points added by hand
+    counts: Ints  # the cases that each row stands for
+
+    @property
+    def cases(self) -> Cases:
+        return Cases(self.ids, self.y, self.counts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,13 +58,19 @@ class Dataset:
     typed_notes: tuple[Note, ...]
     schema: Schema  # of the features
     texts: dict[str, np.ndarray]  # the messages of each text column, by their place in the table
+    counted: bool  # a column says how many cases each row stands for
 
     def __repr__(self) -> str:
         features = listed(self.terms.sources)
         return (
             f"<Dataset: {self.target} ({listed(self.classes)}) from {features}; "
-            f"{len(self.train.y):,} training and {len(self.test.y):,} test rows>"
+            f"{self.train.cases.total:,} training and {self.test.cases.total:,} test {self.unit}s>"
         )
+
+    @property
+    def unit(self) -> str:
+        """What is counted."""
+        return "case" if self.counted else "row"
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -86,97 +90,74 @@ class Dataset:
 def prepare(
     table: Table,
     preparation: Preparation,
-    split: tuple[Ints, Ints] | None = None,
+    parts: tuple[Cases, Cases] | None = None,
     admit: Callable[[int], None] | None = None,
 ) -> Dataset:
-    """`split`, training and test places in the table, replaces the random split: cross-validation gives its folds.
+    """`parts`, the training and the test cases, replace the random split: cross-validation gives its folds.
 
     `admit` is told how many cells are about to be allocated, and may refuse by raising.
     """
-    frame, schema = table.with_numbers(preparation.numeric)
-    target = preparation.target or table.target
-    all_classes = read_classes(frame, target)
-    names, text = feature_names(table, preparation)
-    texts = {name: as_messages(frame[name]) for name in text}
-    others = [name for name in names if name not in texts]
-    features = read_features(frame, others, preparation.categorical, preparation.numeric)
-    usable, notes = _usable_rows(all_classes, features, target, preparation.impute)
-    ask_about_a_lone_row(table, target, all_classes, usable)
-    classes = present_classes(all_classes, usable, target)
-    # Split before the classes are ordered, so that another positive class does not move any row.
-    train, test = split or _split(usable, classes, preparation)
+    selected = select(table, preparation)
+    classes, names, features, texts = selected.classes, selected.names, selected.features, selected.texts
+    train, test = parts or _split(selected, preparation)
     if preparation.removed:
-        train, test = (rows[~np.isin(rows, preparation.removed)] for rows in (train, test))
-    classes = positive_last(classes, preparation.positive or None)
-    y = np.full(len(frame), -1)
-    y[usable] = classes.codes
-    training_counts = np.bincount(y[train], minlength=len(classes.labels))
-    if absent := [classes.labels[k] for k in np.flatnonzero(training_counts == 0)]:
+        train, test = (cases.take(~np.isin(cases.ids, preparation.removed)) for cases in (train, test))
+    if absent := [classes.labels[k] for k in np.flatnonzero(train.by_class(len(classes.labels)) == 0)]:
         if not preparation.test_share:
             raise DataError(f"Class {listed(absent)} has no training row left.")
         raise DataError(
             f"Class {listed(absent)} is too rare: the split leaves it no training row. Lower the test share."
         )
-    if preparation.test_share and not len(test):
+    if preparation.test_share and not test.total:
         raise DataError("No test row is left.")
 
-    columns = learn_columns(features, train)
-    learned = [found for name in texts if (found := learn_vocabulary(name, texts[name][train]))]
+    columns, rows = learn_columns(features, train, preparation), max(len(selected.cases.y), len(train.y) + len(test.y))
+    learned = [found for name in texts if (found := learn_vocabulary(name, texts[name][train.ids]))]
     vocabularies = tuple(vocabulary for vocabulary, _ in learned)
-    terms = replace(unscaled_terms(columns, preparation.degree, len(usable)), vocabularies=vocabularies)
-    if not terms.sources and not others:
-        raise DataError(f"There is no usable feature: {listed(text)} holds no word in the training rows.")
+    terms = unscaled_terms(columns, preparation.degree, rows, interactions_among(columns, preparation))
+    terms = replace(terms, vocabularies=vocabularies)
+    if not terms.sources and not features:
+        raise DataError(f"There is no usable feature: {listed(names)} holds no word in the training rows.")
     if not terms.sources:
         raise all_constant(names)
     if admit:
-        admit(len(usable) * len(terms.centre))
-    spare, inputs = len(terms.products), len(terms.inputs)
-    X_train, X_test = encode(columns, features, train, spare), encode(columns, features, test, spare)
-    typical = X_train[:, :inputs].mean(axis=0)
-    axes = () if vocabularies else _axes(terms, X_train[:, :inputs], y[train], preparation.axes)
+        admit(rows * len(terms.centre))
+    inputs, weights = len(terms.inputs), train.weights
+    X_train, X_test = (encode(columns, features, cases.ids, terms.spare) for cases in (train, test))
+    typical = mean_row(X_train[:, :inputs], weights)
+    axes = () if vocabularies else _axes(terms, X_train[:, :inputs], train.y, preparation.axes)
     with np.errstate(over="ignore", invalid="ignore"):  # `fill` refuses what overflows
-        X_train, X_test = terms.fill(X_train, learn=preparation.scaling), terms.fill(X_test)
-    test_words = [vocabulary.present_in(texts[vocabulary.name][test]) for vocabulary in vocabularies]
-    training = Rows(with_words(X_train, [present for _, present in learned]), y[train], train)
-    testing = Rows(with_words(X_test, test_words), y[test], test)
+        X_train, X_test = terms.fill(X_train, preparation.scaling, weights), terms.fill(X_test)
+    test_words = [vocabulary.present_in(texts[vocabulary.name][test.ids]) for vocabulary in vocabularies]
+    training = Rows(with_words(X_train, [present for _, present in learned]), train.y, train.ids, train.counts)
+    testing = Rows(with_words(X_test, test_words), test.y, test.ids, test.counts)
     if preparation.added:
         extra = _added_rows(np.array(preparation.added), len(classes.labels), terms, typical, axes)
         training = Rows._make(np.concatenate(pair) for pair in zip(training, extra, strict=True))
 
+    notes, schema = list(selected.notes), selected.schema
     varying = set(terms.sources)
     constant = tuple(name for name in names if name not in varying)
     if unchanging := tuple(name for name in constant if name not in texts):
         notes.append(ConstantFeatures(unchanging))
     if wordless := tuple(name for name in constant if name in texts):
         notes.append(NoWords(wordless))
-    notes += _unseen(columns, features, test)
-    dropped = len(frame) - len(usable)
+    notes += _unseen(columns, features, test.ids)
     return Dataset(
         training,
         testing,
-        target,
+        selected.target,
         tuple(classes.labels),
         terms,
         axes,
         typical,
         constant,
-        dropped,
+        selected.dropped,
         tuple(notes),
         {name: _as_words(schema[name]) if name in texts else schema[name] for name in terms.sources},
         {vocabulary.name: texts[vocabulary.name] for vocabulary in vocabularies},
+        counted=any(counting_columns(table, preparation)),
     )
-
-
-def feature_names(table: Table, preparation: Preparation) -> tuple[list[str], list[str]]:
-    """The columns that are features, and those of them that are text. Free text is used unasked if nothing else is."""
-    require_columns(table.frame, [*preparation.features, *preparation.text])
-    target, text = preparation.target or table.target, [*preparation.text, *table.known_text]
-    reasons = {name: role.left_out for name, role in table.roles.items() if name != target}
-    if not preparation.features and not text and all(reasons.values()):
-        text = [name for name, reason in reasons.items() if reason == FREE_TEXT]
-    names = chosen_features(table.frame, table.roles, target, preparation.features, text)
-    otherwise = {*preparation.categorical, *preparation.numeric}
-    return names, [name for name in names if name in text and name not in otherwise]
 
 
 def _as_words(field: Field) -> Field:
@@ -190,41 +171,20 @@ def _added_rows(added: Floats, classes: int, terms: Terms, typical: Floats, axes
     if added[:, 0].max() >= classes:
         raise DataError("A point added by hand belongs to a class that this data does not have.")
     labels, positions = added[:, 0].astype(np.intp), added[:, 1:]
-    return Rows(_on_plane(terms, typical, axes, positions), labels, ids=-1 - np.arange(len(added)))
+    for place, j in enumerate(axes):
+        if terms.owners[j].log and positions[:, place].min() <= 0:
+            raise DataError(f"A point added by hand has {terms.inputs[j]} at or below 0, where it has no log.")
+    X = _on_plane(terms, typical, axes, positions)
+    return Rows(X, labels, ids=-1 - np.arange(len(added)), counts=np.ones(len(added), np.int64))
 
 
-def _usable_rows(classes: Levels, features: dict[str, Values], target: str, impute: bool) -> tuple[Ints, list[Note]]:
-    notes: list[Note] = []
-    usable = classes.codes >= 0
-    if not usable.all():
-        notes.append(TargetMissing(target, rows=int(np.count_nonzero(~usable))))
-    gaps = {name: gap for name, values in features.items() if (gap := is_missing(values) & usable).any()}
-    if gaps:
-        incomplete = np.logical_or.reduce(list(gaps.values()))
-        rows = int(np.count_nonzero(incomplete))
-        if impute:
-            notes.append(RowsFilledIn(tuple(gaps), rows))
-        else:
-            notes.append(RowsDropped(tuple(gaps), rows, _costly(gaps)))
-            usable &= ~incomplete
-    return np.flatnonzero(usable), notes
-
-
-def _costly(gaps: dict[str, np.ndarray]) -> tuple[str, ...]:
-    counts = {name: np.count_nonzero(gap) for name, gap in gaps.items()}
-    most = max(counts.values())
-    return tuple(name for name, count in counts.items() if count >= COSTLY_SHARE * most)
-
-
-def _split(rows: Ints, classes: Levels, preparation: Preparation) -> tuple[Ints, Ints]:
-    if not preparation.test_share:  # shuffled all the same: samples are taken from the top of the training rows
-        return np.random.RandomState(preparation.split_seed).permutation(rows), rows[:0]
-    wanted = math.ceil(preparation.test_share * len(rows))
-    least = len(classes.labels) if preparation.stratify else 1
-    most = len(rows) - len(classes.labels)  # leaves room to train on each class
-    tested = min(max(wanted, least), most)
-    stratify = classes.codes if preparation.stratify else None
-    return tuple(train_test_split(rows, test_size=tested, random_state=preparation.split_seed, stratify=stratify))
+def _split(selected: Selection, preparation: Preparation) -> tuple[Cases, Cases]:
+    """By the classes in their own order, so that another positive class does not move any row."""
+    cases, classes = selected.cases, len(selected.classes.labels)
+    if not selected.swapped:
+        return split(cases, classes, preparation)
+    train, test = split(cases._replace(y=1 - cases.y), classes, preparation)
+    return train._replace(y=1 - train.y), test._replace(y=1 - test.y)
 
 
 def _axes(terms: Terms, raw: Floats, y: Ints, wanted: tuple[str, ...]) -> tuple[int, ...]:

@@ -36,10 +36,9 @@ def read_classes(frame: pd.DataFrame, target: str) -> Levels:
     return classes
 
 
-def present_classes(classes: Levels, rows: Ints, target: str) -> Levels:
-    """The classes of `rows` alone, if there are enough of each."""
-    counts = np.bincount(classes.codes[rows], minlength=len(classes.labels))
-    some_dropped = len(rows) < np.count_nonzero(classes.codes >= 0)
+def present_classes(classes: Levels, rows: Ints, cases: Ints, target: str, some_dropped: bool) -> Levels:
+    """The classes of `rows` alone, if there are enough of each. Each row stands for so many `cases`."""
+    counts = np.bincount(classes.codes[rows], cases, len(classes.labels))
     if not len(rows):
         if some_dropped:
             raise DataError("No row is left once rows with missing values are dropped.")
@@ -83,7 +82,7 @@ def ask_about_a_lone_row(table: Table, target: str, classes: Levels, rows: Ints)
     raise AmbiguityError([Question(cause, tuple(choices))])
 
 
-def positive_last(classes: Levels, positive: Any = None) -> Levels:
+def positive_last(classes: Levels, positive: Any = None, cases: Ints | None = None) -> Levels:
     """Of two classes, the positive one becomes class 1."""
     keys = [key(text) for text in classes.labels]
     if positive is not None and key(spelled(positive)) not in keys:
@@ -99,7 +98,7 @@ def positive_last(classes: Levels, positive: Any = None) -> Levels:
     elif _leaning(keys[0]) != _leaning(keys[1]):
         swap = _leaning(keys[0]) > _leaning(keys[1])
     else:
-        counts = np.bincount(classes.codes, minlength=2)
+        counts = np.bincount(classes.codes, cases, 2)
         swap = counts[0] < counts[1]  # the rarer class is usually the event
     if swap:
         return Levels(1 - classes.codes, classes.labels[::-1], classes.values[::-1])

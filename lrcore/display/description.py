@@ -103,7 +103,7 @@ def _model(run: Run) -> list[str]:
     if dataset.terms.columns:
         sentences.append(SCALINGS[preparation.scaling].format("numbers and categories" if texts else "features"))
     sentences += map(vocabulary, texts)
-    if dataset.terms.products:
+    if dataset.terms.powers:
         sentences.append(f"Products of the numbers, up to degree {preparation.degree}, are terms too.")
     if model.l2:
         sentences.append(f"The weights carry an L2 penalty of {shown(model.l2)}.")

@@ -24,6 +24,8 @@ class Table:
     reading: dict[str, object] = field(default_factory=dict)  # the options of `read_table` that applied
     known_target: str = ""
     known_text: tuple[str, ...] = ()  # columns that are read as words, unless they are given another role
+    known_count: str = ""
+    known_out_of: str = ""
 
     def __repr__(self) -> str:
         rows, columns = self.frame.shape

@@ -54,8 +54,8 @@ def curved_data(dataset: Dataset) -> StraightBoundary | None:
 
 def _fit(dataset: Dataset, degree: int) -> _Fit:
     raw, y = dataset.terms.raw(dataset.train.X[:MOST_ROWS]), dataset.train.y[:MOST_ROWS]
-    terms = unscaled_terms(dataset.terms.columns, degree, 0)
-    X = terms.fill(np.pad(raw, ((0, 0), (0, len(terms.products)))), learn="zscore")
+    terms = unscaled_terms(dataset.terms.columns, degree, 0, dataset.terms.interactions)
+    X = terms.apply(raw, learn="zscore")
     objective = Objective(X, y, np.ones(len(dataset.classes)), l2=PENALTY)
     loss = float(minimise(objective, ROUGH).losses[-1])
     return _Fit(loss, loss + objective.size * math.log(len(y)) / (2 * len(y)))

@@ -100,12 +100,12 @@ def _iteration_work(objective: Objective, solver: Solver) -> int:
 def _prepared_again(dataset: Dataset, preparation: Preparation) -> Dataset:
     """The same training rows with another scaling or degree."""
     train = dataset.train
-    terms = unscaled_terms(dataset.terms.columns, preparation.degree, 0)
+    terms = unscaled_terms(dataset.terms.columns, preparation.degree, 0, dataset.terms.interactions)
     terms = replace(terms, vocabularies=dataset.terms.vocabularies)
     raw = dataset.terms.raw(train.X)
-    from_table = np.pad(raw[train.ids >= 0], ((0, 0), (0, len(terms.products))))
+    from_table = train.ids >= 0
     with np.errstate(over="ignore", invalid="ignore"):  # `fill` refuses what overflows
-        X = terms.fill(from_table, learn=preparation.scaling)
+        X = terms.apply(raw[from_table], preparation.scaling, train.cases.take(from_table).weights)
         added = terms.apply(raw[train.ids < 0])  # points added by hand come last, and do not affect the scaling
     words = [train.X[:, len(dataset.terms.centre) :]] if dataset.texts else []
     return replace(dataset, train=train._replace(X=with_words(np.concatenate([X, added]), words)), terms=terms)

@@ -46,13 +46,14 @@ class Sample:
     @cached_property
     def rows(self) -> Rows:
         in_train, in_test = self._places
-        X, y, ids = (
+        X, y, ids, counts = (
             [train[in_train], test[in_test]] for train, test in zip(self.dataset.train, self.dataset.test, strict=True)
         )
         return Rows(
             sparse.vstack(X, format="csr") if self.dataset.texts else np.vstack(X),
             np.concatenate(y),
             np.concatenate(ids),
+            np.concatenate(counts),
         )
 
     @cached_property

@@ -12,7 +12,8 @@ import pandas as pd
 import pyarrow as pa
 
 from lrcore import DataError, model_to_json
-from lrcore.data.prepare import Dataset, feature_names, prepare
+from lrcore.data.prepare import Dataset, prepare
+from lrcore.data.selection import feature_names
 from lrcore.experiment import Preparation
 from lrcore.predictor import Predictor
 from lrcore.reading.grid import Grid, read_grid

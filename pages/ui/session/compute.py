@@ -8,7 +8,8 @@ from lrcore import Experiment, limits
 from lrcore.analysis.diagnosis import curved_data
 from lrcore.analysis.findings import Finding
 from lrcore.data import builtin
-from lrcore.data.prepare import Dataset, feature_names, prepare
+from lrcore.data.prepare import Dataset, prepare
+from lrcore.data.selection import feature_names
 from lrcore.experiment import UPLOAD
 from lrcore.model.cost import work
 from lrcore.optim.trace import Stop, Trace

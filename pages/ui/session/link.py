@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from lrcore import Experiment, SettingError
 from lrcore.data.builtin import ABOUT
+from lrcore.data.cases import event_labels
 from lrcore.display.settings import CONTROLS
 from lrcore.reading.levels import as_levels
 from lrcore.reading.roles import MOST_LEVELS
@@ -18,7 +19,7 @@ Query = dict[str, str]
 Part = TypeVar("Part", View, Reading)
 
 OPENING = Experiment(dataset="penguins", features=ABOUT["penguins"].showcase)
-_NAMES = ("target", "positive", "features", "categorical", "numeric", "text", "axes")
+_NAMES = ("target", "positive", "features", "categorical", "numeric", "text", "count", "out_of", "axes")
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def _read(part: type[Part], query: Query, errors: list[SettingError]) -> Part:
 
 def masked(experiment: Experiment) -> Experiment:
     """Column names and class labels are part of a user's file, so they stay out of the link."""
-    return renamed(experiment, digest)
+    return renamed(experiment, digest, digest)
 
 
 def unmasked(experiment: Experiment, table: Table, reading: Reading) -> Experiment:
@@ -83,16 +84,33 @@ def unmasked(experiment: Experiment, table: Table, reading: Reading) -> Experime
         few = (name for name in table.frame if table.frame[name].nunique() <= MOST_LEVELS)
         levels = (f"{name}={label}" for name in few for label in as_levels(table.frame[name]).labels)
         known |= {digest(level): level for level in levels}
-    return renamed(experiment, lambda digest: known.get(digest, ""))
+    if out_of := experiment.preparation.out_of:
+        known |= {digest(label): label for label in event_labels(target) if out_of in known}
+    for column in dict(experiment.preparation.reference).keys() & known.keys():
+        if known[column] in table.frame:
+            known |= {digest(label): label for label in as_levels(table.frame[known[column]]).labels}
+
+    def name(digest: str) -> str:
+        return known.get(digest, "")
+
+    return renamed(experiment, name, name)
 
 
 def count_names(experiment: Experiment) -> int:
-    values = [experiment[name] for name in _NAMES]
+    values = [experiment[name] for name in (*_NAMES, "terms", "reference")]
     return sum(bool(value) if isinstance(value, str) else len(value) for value in values)
 
 
-def renamed(experiment: Experiment, rename: Callable[[str], str]) -> Experiment:
+def renamed(experiment: Experiment, rename: Callable[[str], str], relabel: Callable[[str], str] = str) -> Experiment:
+    """`relabel` is for reference levels. Whatever gets an empty name is left out."""
+
     def new(value: Any) -> Any:
         return rename(value) if isinstance(value, str) else tuple(filter(None, map(rename, value)))
 
-    return experiment.replace(**{name: new(experiment[name]) for name in _NAMES})
+    terms = [term.renamed(rename) for term in experiment.preparation.parsed_terms]
+    pairs = [(rename(column), relabel(level)) for column, level in experiment.preparation.reference]
+    return experiment.replace(
+        **{name: new(experiment[name]) for name in _NAMES},
+        terms=[term for term in terms if all(term.columns)],
+        reference=list(filter(all, pairs)),
+    )

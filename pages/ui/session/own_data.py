@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from lrcore import DataError, Experiment
-from lrcore.data.prepare import feature_names
+from lrcore.data.selection import feature_names
 from lrcore.experiment import UPLOAD
 from lrcore.reading.levels import as_levels
 from lrcore.reading.table import Table

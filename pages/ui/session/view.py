@@ -8,6 +8,7 @@ from lrcore.experiment import SETTINGS, Solver
 from lrcore.settings import Setting, setting
 
 MOST_RACERS = 6
+MOST_PINS = 4
 UNSET = -1
 _SOLVER = [declared.name for declared in fields(Solver) if declared.name != "start_weights"]  # those suit one dataset
 
@@ -60,7 +61,7 @@ class View:
     )  # from 1 in the table, from -1 for added points; 0 is the batch's first
     follow: int = setting(UNSET, 0, limits.CLASSES)
     # Evaluate
-    evaluate: str = setting("quality", choices=("quality", "coefficients", "predict", "download"))
+    evaluate: str = setting("quality", choices=("quality", "coefficients", "effects", "models", "predict", "download"))
     threshold: float = setting(0.5, 0.01, 0.99)
     alarm_cost: float = setting(1.0, 0.001, 1e9)
     miss_cost: float = setting(1.0, 0.001, 1e9)
@@ -69,11 +70,23 @@ class View:
     remedy: bool = setting(False)
     fit_class: int = setting(0, 0, limits.CLASSES)
     along: int = setting(0, 0, limits.TERMS)
+    pins: tuple[str, ...] = setting((), high=MOST_PINS, item=str)  # models to compare, each as a link's parameters
     what_if: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str)  # digest of a column's name:its value
 
 
 # Choices that were made for one target of one table.
-FOR_ONE_TARGET = ("line", "threshold", "alarm_cost", "miss_cost", "follow", "remedy", "fit_class", "along", "what_if")
+FOR_ONE_TARGET = (
+    "line",
+    "threshold",
+    "alarm_cost",
+    "miss_cost",
+    "follow",
+    "remedy",
+    "fit_class",
+    "along",
+    "pins",
+    "what_if",
+)
 FOR_ONE_TABLE = (*FOR_ONE_TARGET, "row", "folds")
 CHOICES: dict[str, Setting] = {declared.name: declared.metadata["setting"] for declared in fields(View)}
 

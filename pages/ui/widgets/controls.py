@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from lrcore import DataError, Experiment
-from lrcore.data.prepare import feature_names
+from lrcore.data.selection import feature_names
 from lrcore.display.settings import CONTROLS, label_of, shown
 from lrcore.experiment import NOT_FOR_WORDS, SETTINGS, UPLOAD, optimizers_for
 from lrcore.reading.roles import FREE_TEXT
