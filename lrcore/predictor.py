@@ -85,7 +85,10 @@ class Predictor:
 
     def contributions(self, row: pd.DataFrame) -> Floats:
         """What each term adds to each score, shaped (K, terms). With the intercepts they sum to the scores."""
-        return self.weights[:, 1:] * dense(self._terms(self._features(row)[0], np.arange(1)))
+        return self.weights[:, 1:] * self.terms_of(row.iloc[:1])
+
+    def terms_of(self, rows: pd.DataFrame) -> Floats:
+        return dense(self._terms(self._features(rows)[0], np.arange(len(rows))))
 
     def _terms(self, features: dict[str, Values], rows: Ints) -> Matrix:
         terms = self.terms

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from lrcore.analysis import inference
+from lrcore.analysis.summary import Summary
 from lrcore.display import notebook
 from lrcore.display.player import offline
 from lrcore.run import Run
@@ -28,7 +29,7 @@ class Result(Run):
         return offline.frame(self)
 
 
-class Fit(inference.Summary):
+class Fit(Summary):
     """A summary that a notebook shows as a table."""
 
     def _repr_html_(self) -> str:

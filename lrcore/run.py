@@ -53,19 +53,19 @@ class Run:
 
     @property
     def test_correct(self) -> int:
-        return int(np.count_nonzero(self._on_test.guesses == self.dataset.test.y))
+        return int(self.dataset.test.counts @ (self._on_test.guesses == self.dataset.test.y))
 
     @property
     def test_log_loss(self) -> float | None:
         if not self.has_test_rows:
             return None
-        return float(self._on_test.losses.mean())
+        return float(np.average(self._on_test.losses, weights=self.dataset.test.counts))
 
     @property
     def test_accuracy(self) -> float | None:
         if not self.has_test_rows:
             return None
-        return self.test_correct / len(self.dataset.test.y)
+        return self.test_correct / self.dataset.test.cases.total
 
     def probabilities(self, rows: Rows) -> Floats:
         return probabilities(scores(rows.X, self.weights))
@@ -88,7 +88,7 @@ def run(experiment: Experiment, table: Table | pd.DataFrame | None = None, *, ti
     if table is not None:
         experiment = experiment.for_own_table()
     if table is not None and dataset.texts:
-        experiment = experiment.for_words(len(dataset.train.y))
+        experiment = experiment.for_words(dataset.train.cases.total)
     return fit(experiment, dataset, time_limit)
 
 
@@ -110,5 +110,6 @@ def fit(
 
 def objective_for(dataset: Dataset, model: Model) -> Objective:
     classes, rows = len(dataset.classes), dataset.train
-    weights = balanced_weights(rows.y, classes) if model.class_weight == "balanced" else np.ones(classes)
-    return Objective(rows.X, rows.y, weights, model.l2, model.l1)
+    counts = rows.cases.weights
+    weights = balanced_weights(rows.y, classes, counts) if model.class_weight == "balanced" else np.ones(classes)
+    return Objective(rows.X, rows.y, weights, model.l2, model.l1, counts)

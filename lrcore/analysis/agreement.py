@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from lrcore.analysis.findings import Changes
-from lrcore.analysis.inference import SUGGESTED_L2, Summary
+from lrcore.analysis.inference import SUGGESTED_L2
+from lrcore.analysis.summary import Summary
 from lrcore.experiment import AUTO, Solver
 from lrcore.optim.train import Optimum
 from lrcore.run import Run

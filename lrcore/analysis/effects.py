@@ -1,52 +1,161 @@
-"""What one feature does to a model's predictions."""
+"""What a fitted model says about probabilities, with 95% intervals by the delta method."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logsumexp, softmax
 
+from lrcore.analysis.design import Design
+from lrcore.analysis.estimates import Z_95, Estimate
+from lrcore.data.cases import quantiles
 from lrcore.data.encoding import Column
+from lrcore.data.terms import mean_row
+from lrcore.errors import DataError
+from lrcore.grammar import listed
 from lrcore.model import Floats
-from lrcore.model.rows import Matrix
-from lrcore.model.scores import probabilities, scores
-from lrcore.predictor import Predictor
+from lrcore.model.scores import with_intercept
+from lrcore.reading.distinct import spelled
 from lrcore.reading.levels import as_numbers
 
-POINTS = 80
-MOST_LEVELS = 30
+POINTS = 80  # along a number
+FEW_VALUES = 5  # a number with no more has a curve at each
+GROUP_SHARES = np.array([0.1, 0.5, 0.9])  # otherwise at these quantiles
+CELLS_AT_ONCE = 2_000_000
+DIGITS = 12  # undoing the scaling leaves specks beyond them
 
 
-def probability_curve(model: Predictor, column: Column, cells: pd.Series) -> tuple[Floats | list[str], Floats]:
-    """Values of `column` that span its `cells`, and each class's probability at each of them.
+class LogOdds(NamedTuple):
+    """Of each class against all the others, shaped (..., class)."""
 
-    The other features stay at the centre of the model's scaling: their means, unless it is unscaled. A message
-    has no words.
+    value: Floats
+    error: Floats
+
+    @property
+    def interval(self) -> Floats:
+        """The value, and the low and the high end."""
+        return np.array([self.value, self.value - Z_95 * self.error, self.value + Z_95 * self.error])
+
+    def probabilities(self) -> Floats:
+        return expit(self.interval)
+
+
+class Effect(NamedTuple):
+    values: Floats  # of the column. A category's are places among its levels, and a date's are days since 1970
+    groups: Floats  # the same for `by`; a single 0 without it
+    log_odds: LogOdds  # shaped (group, value, class)
+
+
+def log_odds(fitted: Estimate, X: Floats) -> LogOdds:
+    """For rows of terms."""
+    x, classes = with_intercept(X), len(fitted.weights) + 1
+    z = _scores(fitted, x)
+    value, error = np.empty(z.shape), np.empty(z.shape)
+    piece = max(1, CELLS_AT_ONCE // (classes * fitted.root.shape[-1]))
+    for first in range(0, len(x), piece):
+        rows = slice(first, first + piece)
+        roots = x[rows] @ fitted.root  # of the scores' covariance, [class, row, any]
+        for k in range(classes):
+            rivals = np.where(np.arange(classes) == k, -np.inf, z[rows])
+            value[rows, k] = z[rows, k] - logsumexp(rivals, axis=1)
+            slopes = np.eye(classes)[k] - softmax(rivals, axis=1)
+            error[rows, k] = np.linalg.norm(np.einsum("ik,kim->im", slopes[:, 1:], roots), axis=1)
+    return LogOdds(value, error)
+
+
+def effect(fitted: Estimate, name: str, by: str | None = None, at: Sequence[Any] | None = None) -> Effect:
+    """Along one column, for each group of another. The other numbers and 0/1 columns stay at their means."""
+    design = fitted.design
+    if by == name:
+        raise DataError(f"The effect is along {name}, so it must be by another column.")
+    column = design.column(name)
+    values = _span(design, column) if at is None else _given(column, at)
+    groups = np.zeros(1) if by is None else group_values(design, design.column(by))
+    raw = np.tile(mean_row(design.raw, design.cases.weights), (len(groups) * len(values), 1))
+    _put(design, raw, column, np.tile(values, len(groups)))
+    if by is not None:
+        _put(design, raw, design.column(by), groups.repeat(len(values)))
+    found = log_odds(fitted, design.terms.apply(raw))
+    return Effect(values, groups, LogOdds._make(part.reshape(len(groups), len(values), -1) for part in found))
+
+
+def average_change(fitted: Estimate, name: str, step: float = 1.0) -> tuple[Floats, Floats]:
+    """The mean change in each class's probability, with its standard error, each shaped (change, class).
+
+    Every case moves from the reference to each other level, or gets `step` more of a number. With a log, `step` is
+    a factor.
     """
-    values: Floats | list[str]
+    design = fitted.design
+    column = design.column(name)
+
+    def mean_probabilities(values: Floats | int) -> tuple[Floats, Floats]:
+        raw = design.raw.copy()
+        _put(design, raw, column, np.broadcast_to(values, len(raw)))
+        x, share = with_intercept(design.terms.apply(raw)), design.cases.counts / design.cases.total
+        p = softmax(_scores(fitted, x), axis=1)
+        own = np.eye(p.shape[1])[:, 1:]
+        return share @ p, np.array([((own[k] - p[:, 1:]).T * share * p[:, k]) @ x for k in range(len(own))])
+
     if column.levels:
-        values = list(column.levels[:MOST_LEVELS])
-        encoded = np.eye(len(values), len(column.levels))[:, 1:]  # the first level has no column
+        before, *afters = map(mean_probabilities, range(len(column.levels)))
     else:
-        numbers = as_numbers(cells)
-        values = np.linspace(np.nanmin(numbers), np.nanmax(numbers), POINTS)
-        encoded = np.reshape(values, (-1, 1))
-    terms = model.terms
-    rows = np.tile(terms.centre[: len(terms.inputs)], (len(values), 1))
-    first = terms.owners.index(column)
-    rows[:, first : first + len(column.names)] = encoded
-    without_words = model.weights[:, : 1 + len(terms.centre)]
-    return values, probabilities(scores(terms.apply(rows), without_words))
+        now = values_of(design, column)
+        before, *afters = map(mean_probabilities, (now, now * step if column.log else now + step))
+    changes = np.array([p - before[0] for p, _ in afters])
+    return changes, fitted.error(np.array([gradient - before[1] for _, gradient in afters]))
 
 
-def score_parts(model: Predictor, row: pd.DataFrame, label: int) -> pd.Series:
-    """What each feature, and the intercept, adds to one row's score for a class. They sum to that score.
-
-    Two classes have one score between them, which is the second's.
-    """
-    k = label if len(model.classes) > 2 else 0
-    by_term = pd.Series(model.contributions(row)[k], model.terms.features)
-    by_feature = by_term.groupby(level=0, sort=False).sum()
-    return pd.concat([by_feature, pd.Series({"intercept": model.weights[k, 0]})])
+def values_of(design: Design, column: Column) -> Floats:
+    """In each row: the number, or the place of the level."""
+    encoded = design.raw[:, _inputs(design, column)]
+    if column.levels:
+        return encoded.round() @ np.arange(1, len(column.levels))
+    size = 10.0 ** np.ceil(np.log10(abs(encoded).max()))
+    return encoded[:, 0] if column.log else np.round(encoded[:, 0], DIGITS - int(np.log10(size)))
 
 
-def compressed_scores(X: Matrix, weights: Floats) -> Floats:
-    """Two classes' scores, with the far ones drawn in: separated classes have huge scores, which would hide the gap."""
-    return np.arcsinh(scores(X, weights)[:, 0])
+def group_values(design: Design, column: Column) -> Floats:
+    if column.levels:
+        return np.arange(len(column.levels), dtype=np.float64)
+    values = values_of(design, column)
+    distinct = np.unique(values)
+    if len(distinct) <= FEW_VALUES:
+        return distinct
+    return np.unique(quantiles(values, GROUP_SHARES, design.cases.weights))
+
+
+def _scores(fitted: Estimate, x: Floats) -> Floats:
+    """With the reference class's 0 first."""
+    return np.pad(x @ fitted.weights.T, ((0, 0), (1, 0)))
+
+
+def _span(design: Design, column: Column) -> Floats:
+    if column.levels:
+        return group_values(design, column)
+    values = values_of(design, column)
+    return np.linspace(values.min(), values.max(), POINTS)
+
+
+def _given(column: Column, at: Sequence[Any]) -> Floats:
+    cells = pd.Series(at)
+    if column.levels:
+        if unknown := [cell for cell in cells if spelled(cell) not in column.levels]:
+            raise DataError(f"{column.name} has no level {listed(unknown)}. It has {listed(column.levels, most=8)}.")
+        return np.array([column.levels.index(spelled(cell)) for cell in cells], dtype=np.float64)
+    values = as_numbers(cells).astype(np.float64)
+    if not len(values) or np.isnan(values).any():
+        raise DataError(f"`at` must hold values of {column.name}: numbers, or Timestamps if it is a date.")
+    if column.log and values.min() <= 0:
+        raise DataError(f"The log of {column.name} needs values above 0, and `at` holds {values.min():g}.")
+    return values
+
+
+def _inputs(design: Design, column: Column) -> slice:
+    first = design.terms.owners.index(column)
+    return slice(first, first + len(column.names))
+
+
+def _put(design: Design, raw: Floats, column: Column, values: Floats) -> None:
+    encoded = values[:, None] == np.arange(1, len(column.levels)) if column.levels else values[:, None]
+    raw[:, _inputs(design, column)] = encoded

@@ -33,6 +33,12 @@ BETTER = 1e-10  # a smaller difference in the loss is rounding
 NO_INFORMATION = 1e-14  # of a column's size
 
 
+class _Rows(NamedTuple):
+    x: Floats  # with a leading 1
+    y: Ints
+    counts: Floats
+
+
 class _Peak(NamedTuple):
     loss: float  # minus the penalised log-likelihood, for each row
     weights: Floats
@@ -47,46 +53,50 @@ class _Penalised(Objective):
         except np.linalg.LinAlgError:
             return Evaluation(np.inf, np.inf, gradient)
         x, p = with_intercept(self.X), link(scores(self.X, weights))[:, 0]
-        leverage = sigmoid_slope(p) * ((x @ np.linalg.inv(root).T) ** 2).sum(axis=1) / self.rows
-        gradient -= (leverage * (0.5 - p)) @ x / self.rows
+        leverage = _counts(self) * sigmoid_slope(p) * ((x @ np.linalg.inv(root).T) ** 2).sum(axis=1) / self.cases
+        gradient -= (leverage * (0.5 - p)) @ x / self.cases
         half_log_determinant = np.log(root.diagonal()).sum()
-        return Evaluation(loss - half_log_determinant / self.rows, float(abs(gradient).max()), gradient)
+        return Evaluation(loss - half_log_determinant / self.cases, float(abs(gradient).max()), gradient)
+
+
+def _counts(objective: Objective) -> Floats:
+    return np.ones(objective.rows) if objective.counts is None else objective.counts
 
 
 def firth_weights(objective: Objective, time_limit: float | None) -> Floats:
     deadline = clock.now() + (time_limit or np.inf)
-    x, y = with_intercept(objective.X), objective.y
-    best = _climb(x, y, np.zeros(objective.shape), deadline)
-    if len(suspects := _suspects(objective.X)):
-        best = _highest(x, y, suspects, best, deadline)
+    rows = _Rows(with_intercept(objective.X), objective.y, _counts(objective))
+    best = _climb(rows, np.zeros(objective.shape), deadline)
+    if len(suspects := _suspects(objective.X, rows.counts)):
+        best = _highest(rows, suspects, best, deadline)
     if not best.reached or (len(suspects) and clock.now() > deadline):
         raise DataError("Firth's method did not converge in time. Choose fewer features.")
     return best.weights
 
 
-def _suspects(X: Floats) -> Ints:
+def _suspects(X: Floats, counts: Floats) -> Ints:
     """The rows of great leverage, greatest first. It is measured against ordinary rows, so none hides another."""
     _, _, x, distance = bulk(X)
     tamed = x / np.where(distance > OUTLYING, distance, 1.0)[:, None]
-    leverage = ((x @ np.linalg.pinv(tamed.T @ tamed, hermitian=True)) * x).sum(axis=1)
+    leverage = ((x @ np.linalg.pinv(tamed.T * counts @ tamed, hermitian=True)) * x).sum(axis=1)
     rows = np.flatnonzero(leverage > GREAT_LEVERAGE)
     return rows[np.argsort(-leverage[rows])]
 
 
-def _highest(x: Floats, y: Ints, suspects: Ints, best: _Peak, deadline: float) -> _Peak:
+def _highest(rows: _Rows, suspects: Ints, best: _Peak, deadline: float) -> _Peak:
     """Climb from the fits that leave out some of the suspects, and then from the neighbours of the best choice."""
     chosen: frozenset[int] = frozenset()
     tried, choices = {chosen}, set(_first_choices(suspects.tolist()))
     while choices and clock.now() < deadline:
         for left_out in sorted(choices, key=sorted):
-            rest = np.delete(np.arange(len(y)), list(left_out))
-            start = _climb(x[rest], y[rest], np.zeros(best.weights.shape), deadline).weights
-            peak = _climb(x, y, start, deadline)
+            rest = _Rows._make(np.delete(part, list(left_out), axis=0) for part in rows)
+            start = _climb(rest, np.zeros(best.weights.shape), deadline).weights
+            peak = _climb(rows, start, deadline)
             if peak.loss < best.loss - BETTER:
                 best, chosen = peak, left_out
         tried |= choices
         choices = {chosen ^ {row} for row in suspects[:MOST_SUSPECTS].tolist()} - tried
-    return _climb(x, y, best.weights, deadline)  # once more, on columns that suit where it ended
+    return _climb(rows, best.weights, deadline)  # once more, on columns that suit where it ended
 
 
 def _first_choices(suspects: list[int]) -> Iterator[frozenset[int]]:
@@ -97,19 +107,20 @@ def _first_choices(suspects: list[int]) -> Iterator[frozenset[int]]:
         yield frozenset(suspects[:count])
 
 
-def _climb(x: Floats, y: Ints, start: Floats, deadline: float) -> _Peak:
+def _climb(rows: _Rows, start: Floats, deadline: float) -> _Peak:
     """To the nearest maximum, on columns that are uncorrelated and of one size where it starts."""
+    x, y, counts = rows
     z = x @ start[0]
-    weighted = x * np.sqrt(expit(z) * expit(-z))[:, None]
+    weighted = x * np.sqrt(counts * expit(z) * expit(-z))[:, None]
     root = np.asarray(np.linalg.qr(weighted, mode="r"))
     if len(root) < x.shape[1] or not (abs(root.diagonal()) > NO_INFORMATION * abs(root).max(axis=0)).all():
         return _Peak(np.inf, start, reached=False)
     root /= root[0, 0]  # so that the first column stays 1
     back = solve_triangular(root, np.eye(len(root)))
-    penalised, v = _Penalised(x @ back[:, 1:], y, np.ones(2)), start @ root.T
+    penalised, v = _Penalised(x @ back[:, 1:], y, np.ones(2), counts=counts), start @ root.T
     with np.errstate(over="ignore", invalid="ignore"):  # the line search turns back from such weights
         for here in islice(lbfgs(penalised, v, curvature.exact(penalised, v)), MOST_STEPS):
             if here.at.slope < AIMED_SLOPE or clock.now() > deadline:
                 break
-    loss = here.at.loss - np.log(abs(root.diagonal())).sum() / len(y)  # the determinant on the old columns
+    loss = here.at.loss - np.log(abs(root.diagonal())).sum() / counts.sum()  # the determinant on the old columns
     return _Peak(loss, here.weights @ back.T, here.at.slope < ACCEPTED_SLOPE)

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from lrcore.analysis.findings import SeparatedClasses
-from lrcore.analysis.inference import SUGGESTED_L2, Summary
+from lrcore.analysis.inference import SUGGESTED_L2
+from lrcore.analysis.summary import Summary
 from lrcore.display import formats
 from lrcore.display.findings import note
 from lrcore.grammar import class_name, counted

@@ -3,7 +3,7 @@
 from html import escape
 
 from lrcore.analysis.findings import SeparatedClasses
-from lrcore.analysis.inference import Summary
+from lrcore.analysis.summary import Summary
 from lrcore.display import coefficients, markup
 from lrcore.display.findings import separation_warning
 from lrcore.grammar import counted

@@ -5,7 +5,7 @@ from html import escape
 from plotly.offline import get_plotlyjs
 
 from lrcore.analysis.findings import SeparatedClasses
-from lrcore.analysis.inference import Summary
+from lrcore.analysis.summary import Summary
 from lrcore.analysis.validation import HeldOut
 from lrcore.display import coefficients, description, markup, word_weights
 from lrcore.display.assessment import Assessment

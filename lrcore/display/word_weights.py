@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lrcore.analysis.effects import score_parts
+from lrcore.analysis.contributions import score_parts
 from lrcore.display import formats
 from lrcore.grammar import counted
 from lrcore.predictor import Predictor

@@ -6,13 +6,15 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
 
 from lrcore import limits
-from lrcore.data.encoding import Column
+from lrcore.data.curves import KNOT_SHARES
+from lrcore.data.encoding import LARGEST, Column
 from lrcore.data.terms import count_terms, unscaled_terms
 from lrcore.data.words import WORD, Vocabulary
 from lrcore.errors import DataError
@@ -21,7 +23,7 @@ from lrcore.predictor import Predictor
 from lrcore.reading.grid import file_bytes
 from lrcore.reading.schema import MISSING, Field
 
-FORMAT, VERSION = "lrcore-model", 3
+FORMAT, VERSION = "lrcore-model", 4
 
 Finite = Annotated[float, msgspec.Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Positive = Annotated[float, msgspec.Meta(gt=0, le=sys.float_info.max)]
@@ -33,8 +35,16 @@ class SavedColumn(msgspec.Struct):
     name: str
     levels: tuple[str, ...]
     typical: Finite
+    log: bool = False
+    knots: Annotated[tuple[Finite, ...], msgspec.Meta(max_length=len(KNOT_SHARES))] = ()
 
     def __post_init__(self) -> None:
+        if sum(map(bool, (self.levels, self.log, self.knots))) > 1:
+            raise ValueError("A column can have only one of `levels`, `log` and `knots`")
+        if self.knots and (len(self.knots) < 3 or not all(0 < b - a < 2 * LARGEST for a, b in pairwise(self.knots))):
+            raise ValueError("A curve needs three or more knots, in rising order")
+        if self.log and self.typical <= 0:
+            raise ValueError("`typical` has no log")
         if not self.levels:
             return
         if len(self.levels) < 2 or _has_repeats(self.levels):
@@ -44,7 +54,7 @@ class SavedColumn(msgspec.Struct):
 
     def column(self) -> Column:
         typical = int(self.typical) if self.levels else self.typical
-        return Column(self.name, self.levels, typical)
+        return Column(self.name, self.levels, typical, self.log, self.knots)
 
 
 class SavedVocabulary(msgspec.Struct):
@@ -59,9 +69,9 @@ class SavedVocabulary(msgspec.Struct):
 
 
 class SavedModel(msgspec.Struct):
-    """Format 3. msgspec checks each entry, and `__post_init__` that the entries agree."""
+    """Format 4. msgspec checks each entry, and `__post_init__` that the entries agree."""
 
-    version: Literal[3]
+    version: Literal[4]
     target: str
     classes: Annotated[tuple[str, ...], msgspec.Meta(min_length=2, max_length=limits.CLASSES)]
     threshold: Probability
@@ -70,6 +80,7 @@ class SavedModel(msgspec.Struct):
     vocabularies: list[SavedVocabulary]
     schema: list[Field]
     degree: Degree
+    interactions: tuple[tuple[str, str], ...]
     centre: list[Finite]
     spread: list[Positive]
     weights: list[list[Finite]]
@@ -84,7 +95,10 @@ class SavedModel(msgspec.Struct):
             raise ValueError("`columns` and `vocabularies` name a column twice")
         if [field.name for field in self.schema] != sources:
             raise ValueError("`schema` needs an entry for each of `columns` and `vocabularies`, in the same order")
-        terms = count_terms([saved.column() for saved in self.columns], self.degree)
+        pairs, names = {frozenset(pair) for pair in self.interactions}, {saved.name for saved in self.columns}
+        if len(pairs) < len(self.interactions) or not all(len(pair & names) == 2 for pair in pairs):
+            raise ValueError("`interactions` needs pairs of `columns`, each pair once")
+        terms = count_terms([saved.column() for saved in self.columns], self.degree, self.interactions)
         if len(self.centre) != terms or len(self.spread) != terms:
             raise ValueError("`centre` and `spread` need one number for each term")
         scores = 1 if len(self.classes) == 2 else len(self.classes)
@@ -95,7 +109,7 @@ class SavedModel(msgspec.Struct):
             raise ValueError("Each row of `weights` needs an intercept and one number for each term and each word")
 
     def predictor(self) -> Predictor:
-        terms = unscaled_terms(tuple(saved.column() for saved in self.columns), self.degree, rows=0)
+        terms = unscaled_terms(tuple(saved.column() for saved in self.columns), self.degree, 0, self.interactions)
         terms.centre[:] = self.centre
         terms.spread[:] = self.spread
         terms = replace(terms, vocabularies=tuple(Vocabulary(saved.name, saved.words) for saved in self.vocabularies))
@@ -116,6 +130,7 @@ def model_to_json(model: Predictor) -> str:
         "vocabularies": [{"name": text.name, "words": text.words} for text in terms.vocabularies],
         "schema": [vars(model.schema[name]) for name in terms.sources],
         "degree": terms.degree,
+        "interactions": terms.interactions,
         "centre": terms.centre.tolist(),
         "spread": terms.spread.tolist(),
         "weights": model.weights.tolist(),
@@ -138,7 +153,9 @@ def load_model(source: str | os.PathLike[str] | bytes) -> Predictor:
         if version == 1:
             content = _from_format_1(content)
         if version in (1, 2):  # they have no text columns
-            content = content | {"version": 3, "vocabularies": []}
+            content = content | {"vocabularies": []}
+        if version in (1, 2, 3):  # nor interactions
+            content = content | {"version": 4, "interactions": []}
         saved = msgspec.convert(content, SavedModel)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise DataError(f"This model file is damaged. {error}.") from None

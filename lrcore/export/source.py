@@ -7,7 +7,9 @@ import inspect
 from pprint import pformat
 from typing import Any
 
+from lrcore.data.curves import spline
 from lrcore.data.encoding import Column
+from lrcore.data.terms import Terms
 from lrcore.data.words import WORD
 from lrcore.export import standalone
 from lrcore.predictor import Predictor
@@ -35,6 +37,8 @@ def scoring_function(model: Predictor) -> str:
         "threshold": float(model.threshold),
         "impute": model.impute,
         "columns": [_column(column, model.schema[column.name]) for column in terms.columns],
+        "logs": terms.logged,
+        "bends": _bends(terms),
         "products": terms.products,
         "texts": [_field(model.schema[text.name]) | {"words": list(text.words)} for text in terms.vocabularies],
         "centre": terms.centre.tolist(),
@@ -44,6 +48,16 @@ def scoring_function(model: Predictor) -> str:
     remark = "# How numbers, dates and words may be written."
     filled = f"MODEL = {_source(content)}\n\n{remark}\nPATTERNS = {_source(_PATTERNS)}\n"
     return inspect.getsource(standalone).replace(_BLANKS, filled)
+
+
+def _bends(terms: Terms) -> list[dict[str, Any]]:
+    """Each with its input, its knots, and between each two knots a cubic, from the highest power down."""
+    return [
+        {"input": j, "knots": column.knots, "cubics": cubics}
+        for j, column in enumerate(terms.owners)
+        if column.knots
+        for cubics in spline(column.knots).c.T.tolist()
+    ]
 
 
 def _column(column: Column, field: Field) -> dict[str, Any]:

@@ -54,7 +54,9 @@ def _scored(row: dict[str, Any]) -> dict[str, Any]:
 
 def _probabilities(inputs: list[float], words: list[int]) -> list[float] | None:
     centre, spread = MODEL["centre"], MODEL["spread"]
-    terms = [(x - centre[j]) / spread[j] for j, x in enumerate(inputs)]
+    shaped = [math.log(x) if j in MODEL["logs"] else x for j, x in enumerate(inputs)]
+    shaped += [_bend(inputs[bend["input"]], bend["knots"], bend["cubics"]) for bend in MODEL["bends"]]
+    terms = [(x - centre[j]) / spread[j] for j, x in enumerate(shaped)]
     for product in MODEL["products"]:
         terms.append((math.prod(terms[j] for j in product) - centre[len(terms)]) / spread[len(terms)])
     present = [*enumerate(terms), *((place, 1.0) for place in words)]
@@ -65,6 +67,14 @@ def _probabilities(inputs: list[float], words: list[int]) -> list[float] | None:
         scores = [0.0, *scores]
     odds = [math.exp(z - max(scores)) for z in scores]
     return [share / sum(odds) for share in odds]
+
+
+def _bend(x: float, knots: list[float], cubics: list[list[float]]) -> float:
+    """A natural spline: a cubic between each two knots, and straight beyond the outer ones."""
+    inside = min(max(x, knots[0]), knots[-1])
+    piece = sum(knot <= inside for knot in knots[1:-1])
+    (a, b, c, d), t = cubics[piece], inside - knots[piece]
+    return ((a * t + b) * t + c) * t + d + (x - inside) * ((3 * a * t + 2 * b) * t + c)
 
 
 def _words(row: dict[str, Any], by_key: dict[str, Any]) -> list[int]:
@@ -104,6 +114,9 @@ def _inputs(row: dict[str, Any], by_key: dict[str, Any]) -> tuple[list[float] | 
             inputs.append((value - datetime.datetime(1970, 1, 1)) / datetime.timedelta(days=1))
         else:
             inputs.append(value)
+        if column["log"] and inputs[-1] <= 0:
+            problems.append(f"{name} is at or below 0, so it has no log")
+            scorable = False
     return (inputs if scorable else None), problems
 
 

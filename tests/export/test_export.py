@@ -102,7 +102,7 @@ def test_a_model_of_format_1_still_opens():
     [
         (b"{", "damaged"),
         (b"[1]", "not an lrcore model"),
-        (FORMAT_1.read_bytes().replace(b'"version": 1', b'"version": 4'), "newer"),
+        (FORMAT_1.read_bytes().replace(b'"version": 1', b'"version": 5'), "newer"),
     ],
 )
 def test_refusals(data, cause):

@@ -141,7 +141,7 @@ def test_a_model_of_format_1_is_saved_again_as_format_3_and_still_reads_dates():
     old = load_model(Path(__file__).with_name("model-format-1.json"))
     saved = model_to_json(old)
     rows = pd.DataFrame({"age": [50, "50", date(1970, 2, 20), "20 Feb 1970"], "city": "北京"})
-    assert json.loads(saved)["version"] == 3
+    assert json.loads(saved)["version"] == 4
     assert load_model(saved.encode()).predict(rows)["p(yes)"].tolist() == pytest.approx([1 / (1 + np.exp(-2.5))] * 4)
 
 

@@ -3,23 +3,21 @@
 A model of words has no such table, and shows the run's own weights.
 """
 
-from dataclasses import replace
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
-from lrcore import Experiment, limits, summarize
-from lrcore.analysis import effects
+from lrcore import Experiment, limits
+from lrcore.analysis.contributions import compressed_scores
+from lrcore.analysis.design import design_of
 from lrcore.analysis.findings import SeparatedClasses
-from lrcore.analysis.inference import SUGGESTED_L2, Summary
+from lrcore.analysis.inference import SUGGESTED_L2, fit_design
+from lrcore.analysis.summary import Summary
 from lrcore.display import coefficients, word_weights
 from lrcore.display.figures import evaluation
 from lrcore.display.figures.style import to_json
 from lrcore.display.findings import separation_warning
 from lrcore.display.player import scenes
-from lrcore.grammar import class_name
-from lrcore.predictor import Predictor
 from lrcore.run import Run
 from pages.ui.session import compute, state
 from pages.ui.widgets import controls, player, tiles
@@ -75,8 +73,6 @@ def show(experiment: Experiment) -> None:
         labels = list(by_class)
         label = labels[controls.pick("Class", "fit_class", labels) if len(labels) > 1 else 0]
         player.chart(evaluation.forest_chart(by_class[label].iloc[1:]), "forest")
-    with right:
-        _show_curve(fit.predictor, compute.table(experiment).frame)
     st.subheader("In plain words, with the other features held fixed", anchor=False)
     st.markdown("\n".join(f"- {literal(sentence)}" for sentence in coefficients.term_sentences(fit, label)[:200]))
 
@@ -97,33 +93,12 @@ def _fitted(experiment: Experiment, training_only: bool, remedy: bool) -> Summar
     two = len(dataset.classes) == 2
 
     def make() -> Summary:
-        table, (_, usual) = compute.table(experiment), controls.feature_columns(experiment)
-        if training_only:
-            table = replace(table, frame=table.frame.iloc[dataset.train.ids[dataset.train.ids >= 0]], grid=None)
+        within = dataset.train.cases if training_only else None
         with compute.turn_with_a_copy(experiment, 100):
-            return summarize(
-                table,
-                dataset.target,
-                preparation.features or usual,
-                preparation.categorical,
-                dataset.classes[1] if two else None,
-                firth=remedy and two,
-                l2=SUGGESTED_L2 if remedy and not two else 0.0,
-                numeric=preparation.numeric,
-                time_limit=limits.SECONDS / 2,
-            )
+            design = design_of(compute.table(experiment), preparation, within)
+            return fit_design(design, remedy and two, SUGGESTED_L2 if remedy and not two else 0.0, limits.SECONDS / 2)
 
     return compute.cached(experiment, ("summary", training_only, remedy), make)
-
-
-def _show_curve(model: Predictor, frame: pd.DataFrame) -> None:
-    columns = model.terms.columns
-    chosen = columns[controls.pick("Along", "along", [column.name for column in columns])]
-    values, p = effects.probability_curve(model, chosen, frame[chosen.name])
-    names = tuple(class_name(model.target, label) for label in model.classes)
-    dates = model.schema[chosen.name].kind == "date"
-    player.chart(evaluation.probability_chart(chosen.name, values, p, names, dates), "along-chart")
-    st.caption("The other features are held at their means.")
 
 
 def _show_overlap(experiment: Experiment, named: list[str]) -> None:
@@ -133,7 +108,7 @@ def _show_overlap(experiment: Experiment, named: list[str]) -> None:
     shown = [name for name in named if name in dataset.terms.inputs]
     if len(shown) > 1 and len(dataset.classes) == 2:
         weights = compute.optimum(experiment.replace(l1=0, l2=0)).weights
-        name, values = "a weighted sum of the features (compressed)", effects.compressed_scores(X, weights)
+        name, values = "a weighted sum of the features (compressed)", compressed_scores(X, weights)
     elif shown:
         name = shown[controls.pick("Look at", "along", shown) if len(shown) > 1 else 0]
         values = dataset.terms.raw(X)[:, dataset.terms.inputs.index(name)]

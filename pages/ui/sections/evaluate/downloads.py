@@ -5,8 +5,8 @@ from collections.abc import Callable
 import streamlit as st
 
 from lrcore import DataError, model_to_json
-from lrcore.analysis.inference import Summary
 from lrcore.analysis.predictions import predictions
+from lrcore.analysis.summary import Summary
 from lrcore.display import description, word_weights
 from lrcore.display.report import report
 from lrcore.export.script import script

@@ -1,0 +1,25 @@
+"""What goes into a row's score."""
+
+import numpy as np
+import pandas as pd
+
+from lrcore.model import Floats
+from lrcore.model.rows import Matrix
+from lrcore.model.scores import scores
+from lrcore.predictor import Predictor
+
+
+def score_parts(model: Predictor, row: pd.DataFrame, label: int) -> pd.Series:
+    """What each feature, and the intercept, adds to one row's score for a class. They sum to that score.
+
+    Two classes have one score between them, which is the second's.
+    """
+    k = label if len(model.classes) > 2 else 0
+    by_term = pd.Series(model.contributions(row)[k], model.terms.features)
+    by_feature = by_term.groupby(level=0, sort=False).sum()
+    return pd.concat([by_feature, pd.Series({"intercept": model.weights[k, 0]})])
+
+
+def compressed_scores(X: Matrix, weights: Floats) -> Floats:
+    """Two classes' scores, with the far ones drawn in: separated classes have huge scores, which would hide the gap."""
+    return np.arcsinh(scores(X, weights)[:, 0])
