@@ -1,5 +1,6 @@
 """Logistic regression, written to be read: the library behind the logistic regression lab."""
 
+from lrcore.analysis.comparison import compare
 from lrcore.errors import DataError, SettingError
 from lrcore.estimator import LogisticRegression, SeparationWarning
 from lrcore.experiment import Experiment
@@ -15,6 +16,7 @@ __all__ = [
     "LogisticRegression",
     "SeparationWarning",
     "SettingError",
+    "compare",
     "load_model",
     "model_to_json",
     "read_table",

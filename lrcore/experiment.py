@@ -15,6 +15,7 @@ from lrcore.settings import Point, Setting, setting
 
 REAL = ("penguins", "iris", "iris_binary", "breast_cancer", "wine", "digits")
 SYNTHETIC = ("blobs", "moons", "circles", "xor", "spiral")
+QUESTIONS = ("credit", "churn", "clicks", "o_rings", "berkeley")
 MESSAGES = "messages"
 UPLOAD = "upload"
 AUTO = "auto"  # the optimizer for an own table, unless another is picked
@@ -61,7 +62,7 @@ class Source:
 
     dataset: str = setting(
         "iris",
-        choices=(*REAL, MESSAGES, *SYNTHETIC, UPLOAD),
+        choices=(*REAL, MESSAGES, *QUESTIONS, *SYNTHETIC, UPLOAD),
         resets=(
             "target",
             "positive",

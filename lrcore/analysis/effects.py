@@ -23,7 +23,6 @@ POINTS = 80  # along a number
 FEW_VALUES = 5  # a number with no more has a curve at each
 GROUP_SHARES = np.array([0.1, 0.5, 0.9])  # otherwise at these quantiles
 CELLS_AT_ONCE = 2_000_000
-DIGITS = 12  # undoing the scaling leaves specks beyond them
 
 
 class LogOdds(NamedTuple):
@@ -72,7 +71,7 @@ def effect(fitted: Estimate, name: str, by: str | None = None, at: Sequence[Any]
     column = design.column(name)
     values = _span(design, column) if at is None else _given(column, at)
     groups = np.zeros(1) if by is None else group_values(design, design.column(by))
-    raw = np.tile(mean_row(design.raw, design.cases.weights), (len(groups) * len(values), 1))
+    raw = np.tile(mean_row(design.raw(), design.cases.weights), (len(groups) * len(values), 1))
     _put(design, raw, column, np.tile(values, len(groups)))
     if by is not None:
         _put(design, raw, design.column(by), groups.repeat(len(values)))
@@ -87,10 +86,9 @@ def average_change(fitted: Estimate, name: str, step: float = 1.0) -> tuple[Floa
     a factor.
     """
     design = fitted.design
-    column = design.column(name)
+    column, raw = design.column(name), design.raw()
 
     def mean_probabilities(values: Floats | int) -> tuple[Floats, Floats]:
-        raw = design.raw.copy()
         _put(design, raw, column, np.broadcast_to(values, len(raw)))
         x, share = with_intercept(design.terms.apply(raw)), design.cases.counts / design.cases.total
         p = softmax(_scores(fitted, x), axis=1)
@@ -100,25 +98,16 @@ def average_change(fitted: Estimate, name: str, step: float = 1.0) -> tuple[Floa
     if column.levels:
         before, *afters = map(mean_probabilities, range(len(column.levels)))
     else:
-        now = values_of(design, column)
+        now = design.values(column.name)
         before, *afters = map(mean_probabilities, (now, now * step if column.log else now + step))
     changes = np.array([p - before[0] for p, _ in afters])
     return changes, fitted.error(np.array([gradient - before[1] for _, gradient in afters]))
 
 
-def values_of(design: Design, column: Column) -> Floats:
-    """In each row: the number, or the place of the level."""
-    encoded = design.raw[:, _inputs(design, column)]
-    if column.levels:
-        return encoded.round() @ np.arange(1, len(column.levels))
-    size = 10.0 ** np.ceil(np.log10(abs(encoded).max()))
-    return encoded[:, 0] if column.log else np.round(encoded[:, 0], DIGITS - int(np.log10(size)))
-
-
 def group_values(design: Design, column: Column) -> Floats:
     if column.levels:
         return np.arange(len(column.levels), dtype=np.float64)
-    values = values_of(design, column)
+    values = design.values(column.name)
     distinct = np.unique(values)
     if len(distinct) <= FEW_VALUES:
         return distinct
@@ -133,7 +122,7 @@ def _scores(fitted: Estimate, x: Floats) -> Floats:
 def _span(design: Design, column: Column) -> Floats:
     if column.levels:
         return group_values(design, column)
-    values = values_of(design, column)
+    values = design.values(column.name)
     return np.linspace(values.min(), values.max(), POINTS)
 
 

@@ -8,6 +8,7 @@ from lrcore.analysis.design import Design
 from lrcore.analysis.estimates import Estimate
 from lrcore.experiment import Solver
 from lrcore.model import Floats
+from lrcore.model.objective import Objective
 from lrcore.optim.loop import minimise
 
 REFIT = Solver(optimizer="auto", iterations=100, tol=1e-7)
@@ -29,11 +30,16 @@ def highest_likelihood(design: Design, near: Floats) -> float:
     """The log-likelihood at its maximum. `near` are the weights of a model with the same terms or more."""
     if not design.kept.any():
         return null_log_likelihood(design)
-    objective, start = design.objective(), near[:, np.append(True, design.kept)]
-    if objective.classes > 2:
-        start = np.vstack([np.zeros(start.shape[1]), start])
+    objective = design.objective()
+    return -objective.cases * refit(objective, near[:, np.append(True, design.kept)])[1]
+
+
+def refit(objective: Objective, near: Floats) -> tuple[Floats, float]:
+    """The best weights and their loss. The search starts from `near`, which has no row for the reference class."""
+    start = np.pad(near, ((objective.shape[0] - len(near), 0), (0, 0)))
     start = min(np.ascontiguousarray(start), np.zeros(start.shape), key=lambda w: objective.evaluate(w).loss)
-    return -objective.cases * float(minimise(objective, REFIT, start=start).losses[-1])
+    trace = minimise(objective, REFIT, start=start)
+    return trace.weights[-1], float(trace.losses[-1])
 
 
 def null_log_likelihood(design: Design) -> float:

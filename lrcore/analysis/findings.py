@@ -150,6 +150,46 @@ class MissingRows(_Found):
     rows: int
 
 
+# What the checks of a fit found. A fix here suits both `summarize` and an experiment, unless it says otherwise.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inflated(_Found):
+    code: ClassVar[str] = "inflated"
+    column: str
+    vif: float  # how many times its variance is inflated by what it shares with the other columns
+    partners: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bend(_Found):
+    code: ClassVar[str] = "bend"
+    column: str
+    lr_statistic: float  # of a curve against the straight line
+    p_value: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class InfluentialRow(_Found):
+    """Its fix is an experiment's. Without the row there may be no estimate: then `without` is NaN."""
+
+    code: ClassVar[str] = "influential"
+    row: int  # from 1
+    term: str
+    coef: float
+    without: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class FewEvents(_Found):
+    code: ClassVar[str] = "few_events"
+    label: str
+    events: int
+    terms: int
+    enough_for: int  # terms
+
+
+Check = Inflated | Bend | InfluentialRow | FewEvents
 TrainingFinding = BadlyScaled | RateTooHigh | RateTooLow | NoiseFloor | StoppedEarly
 Finding = TrainingFinding | Overfitting | Separable | StraightBoundary | Majority
 SummaryFinding = SeparatedClasses | CollinearColumns | ConstantColumns | LeftOutColumns | MissingRows

@@ -20,6 +20,7 @@ from lrcore.analysis.findings import (
 )
 from lrcore.analysis.firth import firth_weights
 from lrcore.analysis.summary import Summary
+from lrcore.data.selection import counting_columns
 from lrcore.errors import DataError, SettingError
 from lrcore.experiment import SETTINGS, Experiment, Solver
 from lrcore.grammar import listed
@@ -74,12 +75,12 @@ def summarize(
         out_of=out_of or "",
     )
     named = [*chosen, *(name for term in preparation.parsed_terms for name in term.columns)]
-    not_features = [name for name in (target, count, out_of) if name is not None]
-    table = _as_table(frame, [*not_features, *named] if chosen else None)
+    table = _as_table(frame, [target, preparation.count, preparation.out_of, *named] if chosen else None)
+    not_features = target, *counting_columns(table, preparation)
     roles = {} if chosen else {name: role for name, role in table.roles.items() if name not in not_features}
     _refuse_free_text(table.frame, roles, target, [name for name in named if name not in preparation.categories])
     design = design_of(table, preparation)
-    left_out = [name for name in roles if name not in (*design.terms.sources, *design.constant)]
+    left_out = [name for name in roles if name not in design.features]
     return fit_design(design, firth, l2, time_limit, left_out)
 
 
@@ -123,6 +124,7 @@ def fit_design(
         findings=list(_findings(design, separation, left_out)),
         predictor=None if method == "none" else predictor,
         estimate=fitted,
+        l2=l2,
     )
 
 

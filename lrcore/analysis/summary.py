@@ -11,10 +11,11 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from lrcore.analysis import effects
+from lrcore.analysis.checks import checks
 from lrcore.analysis.design import Design
 from lrcore.analysis.estimates import Z_95, Estimate
 from lrcore.analysis.factors import factor_tests
-from lrcore.analysis.findings import SummaryFinding
+from lrcore.analysis.findings import Check, SummaryFinding
 from lrcore.errors import DataError, SettingError
 from lrcore.grammar import counted
 from lrcore.model import Floats
@@ -39,6 +40,7 @@ class Summary:
     findings: list[SummaryFinding]
     predictor: Predictor | None
     estimate: Estimate
+    l2: float
 
     def __repr__(self) -> str:
         modelled = "each class" if self.positive is None else self.positive
@@ -91,6 +93,11 @@ class Summary:
         if self.method != "ordinary":
             raise DataError("Likelihood-ratio tests need an unpenalised fit whose estimate exists.")
         return factor_tests(self.estimate, self.log_likelihood)
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        """Collinearity, a missed bend, an influential row and too few events, each only if it matters."""
+        return list(checks(self.estimate, self.log_likelihood)) if self.method == "ordinary" else []
 
     def effect(self, column: str, by: str | None = None, at: Sequence[Any] | None = None) -> pd.DataFrame:
         """The probability along `column`, or `at` some of its values, for each level of `by`, with its 95% interval.

@@ -6,11 +6,10 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import StratifiedKFold
 
 from lrcore.analysis.history import curves
 from lrcore.analysis.metrics import commonest_class
-from lrcore.data.cases import Cases
+from lrcore.data import cases
 from lrcore.data.prepare import Dataset, Rows, prepare
 from lrcore.errors import DataError
 from lrcore.experiment import Experiment, Model, Solver
@@ -98,15 +97,10 @@ def on_test_rows(run: Run) -> HeldOut:
 
 
 def folds(table: Table, experiment: Experiment, parts: list[Rows], count: int) -> Iterator[Dataset]:
-    cases = Cases._make(map(np.concatenate, zip(*(part.cases for part in parts), strict=True)))
-    cases = cases.take(cases.ids >= 0)
-    rarest = int(cases.by_class(2).min())
-    if rarest < 2:
-        raise DataError("A class has too few rows to hold any of them out.")
-    splitter = StratifiedKFold(min(count, rarest), shuffle=True, random_state=experiment.preparation.split_seed)
-    for train, test in splitter.split(cases.ids, cases.y):
+    rows = cases.Cases.joined([part.cases for part in parts])
+    for pair in cases.folds(rows.take(rows.ids >= 0), count, experiment.preparation.split_seed):
         try:
-            fold = prepare(table, experiment.preparation, (cases.take(train), cases.take(test)))
+            fold = prepare(table, experiment.preparation, pair)
         except DataError as error:
             raise DataError(f"Cross-validation fails on one of its folds. {error}") from error
         yield fold

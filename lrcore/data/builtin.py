@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from lrcore.data import synthetic
+from lrcore.data.classics import CLASSICS
+from lrcore.data.simulated import SIMULATIONS
 from lrcore.errors import DataError
 from lrcore.experiment import MESSAGES, SYNTHETIC, UPLOAD, Source
 from lrcore.reading.table import Table
@@ -20,6 +22,7 @@ class About(NamedTuple):
     showcase: tuple[str, ...] = ()  # features that make a good first picture
     l2: float = 0.0  # the penalty that it opens with
     rate: float = 0.5  # that suits batch descent on it
+    test_share: float = 0.3  # that it opens with
 
 
 _FISHER = "Anderson (1935) and Fisher (1936), through scikit-learn."
@@ -56,6 +59,21 @@ ABOUT = {
         l2=0.001,
         rate=5.0,
     ),
+    "credit": About("Credit default", "Simulated: 5,000 card holders, and whether each defaulted."),
+    "churn": About("Customer churn", "Simulated: 4,000 subscribers, and whether each left."),
+    "clicks": About("Ad clicks", "Simulated: 10,000 showings of an advert, of which few were clicked."),
+    "o_rings": About(
+        "Shuttle O-rings",
+        "Damaged O-rings, out of six, on 23 shuttle flights before Challenger, which was launched at 31 °F.",
+        "Dalal, Fowlkes and Hoadley (1989).",
+        test_share=0.0,
+    ),
+    "berkeley": About(
+        "Berkeley admissions",
+        "4,526 applications to Berkeley's six largest graduate departments in 1973, as counts.",
+        "Bickel, Hammel and O'Connell (1975), as tabulated by Freedman, Pisani and Purves.",
+        test_share=0.0,
+    ),
     "blobs": About("Blobs", "Generated: round clouds, which straight lines divide well."),
     "moons": About("Moons", "Generated: two interlocking half circles."),
     "circles": About("Circles", "Generated: a disc inside a ring. No straight line divides them."),
@@ -68,11 +86,15 @@ ABOUT = {
 def load(source: Source) -> Table:
     if source.dataset == UPLOAD:
         raise DataError("This experiment uses your own table, which is not part of it. Supply the file again.")
-    return synthetic.generate(source) if source.dataset in SYNTHETIC else _real(source.dataset)
+    return synthetic.generate(source) if source.dataset in SYNTHETIC else _fixed(source.dataset)
 
 
 @cache
-def _real(name: str) -> Table:
+def _fixed(name: str) -> Table:
+    if name in SIMULATIONS:
+        return SIMULATIONS[name].table()
+    if name in CLASSICS:
+        return CLASSICS[name]()
     if name == MESSAGES:
         frame = pd.read_table(Path(__file__).with_name("messages.tsv"), keep_default_na=False)
         return Table(frame, known_target="label", known_text=("message",))

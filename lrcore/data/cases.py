@@ -4,11 +4,12 @@ A row of "events out of n" appears twice, once for its events and once for the r
 """
 
 import math
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import train_test_split
+from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from lrcore import limits
 from lrcore.data.target import read_classes
@@ -35,6 +36,10 @@ class Cases(NamedTuple):
 
     def by_class(self, classes: int) -> Ints:
         return np.bincount(self.y, self.counts, classes).astype(np.int64)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Cases"]) -> "Cases":
+        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
 
     def take(self, places: np.ndarray) -> "Cases":
         return Cases(self.ids[places], self.y[places], self.counts[places])
@@ -97,6 +102,22 @@ def split(cases: Cases, classes: int, preparation: Preparation) -> tuple[Cases, 
     cases = cases.take(random.permutation(places))
     drawn = draw(cases, tested, preparation.stratify, random)
     return cases.recounted(cases.counts - drawn), cases.recounted(drawn)
+
+
+def folds(cases: Cases, count: int, seed: int) -> Iterator[tuple[Cases, Cases]]:
+    """Training and test cases, stratified, such that each case is tested once. A rare class allows fewer folds."""
+    count = min(count, int(cases.by_class(2).min()))
+    if count < 2:
+        raise DataError("A class has too few rows to hold any of them out.")
+    if cases.weights is None:
+        for train, test in StratifiedKFold(count, shuffle=True, random_state=seed).split(cases.ids, cases.y):
+            yield cases.take(train), cases.take(test)
+        return
+    random, untested = np.random.default_rng(seed), cases
+    for left in range(count, 0, -1):
+        drawn = draw(untested, untested.total // left, True, random)
+        untested = untested._replace(counts=untested.counts - drawn)
+        yield cases.recounted(cases.counts - drawn), cases.recounted(drawn)
 
 
 def draw(cases: Cases, size: int, stratify: bool, random: np.random.Generator) -> Ints:

@@ -74,6 +74,10 @@ def is_missing(values: Values) -> np.ndarray:
     return values.codes < 0 if isinstance(values, Levels) else np.isnan(values)
 
 
+def taken(values: Values, rows: Ints) -> Values:
+    return values._replace(codes=values.codes[rows]) if isinstance(values, Levels) else values[rows]
+
+
 def learn_columns(
     features: dict[str, Values], cases: Cases, preparation: Preparation, medians: bool = True
 ) -> tuple[Column, ...]:

@@ -52,6 +52,14 @@ class NoWords(Note):
 
 
 @dataclass(frozen=True)
+class FreeTextUnused(Note):
+    columns: tuple[str, ...]
+
+    def sentence(self) -> str:
+        return f"{listed(self.columns)}: free text, left out. The role “text” uses a column's words."
+
+
+@dataclass(frozen=True)
 class UnseenLevels(Note):
     column: str
     test_rows: int

@@ -6,8 +6,8 @@ import numpy as np
 
 from lrcore.data.cases import Cases, read_cases
 from lrcore.data.encoding import Values, chosen_features, is_missing, read_features, require_columns
-from lrcore.data.notes import RowsDropped, RowsFilledIn, TargetMissing
-from lrcore.data.target import ask_about_a_lone_row, positive_last, present_classes
+from lrcore.data.notes import FreeTextUnused, RowsDropped, RowsFilledIn, TargetMissing
+from lrcore.data.target import ask_about_a_lone_row, once_dropped, positive_last, present_classes
 from lrcore.data.words import as_messages
 from lrcore.errors import DataError
 from lrcore.experiment import Preparation
@@ -57,12 +57,14 @@ def select(table: Table, preparation: Preparation) -> Selection:
     if not (count or out_of):
         ask_about_a_lone_row(table, target, all_classes, entries)
     sizes = counts[entries].astype(np.int64)
-    some_dropped = bool((usable & ~complete).any())
-    present = present_classes(all_classes, entries, sizes, target, some_dropped)
+    once = once_dropped([name for note in more_notes if isinstance(note, RowsDropped) for name in note.costly])
+    present = present_classes(all_classes, entries, sizes, target, once)
     classes = positive_last(present, preparation.positive or None, sizes)
     cases = Cases(ids[entries], classes.codes, sizes)
     for term in preparation.parsed_terms:
         _check(term, features, cases)
+    if not preparation.features:
+        more_notes += _unused_text(table, [target, *names])
     swapped = classes.labels != present.labels
     return Selection(target, classes, swapped, cases, names, features, texts, schema, dropped, (*notes, *more_notes))
 
@@ -94,6 +96,11 @@ def feature_names(table: Table, preparation: Preparation) -> tuple[list[str], li
         raise DataError(f"{target} is the target, so it cannot be a feature too.")
     otherwise = {*preparation.categories, *preparation.numeric}
     return names, [name for name in names if name in text and name not in otherwise]
+
+
+def _unused_text(table: Table, used: list[str]) -> list[Note]:
+    unused = tuple(name for name, role in table.roles.items() if role.left_out == FREE_TEXT and name not in used)
+    return [FreeTextUnused(unused)] if unused else []
 
 
 def _complete_rows(usable: np.ndarray, features: dict[str, Values], impute: bool) -> tuple[np.ndarray, list[Note]]:

@@ -1,6 +1,7 @@
 """The column to predict: its classes, and which of two is the positive one."""
 
 import re
+from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -36,29 +37,24 @@ def read_classes(frame: pd.DataFrame, target: str) -> Levels:
     return classes
 
 
-def present_classes(classes: Levels, rows: Ints, cases: Ints, target: str, some_dropped: bool) -> Levels:
-    """The classes of `rows` alone, if there are enough of each. Each row stands for so many `cases`."""
+def once_dropped(columns: Sequence[str]) -> str:
+    return f" once rows with missing values in {listed(columns)} are dropped" if columns else ""
+
+
+def present_classes(classes: Levels, rows: Ints, cases: Ints, target: str, once: str = "") -> Levels:
+    """The classes of `rows` alone, if there are enough of each. Each row stands for so many `cases`.
+
+    `once` says which rows have been dropped, if any.
+    """
     counts = np.bincount(classes.codes[rows], cases, len(classes.labels))
     if not len(rows):
-        if some_dropped:
-            raise DataError("No row is left once rows with missing values are dropped.")
-        raise DataError(f"No row is left: {target} is empty.")
+        raise DataError(f"No row is left{once}." if once else f"No row is left: {target} is empty, or counts no case.")
     if np.count_nonzero(counts) < 2:
-        only = classes.labels[counts.argmax()]
-        if some_dropped:
-            raise DataError(
-                f"{target} has only one class, {only}, once rows with missing values are dropped. "
-                "Two or more are needed."
-            )
-        raise DataError(f"{target} has only one class, {only}. Two or more are needed.")
+        only = classes.labels[counts.argmax()] + ("," if once else "")
+        raise DataError(f"{target} has only one class, {only}{once}. Two or more are needed.")
     if rare := np.flatnonzero(counts == 1).tolist():
         names = listed([classes.labels[k] for k in rare])
-        if some_dropped:
-            raise DataError(
-                f"Class {names} of {target} is too rare: 1 row once rows with missing values are dropped. "
-                "Each class needs at least 2."
-            )
-        raise DataError(f"Class {names} of {target} is too rare: 1 row. Each class needs at least 2.")
+        raise DataError(f"Class {names} of {target} is too rare: 1 row{once}. Each class needs at least 2.")
     present = np.flatnonzero(counts)
     codes = present.searchsorted(classes.codes[rows])
     return Levels(codes, [classes.labels[k] for k in present], [classes.values[k] for k in present])

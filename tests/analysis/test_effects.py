@@ -2,46 +2,129 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from scipy.special import expit, logit
+from statsmodels.stats.proportion import proportion_confint
+from statsmodels.tools.numdiff import approx_fprime
 
-from lrcore import summarize
-from lrcore.analysis.effects import compressed_scores, probability_curve, score_parts
+from lrcore import DataError, read_table, summarize
+from lrcore.analysis.contributions import compressed_scores, score_parts
+from lrcore.analysis.observed import observed
+from tests.analysis.test_terms import expanded, people
+
+FEATURES = ["age", "town", "dose"]
 
 
-def table(classes):
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"age": rng.normal(40, 9, 400), "town": rng.choice(list("abc"), 400)})
-    frame["dose"] = rng.gamma(2, 3, 400)
-    z = 0.08 * frame["age"] + (frame["town"] == "b") - 0.1 * frame["dose"] + rng.logistic(size=400)
-    return frame.assign(y=pd.qcut(z, classes, labels=False))
+def by_the_delta_method(theirs, function):
+    """The value of a function of statsmodels' parameters, and its 95% margin."""
+    shape, flat = theirs.params.T.shape, theirs.params.T.to_numpy().ravel()
+    slopes = approx_fprime(flat, lambda values: function(values.reshape(shape).T).ravel(), centered=True)
+    slopes = np.atleast_2d(slopes)
+    error = np.sqrt(np.diag(slopes @ theirs.cov_params().to_numpy() @ slopes.T))
+    return function(theirs.params.to_numpy()).ravel(), 1.959964 * error
+
+
+def coded(frame):
+    return pd.get_dummies(frame, columns=["town"], dtype=float)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("name", ["age", "town", "dose"])
-def test_the_curve_is_that_of_statsmodels_with_the_others_at_their_means(classes, name):
-    frame = table(classes)
-    model = summarize(frame, "y").predictor
-    column = next(column for column in model.terms.columns if column.name == name)
-    values, p = probability_curve(model, column, frame[name])
+def test_effects_are_those_of_statsmodels_with_the_others_at_their_means(classes):
+    frame = people(0, classes)
+    curves = summarize(frame, "y", FEATURES, positive=1, terms=["age:town"]).effect("age", by="town", at=[30, 55])
+    theirs = smf.mnlogit("y ~ age * (town_b + town_c) + dose", coded(frame)).fit(disp=0)
+    rows = [
+        [1, age, b, c, age * b, age * c, frame.dose.mean()] for b, c in [(0, 0), (1, 0), (0, 1)] for age in (30, 55)
+    ]
+    shown = slice(1 if classes == 2 else 0, None)
+    z, margin = by_the_delta_method(
+        theirs, lambda params: logit(theirs.model.predict(params, np.array(rows))[:, shown])
+    )
+    assert curves[["age", "town"]].drop_duplicates().to_numpy().tolist() == [[a, t] for t in "abc" for a in (30, 55)]
+    expected = expit([z, z - margin, z + margin]).T
+    assert curves[["probability", "ci_low", "ci_high"]].to_numpy() == pytest.approx(expected, abs=1e-6)
 
-    coded = frame.assign(b=1.0 * (frame["town"] == "b"), c=1.0 * (frame["town"] == "c")).drop(columns="town")
-    rows = pd.DataFrame([coded.mean()] * len(values))
-    if name == "town":
-        assert sorted(values) == ["a", "b", "c"]
-        rows["b"], rows["c"] = [float(level == "b") for level in values], [float(level == "c") for level in values]
-    else:
-        assert (values[0], values[-1]) == (frame[name].min(), frame[name].max())
-        rows[name] = values
-    expected = np.asarray(smf.mnlogit("y ~ age + b + c + dose", coded).fit(disp=0).predict(rows))
-    assert p == pytest.approx(expected[:, [int(label) for label in model.classes]], abs=1e-6)
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_average_change_counts_cases(classes):
+    frame = people(1, classes)
+    fit, rows = summarize(frame, "y", FEATURES, positive=1, terms=["log(dose)"], count="n"), coded(expanded(frame))
+    theirs = smf.mnlogit("y ~ age + town_b + town_c + np.log(dose)", rows).fit(disp=0)
+    x, shown = theirs.model.exog, slice(1 if classes == 2 else 0, None)
+    in_town_a = x * [1, 1, 0, 0, 1]
+    for found, before, after in (
+        (fit.average_change("age", 10), x, x + np.array([0, 10, 0, 0, 0])),
+        (fit.average_change("dose"), x, x + np.array([0, 0, 0, 0, np.log(2)])),
+        (fit.average_change("town").query("town == 'c'"), in_town_a, in_town_a + np.array([0, 0, 0, 1, 0])),
+    ):
+
+        def change(params, before=before, after=after):
+            return (theirs.model.predict(params, after) - theirs.model.predict(params, before)).mean(axis=0)[shown]
+
+        expected, margin = by_the_delta_method(theirs, change)
+        assert found["change"].to_numpy() == pytest.approx(expected, abs=1e-6)
+        assert (found["ci_high"] - found["change"]).to_numpy() == pytest.approx(margin, abs=1e-6)
+
+
+def test_predictions_have_intervals_unless_they_are_flagged():
+    frame = people(2)
+    rows = frame[:4].assign(dose=[1.0, 0.0, 3.0, None])
+    scored = summarize(frame, "y", FEATURES, positive=1, terms=["log(dose)"]).predict(rows)
+    theirs = smf.logit("y ~ age + town + np.log(dose)", frame).fit(disp=0).get_prediction(rows.iloc[[0, 2]])
+    assert scored[["ci_low(1)", "ci_high(1)"]].dropna().to_numpy() == pytest.approx(theirs.conf_int(), abs=1e-6)
+    assert scored["flag"].tolist() == ["", "dose is at or below 0, so it has no log", "", "dose is missing"]
+
+
+def test_students_at_a_balance_of_2000(real_data):
+    fit = summarize(read_table(real_data / "Default.xlsx"), "default", ["balance", "student"])
+    curves = fit.effect("balance", by="student", at=[2000])
+    assert list(curves) == ["balance", "student", "probability", "ci_low", "ci_high"]
+    expected = [[0.674083, 0.613591, 0.729284], [0.502959, 0.439030, 0.566791]]
+    assert curves.iloc[:, 2:].to_numpy() == pytest.approx(np.array(expected), abs=1e-6)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_factor_is_tested_with_all_its_terms(classes):
+    frame = people(3, classes)
+    tests = summarize(frame, "y", FEATURES, terms=["age:town"]).tests
+    whole = smf.mnlogit("y ~ age * town + dose", frame).fit(disp=0)
+    without = {"age": "town + dose", "town": "age + dose", "dose": "age * town", "age:town": "age + town + dose"}
+    for factor, rest in without.items():
+        part = smf.mnlogit(f"y ~ {rest}", frame).fit(disp=0)
+        expected = [2 * (whole.llf - part.llf), whole.df_model - part.df_model]
+        assert tests.loc[factor].tolist()[:2] == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_column_that_another_can_replace_has_no_test():
+    tests = summarize(people(0).assign(months=lambda rows: 12 * rows.age), "y", ["age", "months", "dose"]).tests
+    assert tests["lr_degrees"].tolist() == [0, 0, 1]
+
+
+def test_an_effect_along_a_date_and_what_is_refused():
+    frame = people(4).assign(day=pd.date_range("2024-01-01", periods=500))
+    fit = summarize(frame, "y", ["day", "town"])
+    assert fit.effect("day")["day"].iloc[[0, -1]].tolist() == frame.day.iloc[[0, -1]].tolist()
+    for arguments, cause in (["age"], "no feature called age"), (["town", None, ["z"]], "no level z"):
+        with pytest.raises(DataError, match=cause):
+            fit.effect(*arguments)
+
+
+def test_observed_rates_count_cases():
+    frame = people(5)
+    design = summarize(frame, "y", FEATURES, positive=1, count="n").design
+    found, rows = observed(design.values("age"), design.cases, 2, is_category=False), expanded(frame)
+    bins = rows.groupby(pd.qcut(rows.age, 10), observed=True)
+    assert found.centres == pytest.approx(bins.age.mean().to_numpy())
+    low, high = proportion_confint(bins.y.sum(), bins.size(), method="wilson")
+    assert np.array(found.interval())[:, :, 1] == pytest.approx(np.array([low, high]))
 
 
 @pytest.mark.parametrize("classes", [2, 3])
 def test_the_parts_of_a_score_add_up_to_the_log_odds(classes):
-    frame = table(classes)
-    model, row = summarize(frame, "y").predictor, frame.iloc[:1]
+    frame = people(0, classes)
+    model, row = summarize(frame, "y", FEATURES, terms=["curve(age)", "town:dose"]).predictor, frame.iloc[:1]
     p = model.predict(row).iloc[0, 1:-1].to_numpy(float)
     parts = score_parts(model, row, 1)
-    assert list(parts.index) == ["age", "town", "dose", "intercept"]
+    assert list(parts.index) == ["age", "town", "dose", "town × dose", "intercept"]
     against = score_parts(model, row, 0).sum() if classes > 2 else 0
     assert parts.sum() - against == pytest.approx(np.log(p[1] / p[0]))
 

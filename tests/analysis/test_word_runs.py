@@ -8,7 +8,7 @@ from sklearn.metrics import log_loss
 
 from lrcore import Experiment, run
 from lrcore.analysis.agreement import disagreement
-from lrcore.analysis.effects import probability_curve, score_parts
+from lrcore.analysis.contributions import score_parts
 from lrcore.analysis.history import history
 from lrcore.analysis.leaks import giveaways
 from lrcore.analysis.validation import folds, out_of_fold, regularisation_path
@@ -63,10 +63,6 @@ def test_effects_and_leaks_beside_words(mixed):
     assert list(parts.index) == ["size", "folder", "message", "intercept"]
     assert expit(parts.sum()) == pytest.approx(model.predict(table[:1])["p(spam)"][0])
     assert giveaways(result.dataset) == ["folder"]
-
-    model = run(Experiment(target="label", text=["message"]), mixed).predictor()
-    sizes, p = probability_curve(model, model.terms.columns[0], mixed["size"])
-    assert p[:, 1] == pytest.approx(model.predict(pd.DataFrame({"size": sizes, "message": ""}))["p(spam)"])
 
 
 def test_no_coefficient_table_asks_for_the_penalty_to_go(frame):

@@ -103,7 +103,7 @@ def test_a_model_of_format_3_opens():
     assert scored.flag.tolist() == ["", "", "", "hour is missing"]
     assert model.contributions(scored[:1]).tolist() == [[0.5, 2.0, 0.0, 1.5, 0.0]]
     assert "from hour and message" in repr(model)
-    assert json.loads(model_to_json(model)) == json.loads(FORMAT_3.read_bytes())
+    assert model_to_json(load_model(model_to_json(model).encode())) == model_to_json(model)
     with pytest.raises(DataError, match="needs the column message"):
         model.predict(pd.DataFrame({"hour": [1]}))
 

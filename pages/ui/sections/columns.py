@@ -57,7 +57,7 @@ def show_rows(experiment: Experiment, table: Table, dataset: Dataset) -> None:
         f"Classes: {classes}.",
         *[note.sentence() for note in notes if not isinstance(note, LikelyMissingCode)][:30],
         *dataset.notes[:30],
-        *_about_text(experiment, table, dataset),
+        *_about_text(experiment, dataset),
     ]
     st.markdown("\n".join(f"- {literal(line)}" for line in lines))
     if leaks := compute.cached(experiment, "leaks", lambda: giveaways(dataset)):
@@ -68,14 +68,11 @@ def show_rows(experiment: Experiment, table: Table, dataset: Dataset) -> None:
         st.warning(literal(warning))
 
 
-def _about_text(experiment: Experiment, table: Table, dataset: Dataset) -> list[str]:
+def _about_text(experiment: Experiment, dataset: Dataset) -> list[str]:
     lines = [description.vocabulary(text) for text in dataset.terms.vocabularies]
     if lines and experiment.model.l2:
         penalty = shown(experiment.model.l2)
         lines.append(f"Words nearly always separate the classes; the L2 penalty of {penalty} keeps the weights finite.")
-    used = {dataset.target, *dataset.terms.sources, *dataset.constant}
-    if unused := [name for name, role in table.roles.items() if role.left_out == FREE_TEXT and name not in used]:
-        lines.append(f"{listed(unused)}: free text, left out. The role “{TEXT}” uses a column's words.")
     return lines
 
 

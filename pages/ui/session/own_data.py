@@ -91,7 +91,7 @@ def _settings_for(visit: Visit, upload: Upload) -> Link:
 def _fresh(upload: Upload, experiment: Experiment) -> Link:
     """With the penalty that words start with, if the experiment uses any."""
     dataset = upload.dataset(experiment.preparation)
-    return Link(experiment.for_words(len(dataset.train.y)) if dataset.texts else experiment)
+    return Link(experiment.for_words(dataset.train.cases.total) if dataset.texts else experiment)
 
 
 def _with_target_of(old: Table, experiment: Experiment, new: Table) -> Experiment:

@@ -30,7 +30,7 @@ def _penalty_following_words(old: Experiment, new: Experiment) -> Experiment:
     if old.source != new.source or bool(compute.text_columns(old)) == bool(compute.text_columns(new)):
         return new
     dataset = compute.dataset(new)
-    rows = len(dataset.train.y)
+    rows = dataset.train.cases.total
     return new.for_words(rows) if dataset.texts else new.without_words(rows)
 
 

@@ -229,7 +229,8 @@ class Visit:
         """Each dataset has settings of its own, which wait for the visitor's return."""
         old, view = self.experiment, self.view
         self.by_dataset[old.source.dataset] = self.query()
-        own = Link(Experiment(dataset=dataset, features=ABOUT[dataset].showcase, l2=ABOUT[dataset].l2))
+        about = ABOUT[dataset]
+        own = Link(Experiment(dataset=dataset, features=about.showcase, l2=about.l2, test_share=about.test_share))
         if dataset in self.by_dataset:
             own = self._resolved(self.by_dataset[dataset])
 

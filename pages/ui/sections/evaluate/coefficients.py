@@ -68,7 +68,7 @@ def show(experiment: Experiment) -> None:
         coefficients.coefficient_table(fit), hide_index=True, height="content" if len(fit.terms) <= 40 else 700
     )
     by_class = coefficients.class_terms(fit)
-    left, right = st.columns(2, gap="medium")
+    left, _ = st.columns(2, gap="medium")
     with left:
         labels = list(by_class)
         label = labels[controls.pick("Class", "fit_class", labels) if len(labels) > 1 else 0]
