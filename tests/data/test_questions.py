@@ -27,7 +27,7 @@ def test_the_true_curve_lies_near_the_estimate():
     truth, churn = SIMULATIONS["churn"], table("churn")
     curves = summarize(churn, "churned", terms=truth.terms).effect("tenure (months)", by="contract")
     p = 1 / (1 + np.exp(-truth.log_odds_along(churn.frame, curves.iloc[:, :2])))
-    assert p == pytest.approx(curves["probability"].to_numpy(), abs=0.04)
+    assert (abs(p - curves["probability"]) < curves["ci_high"] - curves["ci_low"]).all()  # four standard errors
 
 
 def test_students_look_riskier_until_the_balance_is_held_fixed():
