@@ -30,9 +30,9 @@ class Cases(NamedTuple):
         return int(self.counts.sum())
 
     @property
-    def weights(self) -> Ints | None:
+    def weights(self) -> Floats | None:
         """The counts, or None if every row is one case."""
-        return None if (self.counts == 1).all() else self.counts
+        return None if (self.counts == 1).all() else self.counts.astype(np.float64)
 
     def by_class(self, classes: int) -> Ints:
         return np.bincount(self.y, self.counts, classes).astype(np.int64)
@@ -132,7 +132,7 @@ def draw(cases: Cases, size: int, stratify: bool, random: np.random.Generator) -
     return drawn
 
 
-def quantiles(values: Floats, shares: Floats, counts: Ints | None) -> Floats:
+def quantiles(values: Floats, shares: Floats, counts: Floats | None) -> Floats:
     """As NumPy gives them when each value is repeated by its count."""
     if counts is None:
         return np.quantile(values, shares)

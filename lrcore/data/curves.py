@@ -9,12 +9,12 @@ from scipy.interpolate import CubicSpline
 
 from lrcore.data.cases import quantiles
 from lrcore.errors import DataError
-from lrcore.model import Floats, Ints
+from lrcore.model import Floats
 
 KNOT_SHARES = np.array([0, 1 / 3, 2 / 3, 1])  # as R's ns(x, df = 3) places them
 
 
-def learn_knots(name: str, values: Floats, counts: Ints | None) -> tuple[float, ...]:
+def learn_knots(name: str, values: Floats, counts: Floats | None) -> tuple[float, ...]:
     knots = quantiles(values, KNOT_SHARES, counts)
     distinct = np.unique(values)
     if len(distinct) < 3:

@@ -92,7 +92,7 @@ def learn_columns(
     return tuple(filter(None, columns))
 
 
-def _category(name: str, values: Levels, rows: Ints, weights: Ints | None, reference: str | None) -> Column | None:
+def _category(name: str, values: Levels, rows: Ints, weights: Floats | None, reference: str | None) -> Column | None:
     counts = np.bincount(values.codes[rows] + 1, weights, len(values.labels) + 1)[1:]
     seen = np.flatnonzero(counts)
     if reference is not None:
@@ -111,7 +111,7 @@ def _place_of(level: str, name: str, labels: list[str]) -> int:
     raise DataError(f"{name} has no level {level} to be its reference. Its levels are {listed(labels, most=8)}.")
 
 
-def _number(name: str, values: Floats, weights: Ints | None, shape: str, median: bool) -> Column | None:
+def _number(name: str, values: Floats, weights: Floats | None, shape: str, median: bool) -> Column | None:
     is_known = ~np.isnan(values)
     known, weights = values[is_known], None if weights is None else weights[is_known]
     if not len(known) or known.min() == known.max():  # not the deviation: that of seven 0.1s is 1e-17

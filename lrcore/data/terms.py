@@ -19,7 +19,7 @@ from lrcore.data.encoding import Column, width
 from lrcore.data.words import Vocabulary
 from lrcore.errors import DataError
 from lrcore.experiment import Preparation
-from lrcore.model import Floats, Ints
+from lrcore.model import Floats
 from lrcore.model.rows import Matrix, dense
 from lrcore.notation import INTERACTION
 
@@ -109,13 +109,13 @@ class Terms:
         """Of a table column's own terms."""
         return [j for j, column in enumerate(self.factors) if column.name == name]
 
-    def apply(self, raw: Floats, learn: str = "", counts: Ints | None = None) -> Floats:
+    def apply(self, raw: Floats, learn: str = "", counts: Floats | None = None) -> Floats:
         """Terms from encoded rows in the data's own units. `learn` first fits that scaling to the rows."""
         matrix = np.empty((len(raw), len(self.centre)))
         matrix[:, : len(self.inputs)] = raw
         return self.fill(matrix, learn, counts)
 
-    def fill(self, matrix: Floats, learn: str = "", counts: Ints | None = None) -> Floats:
+    def fill(self, matrix: Floats, learn: str = "", counts: Floats | None = None) -> Floats:
         """`apply` in place, on a matrix that starts with the encoded columns."""
         factors = len(self.factors)
         self.shape(matrix)
@@ -152,7 +152,7 @@ class Terms:
             if len(places) < self.degree:
                 known[places] = values
 
-    def scale(self, matrix: Floats, terms: slice, learn: str, counts: Ints | None = None) -> None:
+    def scale(self, matrix: Floats, terms: slice, learn: str, counts: Floats | None = None) -> None:
         part = matrix[:, terms]
         if not part.shape[1]:
             return
@@ -176,13 +176,13 @@ def _as_term(name: str, column: Column) -> str:
     return f"curve({name}) line" if column.knots else name
 
 
-def mean_row(matrix: Floats, counts: Ints | None) -> Floats:
+def mean_row(matrix: Floats, counts: Floats | None) -> Floats:
     if counts is None:
         return np.einsum("ij->j", matrix) / len(matrix)
     return counts @ matrix / counts.sum()
 
 
-def _mean_square(matrix: Floats, counts: Ints | None) -> Floats:
+def _mean_square(matrix: Floats, counts: Floats | None) -> Floats:
     if counts is None:
         return np.einsum("ij,ij->j", matrix, matrix) / len(matrix)
     return np.einsum("i,ij,ij->j", counts, matrix, matrix) / counts.sum()
