@@ -55,7 +55,7 @@ def _inflated(design: Design) -> Inflated | None:
     owners = np.array([design.terms.owners[j].name for j in places], dtype=object)
     if len(set(owners)) < 2:
         return None
-    covariance = np.cov(design.X[:, places].T, fweights=design.cases.weights)
+    covariance = np.cov(design.X[:, places].T, fweights=design.cases.counts)
     inverse = np.linalg.pinv(covariance, hermitian=True)
 
     def vif(name: str) -> float:
