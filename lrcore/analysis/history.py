@@ -22,8 +22,8 @@ LEAST_FRAMES, MOST_FRAMES = 6, 1000
 @dataclass(frozen=True, eq=False)
 class Curves:
     loss: Floats  # (frames,) mean log-loss, with the class weights
-    correct: Ints  # (frames,)
-    rows: int
+    correct: Ints  # (frames,) cases
+    rows: int  # each as many times as its count says
 
     @property
     def accuracy(self) -> Floats:
@@ -51,18 +51,23 @@ def affordable_frames(frames: int, objective: Objective, most: int = MOST_FRAMES
     return np.append(np.arange(first), np.linspace(first, frames - 1, count - first).round()).astype(np.intp)
 
 
-def curves(X: Matrix, y: Ints, class_weight: Floats, weights: Floats) -> Curves:
-    """For a stack of weights."""
-    loss, correct = np.zeros(len(weights)), np.zeros(len(weights), np.intp)
+def curves(X: Matrix, y: Ints, class_weight: Floats, weights: Floats, counts: Floats | None = None) -> Curves:
+    """For a stack of weights. Without `counts`, each row is one case."""
+    loss, correct = np.zeros(len(weights)), np.zeros(len(weights))
+    counts = np.ones(len(y)) if counts is None else counts
     size = max(LEAST_ROWS_AT_ONCE, CELLS_AT_ONCE // (len(weights) * weights.shape[1]))
     if sparse.issparse(X):  # each product copies all the weights, which must not cost more than its rows do
         size = max(size, X.shape[1])
     for first in range(0, len(y), size):
-        labels = y[first : first + size]
-        losses, guesses = outcome(scores(X[first : first + size], weights), labels[:, None])
-        loss += class_weight[labels] @ losses
-        correct += np.count_nonzero(guesses == labels[:, None], axis=0)
-    return Curves(loss / len(y), correct, len(y))
+        rows = slice(first, first + size)
+        losses, guesses = outcome(scores(X[rows], weights), y[rows, None])
+        loss += (class_weight[y[rows]] * counts[rows]) @ losses
+        correct += counts[rows] @ (guesses == y[rows, None])
+    return Curves(loss / counts.sum(), correct.astype(np.int64), int(counts.sum()))
+
+
+def curves_of(rows: Rows, class_weight: Floats, weights: Floats) -> Curves:
+    return curves(rows.X, rows.y, class_weight, weights, rows.cases.weights)
 
 
 def history(run: Run, most_frames: int = MOST_FRAMES, at: int = 0) -> History:
@@ -70,14 +75,11 @@ def history(run: Run, most_frames: int = MOST_FRAMES, at: int = 0) -> History:
     frames = affordable_frames(len(run.trace.updates), run.objective, most_frames)
     frames = np.union1d(frames, np.flatnonzero(run.trace.updates == at))
     weights = run.trace.weights[frames]
-
-    def of(rows: Rows) -> Curves:
-        return curves(rows.X, rows.y, run.objective.class_weight, weights)
-
-    train = of(run.dataset.train)
-    test = of(run.dataset.test) if run.has_test_rows else None
+    train = curves_of(run.dataset.train, run.objective.class_weight, weights)
+    test = curves_of(run.dataset.test, run.objective.class_weight, weights) if run.has_test_rows else None
     return History(frames, train, test, train.loss + run.objective.penalty(weights))
 
 
 def objective_at(objective: Objective, weights: Floats) -> Floats:
-    return curves(objective.X, objective.y, objective.class_weight, weights).loss + objective.penalty(weights)
+    loss = curves(objective.X, objective.y, objective.class_weight, weights, objective.counts).loss
+    return loss + objective.penalty(weights)
