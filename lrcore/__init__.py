@@ -1,13 +1,12 @@
 """Logistic regression, written to be read: the library behind the logistic regression lab."""
 
-from lrcore.analysis.comparison import compare
 from lrcore.errors import DataError, SettingError
 from lrcore.estimator import LogisticRegression, SeparationWarning
 from lrcore.experiment import Experiment
 from lrcore.export.model_file import load_model, model_to_json
 from lrcore.reading.questions import AmbiguityError
 from lrcore.reading.read import read_table
-from lrcore.results import run, summarize
+from lrcore.results import compare, run, summarize
 
 __all__ = [
     "AmbiguityError",

@@ -1,4 +1,4 @@
-"""The public `run` and `summarize`. Their results can show themselves, which those of the layers below cannot."""
+"""The public `run`, `summarize` and `compare`. Their results can show themselves, unlike those of the layers below."""
 
 from collections.abc import Callable
 from dataclasses import fields
@@ -7,9 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from lrcore.analysis import inference
+from lrcore.analysis import comparison, inference
+from lrcore.analysis.lineup import line_up
 from lrcore.analysis.summary import Summary
 from lrcore.display import notebook
+from lrcore.display.comparison import for_notebook
 from lrcore.display.player import offline
 from lrcore.run import Run
 from lrcore.run import run as plain_run
@@ -36,6 +38,13 @@ class Fit(Summary):
         return notebook.summary(self)
 
 
+class Compared(comparison.Comparison):
+    """A comparison that a notebook shows as a table."""
+
+    def _repr_html_(self) -> str:
+        return for_notebook(line_up({"Smaller": self.smaller, "Larger": self.larger}))
+
+
 def _returning(kind: Callable[..., T], function: Callable[P, Any]) -> Callable[P, T]:
     """`function`, with its signature and docstring, giving its result as a `kind`."""
 
@@ -49,3 +58,4 @@ def _returning(kind: Callable[..., T], function: Callable[P, Any]) -> Callable[P
 
 run = _returning(Result, plain_run)
 summarize = _returning(Fit, inference.summarize)
+compare = _returning(Compared, comparison.compare)

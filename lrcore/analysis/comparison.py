@@ -1,6 +1,7 @@
 """Models side by side. They are fitted again on the rows that they share, since nothing else can be compared."""
 
 import math
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -118,22 +119,30 @@ def likelihood_ratio(one: Summary, other: Summary) -> Test | None:
     """For ordinary fits on the same rows, of which one can give all the scores that the other can, and more."""
     smaller, larger = sorted((one, other), key=lambda fit: len(fit.terms))
     degrees = len(larger.terms) - len(smaller.terms)
-    if not degrees or {one.method, other.method} != {"ordinary"}:
-        return None
-    inner, outer = smaller.design.X, with_intercept(larger.design.X[:, larger.design.kept])
-    if (inner - outer @ np.linalg.lstsq(outer, inner)[0]).std(axis=0).max() > UNEXPLAINED:
+    if not degrees or {one.method, other.method} != {"ordinary"} or not is_nested(smaller, larger):
         return None
     statistic = max(0.0, 2 * (larger.log_likelihood - smaller.log_likelihood))
     return Test(statistic, degrees, float(chdtrc(degrees, statistic)))
 
 
-def cross_validated_loss(fit: Summary, seed: int = 0) -> float:
-    """The mean log-loss of each case under a fit on the other folds. NaN without an estimate, or with Firth's."""
+def is_nested(smaller: Summary, larger: Summary) -> bool:
+    """Is each term of the one a weighted sum of the other's terms?"""
+    inner, outer = smaller.design.X, with_intercept(larger.design.X[:, larger.design.kept])
+    return bool((inner - outer @ np.linalg.lstsq(outer, inner)[0]).std(axis=0).max() <= UNEXPLAINED)
+
+
+def cross_validated_loss(fit: Summary, seed: int = 0, deadline: float = math.inf) -> float:
+    """The mean log-loss of each case under a fit on the other folds.
+
+    NaN without an estimate, with Firth's, or if `time.monotonic()` passes the deadline.
+    """
     if fit.method in ("none", "firth"):
         return math.nan
     design, total = fit.design, 0.0
     near = fit.estimate.weights[:, np.append(True, design.kept)]
     for train, test in folds(design.cases._replace(ids=np.arange(len(design.X))), FOLDS, seed):
+        if time.monotonic() > deadline:
+            return math.nan
         weights = refit(replace(design, X=design.X[train.ids], cases=train).objective(fit.l2), near)[0]
         total += float(test.counts @ outcome(scores(design.X[test.ids][:, design.kept], weights), test.y).losses)
     return total / design.cases.total

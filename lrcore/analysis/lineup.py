@@ -1,0 +1,108 @@
+"""Several models on the same cases, beside each of their features alone. A Lineup keeps numbers, and no rows."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lrcore.analysis.comparison import Test, cross_validated_loss, is_nested, likelihood_ratio
+from lrcore.analysis.design import Design
+from lrcore.analysis.findings import SummaryFinding
+from lrcore.analysis.inference import fit_design
+from lrcore.analysis.summary import Summary
+from lrcore.data.terms import Terms
+from lrcore.errors import DataError
+from lrcore.experiment import Preparation
+from lrcore.reading.schema import Schema
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """What a comparison needs of a Summary."""
+
+    features: list[str]
+    preparation: Preparation
+    terms: Terms
+    kept: np.ndarray
+    schema: Schema
+    method: str
+    table: pd.DataFrame
+    findings: list[SummaryFinding]
+    log_likelihood: float
+    aic: float
+    cv_loss: float
+
+    @classmethod
+    def of(cls, fit: Summary, cv_loss: float = math.nan) -> "Entry":
+        design = fit.design
+        model = list(design.features), design.preparation, design.terms, design.kept, design.schema
+        return cls(*model, fit.method, fit.terms, fit.findings, fit.log_likelihood, fit.aic, cv_loss)
+
+
+class Pair(NamedTuple):
+    """Two models by their names. Without a test, they are not nested, or they are one model written in two ways."""
+
+    smaller: str
+    larger: str
+    nested: bool
+    test: Test | None
+
+
+@dataclass(frozen=True, eq=False)
+class Lineup:
+    target: str
+    classes: list[str]  # the first is the one that the odds are against
+    cases: int
+    unit: str
+    models: dict[str, Entry]
+    alone: list[Entry]  # a model for each feature
+    pairs: list[Pair]  # of the models that have an ordinary fit
+    finished: bool  # otherwise time ran out, and some of `alone` or of the cross-validated losses are missing
+
+
+def line_up(
+    fits: dict[str, Summary], fit_alone: Callable[[Design], Summary] = fit_design, seconds: float = math.inf
+) -> Lineup:
+    """`fits` are on the same cases, in the same order. No further fit is begun after `seconds`."""
+    deadline = time.monotonic() + seconds
+    models = {name: Entry.of(fit, _cv_loss(fit, deadline)) for name, fit in fits.items()}
+    ordinary = sorted(
+        (name for name in fits if fits[name].method == "ordinary"), key=lambda name: len(fits[name].terms)
+    )
+    pairs = [_pair(smaller, larger, fits) for smaller, larger in combinations(ordinary, 2)]
+    alone = []
+    for design, name in _features([fit.design for fit in fits.values()]):
+        if time.monotonic() < deadline:
+            alone.append(Entry.of(fit_alone(_with_only(design, name))))
+    first = next(iter(fits.values()))
+    classes, finished = first.design.classes.labels, time.monotonic() < deadline
+    return Lineup(first.target, classes, first.n_rows, first.unit, models, alone, pairs, finished)
+
+
+def _cv_loss(fit: Summary, deadline: float) -> float:
+    try:
+        return cross_validated_loss(fit, deadline=deadline)
+    except DataError:  # a class has too few cases to hold any out
+        return math.nan
+
+
+def _pair(smaller: str, larger: str, fits: dict[str, Summary]) -> Pair:
+    test = likelihood_ratio(fits[smaller], fits[larger])
+    same_size = len(fits[smaller].terms) == len(fits[larger].terms)
+    return Pair(smaller, larger, is_nested(fits[smaller], fits[larger]) if same_size else bool(test), test)
+
+
+def _features(designs: Sequence[Design]) -> list[tuple[Design, str]]:
+    """Each feature once for every form that it has: as a log, as a curve, or with another reference."""
+    forms = {column: (design, column.name) for design in designs for column in design.terms.columns}
+    return list(forms.values())
+
+
+def _with_only(design: Design, name: str) -> Design:
+    one = replace(design, features={name: design.features[name]}, preparation=replace(design.preparation, degree=1))
+    return one.on_rows(np.arange(len(design.X)))

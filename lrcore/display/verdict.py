@@ -1,0 +1,98 @@
+"""A comparison of models in words: what each one is, and what the data says of them."""
+
+import math
+from collections.abc import Sequence
+
+from lrcore.analysis.findings import SeparatedClasses
+from lrcore.analysis.lineup import Lineup, Pair
+from lrcore.display import formats
+from lrcore.display.findings import note, separation_warning
+from lrcore.experiment import Preparation
+from lrcore.grammar import counted, listed
+from lrcore.notation import INTERACTION
+
+CLOSE_AIC = 2  # a smaller difference is commonly taken for no evidence
+SURPRISING = 0.05  # a p-value below this
+MOST_NAMED = 6  # parts of a model
+ALL = 99  # names in a list
+
+
+def parts_of(features: Sequence[str], preparation: Preparation) -> list[str]:
+    """What a model is made of: each feature in the form that it has, and then the products."""
+    terms = preparation.parsed_terms
+    forms = {name: f"{name} as a category" for name in preparation.categorical}
+    forms |= {name: f"{name} (against {level})" for name, level in preparation.reference}
+    forms |= {term.columns[0]: str(term) for term in terms if term.kind != INTERACTION}
+    products = [str(term) for term in terms if term.kind == INTERACTION]
+    if preparation.degree > 1:
+        products.append(f"powers up to degree {preparation.degree}")
+    return [forms.get(name, name) for name in features] + products
+
+
+def formula(parts: list[str], beside: str = "", its_parts: Sequence[str] = ()) -> str:
+    """A model in a line. A long one is told by how it differs from the model `beside` it, if that is shorter."""
+    if len(parts) <= MOST_NAMED:
+        return " + ".join(parts)
+    more, fewer = [part for part in parts if part not in its_parts], [part for part in its_parts if part not in parts]
+    if 0 < len(more) + len(fewer) < len(parts):
+        changes = [f"{how} {listed(names)}" for how, names in (("with", more), ("without", fewer)) if names]
+        return f"as {beside}, but {' and '.join(changes)}"
+    return " + ".join([*parts[: MOST_NAMED - 2], f"{len(parts) - MOST_NAMED + 2:,} more"])
+
+
+def preference(lineup: Lineup) -> str:
+    """Which model the data prefers; empty for a single model."""
+    if len(lineup.models) < 2:
+        return ""
+    models = {name: model for name, model in lineup.models.items() if model.method == "ordinary"}
+    if len(models) < 2:
+        return "These models cannot be ranked: AIC and the likelihood-ratio test need two with an ordinary fit."
+    opening = "The data" if len(models) == len(lineup.models) else "Of the models with an ordinary fit, the data"
+    best, second, *_ = by_aic = sorted(models, key=lambda name: models[name].aic)
+    lead = models[second].aic - models[best].aic
+    if lead < CLOSE_AIC:
+        close = [name for name in by_aic if models[name].aic - models[best].aic < CLOSE_AIC]
+        simplest, next_simplest, *_ = sorted(close, key=lambda name: len(models[name].table))
+        tie = f"{opening} hardly tells {listed(close, ALL)} apart: their AICs are within {CLOSE_AIC}"
+        if len(models[simplest].table) == len(models[next_simplest].table):
+            return f"{tie}."
+        return f"{tie}, so {simplest}, with fewer terms, will do."
+    by_how_much = f"its AIC is lower than that of {second} by {lead:,.1f}"
+    if any(math.isnan(model.cv_loss) for model in models.values()):
+        return f"{opening} prefers {best}: {by_how_much}."
+    predicts_best = min(by_aic, key=lambda name: models[name].cv_loss)
+    if predicts_best == best:
+        return f"{opening} prefers {best}: {by_how_much}, and cross-validation agrees."
+    return f"{opening} has no clear favourite: AIC prefers {best}, but cross-validation prefers {predicts_best}."
+
+
+def tests(lineup: Lineup) -> list[str]:
+    sentences = [_test(pair) for pair in lineup.pairs if pair.nested]
+    if apart := [f"{pair.smaller} and {pair.larger}" for pair in lineup.pairs if not pair.nested]:
+        sentences.append(f"Not nested, so there is no likelihood-ratio test: {'; '.join(apart)}.")
+    return sentences
+
+
+def _test(pair: Pair) -> str:
+    if not pair.test:
+        return f"{pair.smaller} and {pair.larger} are one model written in two ways: they give the same probabilities."
+    statistic, degrees, p = pair.test
+    shown = formats.p_value(p)
+    meaning = "is more than chance would give" if p < SURPRISING else "could be chance"
+    return (
+        f"{pair.smaller} is nested in {pair.larger}: likelihood ratio {statistic:,.2f} on "
+        f"{counted(degrees, 'degree')} of freedom, p {shown if shown.startswith('<') else f'= {shown}'}. "
+        f"What {pair.larger} gains {meaning}."
+    )
+
+
+def caveats(lineup: Lineup) -> list[str]:
+    """What each fit left out or could not do."""
+    sentences = []
+    for name, model in lineup.models.items():
+        for finding in model.findings:
+            text = ". ".join(separation_warning(finding)) if isinstance(finding, SeparatedClasses) else note(finding)
+            sentences.append(f"{name}: {text}")
+    if not lineup.finished:
+        sentences.append("Time ran out, so some cross-validated losses or features alone may be missing.")
+    return sentences
