@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
@@ -62,7 +63,7 @@ class Lineup:
     models: dict[str, Entry]
     alone: list[Entry]  # a model for each feature
     pairs: list[Pair]  # of the models that have an ordinary fit
-    finished: bool  # otherwise time ran out, and some of `alone` or of the cross-validated losses are missing
+    finished: bool  # otherwise time ran out, and some of `alone`, `pairs` and the cross-validated losses are missing
 
 
 def line_up(
@@ -70,15 +71,15 @@ def line_up(
 ) -> Lineup:
     """`fits` are on the same cases, in the same order. No further fit is begun after `seconds`."""
     deadline = time.monotonic() + seconds
+    by_size = sorted(fits, key=lambda name: len(fits[name].terms))
+    ordinary = [name for name in by_size if fits[name].method == "ordinary"]
+    pairs = [_pair(*names, fits) for names in combinations(ordinary, 2) if time.monotonic() < deadline]
     models = {name: Entry.of(fit, _cv_loss(fit, deadline)) for name, fit in fits.items()}
-    ordinary = sorted(
-        (name for name in fits if fits[name].method == "ordinary"), key=lambda name: len(fits[name].terms)
-    )
-    pairs = [_pair(smaller, larger, fits) for smaller, larger in combinations(ordinary, 2)]
     alone = []
     for design, name in _features([fit.design for fit in fits.values()]):
         if time.monotonic() < deadline:
-            alone.append(Entry.of(fit_alone(_with_only(design, name))))
+            with suppress(DataError):  # one that does not converge leaves its cells empty
+                alone.append(Entry.of(fit_alone(_with_only(design, name))))
     first = next(iter(fits.values()))
     classes, finished = first.design.classes.labels, time.monotonic() < deadline
     return Lineup(first.target, classes, first.n_rows, first.unit, models, alone, pairs, finished)

@@ -94,5 +94,5 @@ def caveats(lineup: Lineup) -> list[str]:
             text = ". ".join(separation_warning(finding)) if isinstance(finding, SeparatedClasses) else note(finding)
             sentences.append(f"{name}: {text}")
     if not lineup.finished:
-        sentences.append("Time ran out, so some cross-validated losses or features alone may be missing.")
+        sentences.append("Time ran out, so some tests, cross-validated losses or features alone are missing.")
     return sentences

@@ -29,6 +29,7 @@ COPIES = 2  # of a model's cells, while it is being fitted
 class Compared(NamedTuple):
     lineup: Lineup | None  # None if no model could be fitted
     lost: int  # cases that some model cannot use
+    lost_to: list[str]  # those models
     refused: dict[str, str]  # why a model is left out
     finished: bool
 
@@ -47,16 +48,21 @@ def compared(experiment: Experiment, models: dict[str, Experiment], all_rows: bo
         cases = select(table, experiment.preparation).cases if all_rows else dataset.train.cases
         cases = cases.take(np.lexsort([cases.y, cases.ids]))  # the order in which `compare` makes its folds
         cases = cases.take(cases.ids >= 0)  # points added by hand are not in the table
-        candidates, refused = {}, {}
+        candidates: dict[str, _Candidate] = {}
+        refused = {}
+
+        def cells() -> int:
+            return len(cases.y) * sum(candidate.terms for candidate in candidates.values())
+
         with compute.turn(len(cases.y) * len(models)):
             for name, model in models.items():
                 try:
                     candidates[name] = _candidate(table, model.preparation, dataset, cases)
-                    _require_room(experiment, len(cases.y) * sum(one.terms for one in candidates.values()))
+                    _require_room(experiment, cells())
                 except DataError as error:
                     candidates.pop(name, None)
                     refused[name] = str(error)
-        with compute.turn(PASSES * len(cases.y) * sum(one.terms for one in candidates.values())):
+        with compute.turn(PASSES * (len(dataset.classes) - 1) * cells()):
             return _fit_together(table, candidates, cases, refused, remedy)
 
     key = "models", tuple((name, model.preparation) for name, model in models.items()), all_rows, remedy
@@ -113,4 +119,5 @@ def _fit_together(
             refused[name] = str(error)
     lineup = line_up(fits, fit, deadline - time.monotonic()) if fits else None
     finished = not refused and bool(lineup and lineup.finished)  # a refusal may be for want of time or room just now
-    return Compared(lineup, cases.take(~shared).total, refused, finished)
+    lost_to = [name for name in fits if not candidates[name].complete.all()]
+    return Compared(lineup, cases.take(~shared).total, lost_to, refused, finished)

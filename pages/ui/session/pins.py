@@ -38,9 +38,11 @@ def read(pin: str, experiment: Experiment, table: Table) -> Experiment:
     if experiment.source.dataset == UPLOAD:
         model = _with_names(model, table)
     pinned = experiment.replace(**settings_of(model))
-    if feature_names(table, pinned.preparation)[1]:
+    features, words = feature_names(table, pinned.preparation)
+    if words:
         raise DataError("It is a model of words.")
-    return pinned
+    # The columns that only a term brings in are named too, or a change to these features would drop that term.
+    return pinned.replace(features=features) if model.preparation.features else pinned
 
 
 def identity(experiment: Experiment, table: Table) -> object:

@@ -192,7 +192,8 @@ class Visit:
         if changes.keys() & {"features", "categorical", "numeric", "classes"}:
             self.look(line=())
         if changes.keys() & {"target", "positive"}:
-            self.look(**views.defaults(views.FOR_ONE_TARGET))
+            pins = () if "target" in changes else self.view.pins  # a model suits either positive class
+            self.look(**views.defaults(views.FOR_ONE_TARGET) | {"pins": pins})
         if changes.keys() - {"axes", "added"} or self.experiment.preparation.added != old.preparation.added:
             self.look(step=UNSET, update=0)
 

@@ -10,7 +10,7 @@ from lrcore import DataError, Experiment
 from lrcore.data.selection import feature_names
 from lrcore.display import verdict
 from lrcore.display.comparison import side_by_side
-from lrcore.grammar import counted, shortened
+from lrcore.grammar import counted, listed, shortened
 from pages.ui.server.reading import digest
 from pages.ui.session import comparing, compute, pins, state
 from pages.ui.session.view import MOST_PINS
@@ -125,9 +125,9 @@ def _rows_used(experiment: Experiment, found: comparing.Compared) -> str:
     cases = counted(lineup.cases, f"training {lineup.unit}" if is_split else lineup.unit)
     sentences = [f"All are fitted on the same {cases}."]
     if found.lost:
-        sentences.append(f"That is {found.lost:,} fewer, since one model or another lacks a value in the rest.")
+        sentences.append(f"That leaves out {found.lost:,} more, for a missing value in the features of {listed(found.lost_to)}.")
     if dropped := compute.dataset(experiment).dropped:
-        sentences.append(f"Missing values had already cost the current model {counted(dropped, 'row')} of the table.")
+        sentences.append(f"Missing values cost {CURRENT} {counted(dropped, 'row')} of the table, so no model has those.")
     return " ".join(sentences)
 
 
@@ -153,7 +153,7 @@ def _chip(pin: Pin, experiment: Experiment, usable: bool) -> None:
             help="Make it the current model again.",
         )
         controls.button(
-            "Remove", partial(_remove, pin.text), key=f"remove-pin-{digest(pin.text)}", icon=":material/close:"
+            f"Remove {pin.name}", partial(_remove, pin.text), key=f"remove-pin-{digest(pin.text)}", icon=":material/close:"
         )
 
 
