@@ -110,7 +110,7 @@ def test_out_of_fold_predictions_are_scikit_learns(frame):
     [
         ({"optimizer": "gd", "iterations": 3}, False, []),
         ({"tol": 0.05}, False, []),
-        ({"l2": 0.1, "degree": 2}, False, [Difference.PENALTY, Difference.POLYNOMIAL]),
+        ({"l2": 0.1, "degree": 2}, False, [Difference.PENALTY]),
         ({"l1": 0.01, "optimizer": "sgd"}, False, [Difference.PENALTY]),
         ({"class_weight": "balanced"}, False, [Difference.CLASS_WEIGHTS]),
         ({"impute": True}, False, [Difference.FILLED_IN]),
@@ -125,7 +125,7 @@ def test_one_fix_makes_the_run_and_the_coefficients_agree(frame, settings, all_r
     def compared(experiment):
         result = run(experiment, frame)
         ids = result.dataset.train.ids
-        summary = summarize(frame if all_rows else frame.iloc[ids[ids >= 0]], "y")
+        summary = summarize(frame if all_rows else frame.iloc[ids[ids >= 0]], "y", degree=experiment["degree"])
         gap = result.predictor().predict(frame)["p(yes)"] - summary.predictor.predict(frame)["p(yes)"]
         return disagreement(result, find_optimum(result.objective), summary, all_rows), gap.abs().max()
 

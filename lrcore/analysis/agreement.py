@@ -23,7 +23,6 @@ class Difference(Enum):
     EDITED_POINTS = auto()
     FILLED_IN = auto()
     PENALTY = auto()
-    POLYNOMIAL = auto()
     CLASS_WEIGHTS = auto()
     SMALL_PENALTY = auto()
     FIRTH = auto()
@@ -56,9 +55,9 @@ def disagreement(run: Run, optimum: Optimum, summary: Summary | None, all_rows: 
 def _of_rows(run: Run, summary: Summary | None, all_rows: bool) -> dict[Difference, Changes]:
     dataset, preparation = run.dataset, run.experiment.preparation
     fixes: dict[Difference, Changes] = {}
-    offered = len(dataset.train.y) - len(preparation.added)  # to the table's fit, which takes the complete ones
+    offered = dataset.train.cases.total - len(preparation.added)  # to the table's fit, which takes the complete ones
     if all_rows:
-        offered += len(dataset.test.y)
+        offered += dataset.test.cases.total
     if all_rows and run.has_test_rows:
         fixes[Difference.TEST_ROWS] = {"test_share": 0.0}
     if all_rows and preparation.removed:
@@ -79,8 +78,6 @@ def _of_model(run: Run, summary: Summary | None) -> dict[Difference, Changes]:
             fixes[Difference.SMALL_PENALTY] = same_penalty
     elif run.objective.penalised:
         fixes[Difference.PENALTY] = {"l2": 0.0, "l1": 0.0}
-    if run.dataset.terms.powers:
-        fixes[Difference.POLYNOMIAL] = {"degree": 1}
     if (run.objective.class_weight != 1).any():
         fixes[Difference.CLASS_WEIGHTS] = {"class_weight": "none"}
     if method == "firth":

@@ -31,7 +31,7 @@ class Landscape:
     exact: bool  # the model has only these two parameters
     held: float  # the share of the paths' squared distance from the goal that lies in the plane
     stretch: float  # how many times longer than wide the valley is, at the goal
-    rows: int
+    cases: int
 
     def heights(self, points: Floats) -> Floats:
         """The surface's height under each point; NaN outside it."""
@@ -66,7 +66,7 @@ def landscape(objective: Objective, paths: list[Floats], goal: Floats) -> Landsc
     loss = np.array([loss_at(np.column_stack([across, np.full(GRID, height)])) for height in up])
     held = float(((offsets @ basis.T) ** 2).sum() / max((offsets**2).sum(), TINY))
     projected = [(path - origin) @ basis.T for path in flat]
-    return Landscape(across, up, loss, projected, centre, exact, held, _stretch(part, goal, basis), part.rows)
+    return Landscape(across, up, loss, projected, centre, exact, held, _stretch(part, goal, basis), int(part.cases))
 
 
 def _plane(heading: Floats, offsets: Floats) -> Floats:

@@ -1,4 +1,7 @@
-"""How good predictions are. A metric that is undefined is NaN, never 0."""
+"""How good predictions are. A metric that is undefined is NaN, never 0.
+
+`counts` are the cases that each row stands for. Without them, each row is one case.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,7 +16,8 @@ from lrcore.model import Floats, Ints
 from lrcore.predictor import decide
 
 FINE_BINS, COARSE_BINS = 10, 5  # of a calibration curve
-ROWS_FOR_FINE_BINS = 500
+CASES_FOR_FINE_BINS = 500
+THRESHOLDS = np.arange(1, 100) / 100
 SAME_COST = 1e-12  # costs that differ by less than this share differ only by rounding
 
 
@@ -27,6 +31,7 @@ class Confusion:
 
     @property
     def rows(self) -> int:
+        """Each as many times as its count says."""
         return int(self.counts.sum())
 
     @property
@@ -58,10 +63,10 @@ class Ranking(NamedTuple):
     average_precision: float
 
 
-def confusion(y: Ints, p: Floats, threshold: float = 0.5) -> Confusion:
+def confusion(y: Ints, p: Floats, threshold: float = 0.5, counts: np.ndarray | None = None) -> Confusion:
     classes = p.shape[1]
     cells = y * classes + decide(p, threshold)  # each row's place in the matrix, read line by line
-    return Confusion(np.bincount(cells, minlength=classes**2).reshape(classes, classes))
+    return Confusion(np.bincount(cells, counts, classes**2).astype(np.int64).reshape(classes, classes))
 
 
 def judged_rows(dataset: Dataset) -> Rows:
@@ -70,43 +75,41 @@ def judged_rows(dataset: Dataset) -> Rows:
 
 
 def commonest_class(dataset: Dataset) -> int:
-    return int(np.bincount(dataset.train.y).argmax())
+    return int(dataset.train.cases.by_class(len(dataset.classes)).argmax())
 
 
 def baseline(dataset: Dataset) -> float:
     """The accuracy, on the judged rows, of always answering with the training rows' commonest class."""
-    return float(np.mean(judged_rows(dataset).y == commonest_class(dataset)))
+    rows = judged_rows(dataset)
+    return float(np.average(rows.y == commonest_class(dataset), weights=rows.counts))
 
 
-def ranking(member: np.ndarray, p: Floats) -> Ranking | None:
+def ranking(member: np.ndarray, p: Floats, counts: np.ndarray | None = None) -> Ranking | None:
     if member.all() or not member.any():
         return None
-    false_rate, true_rate, _ = metrics.roc_curve(member, p)
-    precision, recall, _ = metrics.precision_recall_curve(member, p, drop_intermediate=True)
+    false_rate, true_rate, _ = metrics.roc_curve(member, p, sample_weight=counts)
+    precision, recall, _ = metrics.precision_recall_curve(member, p, sample_weight=counts, drop_intermediate=True)
     auc = float(np.trapezoid(true_rate, false_rate))
     average_precision = float(-np.diff(recall) @ precision[:-1])  # from the curve, which saves sorting the rows again
     return Ranking(false_rate, true_rate, auc, recall, precision, average_precision)
 
 
-def calibration(member: np.ndarray, p: Floats) -> tuple[Floats, Floats, Ints]:
-    """For each bin of probability that holds rows: the mean prediction, the share that came true, and the count."""
-    from sklearn.calibration import calibration_curve  # slow to import, and only one chart needs it
-
-    bins = FINE_BINS if len(p) >= ROWS_FOR_FINE_BINS else COARSE_BINS
-    came_true, predicted = calibration_curve(member, p, n_bins=bins, pos_label=True)
-    # scikit-learn gives no counts. It puts a probability that lies on an edge in the lower bin.
-    inner_edges = np.linspace(0, 1, bins + 1)[1:-1]
-    rows = np.bincount(inner_edges.searchsorted(p))
-    return predicted, came_true, rows[rows > 0]
+def calibration(member: np.ndarray, p: Floats, counts: np.ndarray | None = None) -> tuple[Floats, Floats, Ints]:
+    """For each bin of probability that holds cases: the mean prediction, the share that came true, and the count."""
+    counts = np.ones(len(p)) if counts is None else counts
+    bins = FINE_BINS if counts.sum() >= CASES_FOR_FINE_BINS else COARSE_BINS
+    places = np.linspace(0, 1, bins + 1)[1:-1].searchsorted(p)  # a probability on an edge is in the lower bin
+    cases, predicted, came_true = (np.bincount(places, counts * values) for values in (1, p, member))
+    held = cases > 0
+    return predicted[held] / cases[held], came_true[held] / cases[held], cases[held].astype(np.int64)
 
 
-def cheapest_threshold(y: Ints, p: Floats, false_alarm: float, miss: float) -> float:
-    """The threshold with the lowest total cost on these rows; among equals, the nearest to the theoretical one."""
-    thresholds = np.arange(1, 100) / 100
-    negative, positive = np.sort(p[y == 0]), np.sort(p[y == 1])
-    alarms = len(negative) - negative.searchsorted(thresholds, "right")
-    misses = positive.searchsorted(thresholds, "right")
+def cheapest_threshold(y: Ints, p: Floats, false_alarm: float, miss: float, counts: np.ndarray | None = None) -> float:
+    """The threshold with the lowest total cost on these cases; among equals, the nearest to the theoretical one."""
+    cells = 2 * THRESHOLDS.searchsorted(p) + y  # by the first threshold that calls the case negative, and its class
+    negatives, positives = np.bincount(cells, counts, 2 * len(THRESHOLDS) + 2).reshape(-1, 2).T
+    alarms, misses = negatives.sum() - negatives.cumsum()[:-1], positives.cumsum()[:-1]
     cost = false_alarm * alarms + miss * misses
-    best = thresholds[cost <= cost.min() * (1 + SAME_COST)]
+    best = THRESHOLDS[cost <= cost.min() * (1 + SAME_COST)]
     theoretical = false_alarm / (false_alarm + miss)
     return float(best[abs(best - theoretical).argmin()])

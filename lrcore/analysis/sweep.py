@@ -28,7 +28,7 @@ class Sweep:
     losses: Floats
     unstable: np.ndarray
     bound: float  # 2 / L
-    rows: int
+    cases: int
     iterations: int
 
     @property
@@ -46,7 +46,7 @@ def sweep_rates(objective: Objective, solver: Solver, best_loss: float, watcher:
     traces = [minimise(part, replace(solver, learning_rate=rate), watcher=watcher) for rate in rates]
     unstable = [is_unstable(trace, best_loss, is_noisy(solver, part)) for trace in traces]
     return Sweep(
-        rates, np.array([trace.losses[-1] for trace in traces]), np.array(unstable), bound, part.rows, iterations
+        rates, np.array([trace.losses[-1] for trace in traces]), np.array(unstable), bound, int(part.cases), iterations
     )
 
 

@@ -7,9 +7,10 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from lrcore.analysis.history import curves
+from lrcore.analysis.history import curves_of
 from lrcore.analysis.metrics import commonest_class
 from lrcore.data import cases
+from lrcore.data.cases import Cases
 from lrcore.data.prepare import Dataset, Rows, prepare
 from lrcore.errors import DataError
 from lrcore.experiment import Experiment, Model, Solver
@@ -37,21 +38,30 @@ class Path:
     train_loss: Floats
     validation_loss: Floats
     folds: int
-    rows: int
+    cases: int
     complete: bool  # False if a fit ran out of time
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """Rows with the predictions of a fit that did not see them: the test rows, or every row in its fold."""
+    """Rows with the predictions of a fit that did not see them: the test rows, or every row in its fold.
+
+    With counts it is the cases that are held out, so a row of the table can appear once for each class and fold.
+    """
 
     ids: Ints  # places in the table
     y: Ints
+    counts: Ints
     p: Floats
     losses: Floats
     majority: Ints  # the commonest class among the rows that each row's fit learned from
     fold: Ints  # from 1; test rows have 0
     stops: tuple[Stop, ...]  # how each fold's fit ended; empty for test rows
+    unit: str  # "row" or "case"
+
+    @property
+    def cases(self) -> Cases:
+        return Cases(self.ids, self.y, self.counts)
 
     @property
     def folds(self) -> int:
@@ -59,21 +69,36 @@ class HeldOut:
 
     @property
     def log_loss(self) -> float:
-        return float(self.losses.mean())
+        return self._mean(self.losses)
 
     @property
     def baseline(self) -> float:
-        return float(np.mean(self.majority == self.y))
+        return self._mean(self.majority == self.y)
 
     def accuracy(self, threshold: float = 0.5) -> float:
-        return float(np.mean(decide(self.p, threshold) == self.y))
+        return self._mean(decide(self.p, threshold) == self.y)
 
     def by_fold(self, threshold: float = 0.5) -> pd.DataFrame:
         right, lines = decide(self.p, threshold) == self.y, []
         for number, stop in enumerate(self.stops, 1):
             own = self.fold == number
-            lines.append((int(own.sum()), right[own].mean(), self.losses[own].mean(), stop))
+            lines.append((int(self.counts[own].sum()), self._mean(right, own), self._mean(self.losses, own), stop))
         return pd.DataFrame(lines, columns=["rows", "accuracy", "log_loss", "stop"], index=range(1, self.folds + 1))
+
+    def mistakes(self, threshold: float, most: int) -> pd.DataFrame:
+        """The rows that are surest of a wrong class, surest first: id, true, predicted, probability and cases.
+
+        A row that is mistaken in several folds is listed once, with its highest probability and all those cases.
+        """
+        guesses = decide(self.p, threshold)
+        wrong = np.flatnonzero(guesses != self.y)
+        rows = {"id": self.ids[wrong], "true": self.y[wrong], "predicted": guesses[wrong]}
+        found = pd.DataFrame(rows | {"probability": self.p[wrong, guesses[wrong]], "cases": self.counts[wrong]})
+        merged = found.groupby(list(rows), sort=False, as_index=False).agg({"probability": "max", "cases": "sum"})
+        return merged.sort_values("probability", ascending=False, kind="stable", ignore_index=True).head(most)
+
+    def _mean(self, values: np.ndarray, among: np.ndarray | slice = slice(None)) -> float:
+        return float(np.average(values[among], weights=self.counts[among]))
 
 
 def held_out(run: Run, table: Table | pd.DataFrame | None = None) -> HeldOut:
@@ -88,16 +113,18 @@ def on_test_rows(run: Run) -> HeldOut:
     return HeldOut(
         ids=test.ids,
         y=test.y,
+        counts=test.counts,
         p=run.probabilities(test),
         losses=outcome(scores(test.X, run.weights), test.y).losses,
         majority=np.full(len(test.y), commonest_class(run.dataset)),
         fold=np.zeros(len(test.y), np.intp),
         stops=(),
+        unit=run.dataset.unit,
     )
 
 
 def folds(table: Table, experiment: Experiment, parts: list[Rows], count: int) -> Iterator[Dataset]:
-    rows = cases.Cases.joined([part.cases for part in parts])
+    rows = Cases.joined([part.cases for part in parts])
     for pair in cases.folds(rows.take(rows.ids >= 0), count, experiment.preparation.split_seed):
         try:
             fold = prepare(table, experiment.preparation, pair)
@@ -114,7 +141,7 @@ def out_of_fold(
     time_limit: float | None = None,
     watcher: Watcher | None = None,
 ) -> HeldOut:
-    """Cross-validation on stratified folds: every row is predicted by a fit on the other folds."""
+    """Cross-validation on stratified folds: every case is predicted by a fit on the other folds."""
     parts, stops = [], []
     for fold in folds(table, experiment, [dataset.train, dataset.test], count):
         run = fit(experiment, fold, time_limit and time_limit / count, watcher)
@@ -123,11 +150,13 @@ def out_of_fold(
     return HeldOut(
         ids=np.concatenate([part.ids for part in parts]),
         y=np.concatenate([part.y for part in parts]),
+        counts=np.concatenate([part.counts for part in parts]),
         p=np.concatenate([part.p for part in parts]),
         losses=np.concatenate([part.losses for part in parts]),
         majority=np.concatenate([part.majority for part in parts]),
         fold=np.concatenate([np.full(len(part.y), number) for number, part in enumerate(parts, 1)]),
         stops=tuple(stops),
+        unit=dataset.unit,
     )
 
 
@@ -158,15 +187,15 @@ def regularisation_path(
 
     class_weight, weights = objective_for(dataset, experiment.model).class_weight, optima(dataset)
     losses = [
-        curves(fold.test.X, fold.test.y, class_weight, optima(fold)).loss
+        curves_of(fold.test, class_weight, optima(fold)).loss
         for fold in islice(folds(table, experiment, [rows], PATH_FOLDS), count)
     ]
     return Path(
         STRENGTHS,
         weights,
-        curves(rows.X, rows.y, class_weight, weights).loss,
+        curves_of(rows, class_weight, weights).loss,
         np.mean(losses, axis=0),
         len(losses),
-        len(rows.y),
+        rows.cases.total,
         Stop.TIME_LIMIT not in stops,
     )

@@ -3,7 +3,10 @@
 from lrcore import limits
 from lrcore.analysis.agreement import Difference, Disagreement
 from lrcore.analysis.validation import HeldOut
+from lrcore.data import builtin
 from lrcore.data.prepare import Dataset
+from lrcore.data.selection import counting_columns
+from lrcore.data.terms import Terms
 from lrcore.data.words import Vocabulary
 from lrcore.display import formats
 from lrcore.display.settings import label_of, shown
@@ -27,7 +30,6 @@ DIFFERENCES = {
     Difference.EDITED_POINTS: "without your edits to the points",
     Difference.FILLED_IN: "without the rows that were filled in",
     Difference.PENALTY: "with no penalty",
-    Difference.POLYNOMIAL: "with no polynomial terms",
     Difference.CLASS_WEIGHTS: "with no class weights",
     Difference.SMALL_PENALTY: "with a small penalty of its own",
     Difference.FIRTH: "by Firth's method",
@@ -45,11 +47,12 @@ def in_full(run: Run, source: str, threshold: float, optimum: Optimum) -> list[s
 
 def rows_used(run: Run, source: str) -> str:
     dataset, added = run.dataset, len(run.experiment.preparation.added)
-    trained = counted(len(dataset.train.y) - added, "row")
+    trained = counted(dataset.train.cases.total - added, dataset.unit)
     if added:
         trained = f"{trained} and {counted(added, 'added point')}"
     if run.has_test_rows:
-        sentence = f"{source}: trained on {trained}, and judged on {counted(len(dataset.test.y), 'test row')}."
+        tested = counted(dataset.test.cases.total, f"test {dataset.unit}")
+        sentence = f"{source}: trained on {trained}, and judged on {tested}."
     else:
         sentence = f"{source}: trained on {trained} with none held out, so judged by cross-validation."
     if dataset.dropped:
@@ -89,7 +92,13 @@ def _model(run: Run) -> list[str]:
     texts = dataset.terms.vocabularies
     names = [column.name for column in dataset.terms.columns] + [f"the words of {text.name}" for text in texts]
     features = listed(names, MOST_FEATURES)
-    if len(dataset.classes) == 2:
+    count, out_of = _counting_columns(run)
+    if out_of:
+        sentences = [
+            f"A logistic regression gives the probability that a case counts as {dataset.classes[1]}, from {features}.",
+            f"Each row stands for as many cases as {out_of} says, and {dataset.target} counts the events among them.",
+        ]
+    elif len(dataset.classes) == 2:
         negative, positive = dataset.classes
         sentences = [
             f"A logistic regression gives the probability that {dataset.target} is {positive} rather than "
@@ -100,11 +109,12 @@ def _model(run: Run) -> list[str]:
             f"A softmax regression gives the probability of each of the {len(dataset.classes)} classes of "
             f"{dataset.target}, from {features}."
         ]
+    if count:
+        sentences.append(f"Each row stands for as many cases as {count} says.")
+    sentences += _terms(dataset.terms)
     if dataset.terms.columns:
         sentences.append(SCALINGS[preparation.scaling].format("numbers and categories" if texts else "features"))
     sentences += map(vocabulary, texts)
-    if dataset.terms.powers:
-        sentences.append(f"Products of the numbers, up to degree {preparation.degree}, are terms too.")
     if model.l2:
         sentences.append(f"The weights carry an L2 penalty of {shown(model.l2)}.")
     if model.l1:
@@ -112,16 +122,39 @@ def _model(run: Run) -> list[str]:
     if not run.objective.penalised:
         sentences.append("The weights carry no penalty.")
     if model.class_weight == "balanced":
-        sentences.append("Each class counts equally in the loss, however few rows it has.")
+        sentences.append(f"Each class counts equally in the loss, however few {dataset.unit}s it has.")
+    return sentences
+
+
+def _counting_columns(run: Run) -> tuple[str, str]:
+    """The experiment names them, unless its built-in table knows its own."""
+    preparation = run.experiment.preparation
+    if run.dataset.counted and not (preparation.count or preparation.out_of):
+        return counting_columns(builtin.load(run.experiment.source), preparation)
+    return preparation.count, preparation.out_of
+
+
+def _terms(terms: Terms) -> list[str]:
+    """Those that the model has, which a constant column's are not."""
+    kinds = {
+        "The model takes the log of {}.": [column.name for column in terms.columns if column.log],
+        "The model follows a smooth curve, a natural spline, along {}.": [c.name for c in terms.columns if c.knots],
+        "The model has the interaction of {}.": [f"{a} with {b}" for a, b in terms.interactions],
+        "The reference level is {}.": [f"{c.levels[0]} for {c.name}" for c in terms.columns if c.levels],
+    }
+    sentences = [sentence.format(listed(names, MOST_FEATURES)) for sentence, names in kinds.items() if names]
+    if terms.powers:
+        sentences.append(f"Products of the numbers, up to degree {terms.degree}, are terms too.")
     return sentences
 
 
 def how_judged(rows: HeldOut) -> str:
+    total = rows.cases.total
     if not rows.folds:
-        return f"These figures come from the {counted(len(rows.y), 'test row')}, which the fit did not see."
+        return f"These figures come from the {counted(total, f'test {rows.unit}')}, which the fit did not see."
     return (
-        f"These figures come from cross-validation on {rows.folds} folds: each of the {len(rows.y):,} rows is "
-        "predicted by a fit on the other folds."
+        f"These figures come from cross-validation on {rows.folds} folds: each of the {counted(total, rows.unit)} "
+        "is predicted by a fit on the other folds."
     )
 
 

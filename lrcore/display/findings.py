@@ -2,6 +2,7 @@
 
 from typing import assert_never
 
+from lrcore.analysis.diagnosis.rare import RareClass
 from lrcore.analysis.findings import (
     BadlyScaled,
     CollinearColumns,
@@ -39,32 +40,34 @@ ACTIONS = {
 
 def sentence(finding: Finding, run: Run) -> tuple[str, str]:
     """A headline, and the evidence for it. Both are plain text."""
+    unit = run.dataset.unit
+    rows = f"test {unit}s" if run.has_test_rows else f"training {unit}s"
     match finding:
         case RateTooHigh(shortfall=shortfall, rate=rate, bound=bound) if run.experiment.solver.batch_descent:
             return (
                 "The learning rate is too high",
-                f"{_fell_short(shortfall)} The rate is {number(rate)}, and batch descent is safe on this data "
+                f"{_fell_short(shortfall, unit)} The rate is {number(rate)}, and batch descent is safe on this data "
                 f"below 2/L = {number(bound)}.",
             )
         case RateTooHigh(shortfall=shortfall, rate=rate, bound=bound):
             return (
                 "The learning rate is too high",
-                f"{_fell_short(shortfall)} The rate is {number(rate)}; batch descent is safe on this data "
+                f"{_fell_short(shortfall, unit)} The rate is {number(rate)}; batch descent is safe on this data "
                 f"below 2/L = {number(bound)}, and noisy or accelerated steps need less.",
             )
         case RateTooLow(shortfall=shortfall, rate=rate, bound=bound):
             return (
                 "The learning rate is too low",
-                f"{_fell_short(shortfall)} The rate is {number(rate)}, and up to 2/L = {number(bound)} is safe for "
-                "batch descent.",
+                f"{_fell_short(shortfall, unit)} The rate is {number(rate)}, and up to 2/L = {number(bound)} is safe "
+                "for batch descent.",
             )
         case StoppedEarly(shortfall=shortfall):
-            return "Training stopped early", _fell_short(shortfall)
+            return "Training stopped early", _fell_short(shortfall, unit)
         case BadlyScaled():
             return (
                 "The features are badly scaled",
-                f"{_fell_short(finding.shortfall)} No one rate suits all the weights, since {finding.large} is about "
-                f"{number(finding.size)} in size while {finding.small} varies by {number(finding.spread)}.",
+                f"{_fell_short(finding.shortfall, unit)} No one rate suits all the weights, since {finding.large} "
+                f"is about {number(finding.size)} in size while {finding.small} varies by {number(finding.spread)}.",
             )
         case NoiseFloor(shortfall=shortfall, low=low, high=high):
             return (
@@ -80,16 +83,24 @@ def sentence(finding: Finding, run: Run) -> tuple[str, str]:
         case Overfitting():
             return (
                 "The model overfits",
-                f"its loss is {loss(finding.train_loss)} on training rows but {loss(finding.test_loss)} on test rows, "
-                f"and its accuracy {percent(finding.train_accuracy)} against {percent(finding.test_accuracy)}.",
+                f"its loss is {loss(finding.train_loss)} on training {unit}s but {loss(finding.test_loss)} on "
+                f"{rows}, and its accuracy {percent(finding.train_accuracy)} against "
+                f"{percent(finding.test_accuracy)}.",
             )
         case StraightBoundary(degree=degree, saving=saving):
+            is_straight = not run.experiment.preparation.terms
             return (
-                "A straight boundary cannot follow this data",
+                f"{'A straight boundary' if is_straight else 'A boundary of these terms'} cannot follow this data",
                 f"in a trial fit, polynomial degree {degree} cuts the training loss by about {saving:.0%}.",
             )
+        case RareClass():
+            return (
+                f"The rarer class is {'seldom' if finding.predicted else 'never'} predicted at a threshold of 0.5",
+                f"{finding.rare} is {percent(finding.share)} of the {rows}, so accuracy says little. The probabilities "
+                f"still help (ROC AUC {finding.auc:.2f}): a threshold of {finding.threshold:g} finds "
+                f"{finding.recall:.0%} of them, and wrongly flags {finding.false_rate:.0%} of the others.",
+            )
         case Majority(accuracy=accuracy, baseline=baseline, label=label):
-            rows = "test rows" if run.has_test_rows else "training rows"
             if run.experiment.model.class_weight == "balanced":
                 return (
                     "No better than chance",
@@ -105,14 +116,14 @@ def sentence(finding: Finding, run: Run) -> tuple[str, str]:
             assert_never(finding)
 
 
-def _fell_short(shortfall: Shortfall) -> str:
+def _fell_short(shortfall: Shortfall, unit: str) -> str:
     """ "Within reach" is true of any loss that some weights have, whether or not the optimum is known."""
     if shortfall.diverged:
         return "the run diverged."
     if lost := shortfall.lost:
         return (
             f"the loss ends at {loss(shortfall.loss)} where {loss(shortfall.reachable)} is within reach, and on "
-            f"training rows the recall of {lost.label} is {percent(lost.recall)} where a better fit has "
+            f"training {unit}s the recall of {lost.label} is {percent(lost.recall)} where a better fit has "
             f"{percent(lost.reachable)}."
         )
     return f"the loss ends at {loss(shortfall.loss)} where {loss(shortfall.reachable)} is within reach."

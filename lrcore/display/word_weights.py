@@ -23,12 +23,12 @@ def description(run: Run) -> str:
 
 def every_word(run: Run) -> pd.DataFrame:
     """Heaviest first. Two classes have one score between them, which is the second's."""
-    terms, first = run.dataset.terms, len(run.dataset.terms.centre)
+    train, terms, first = run.dataset.train, run.dataset.terms, len(run.dataset.terms.centre)
     words = pd.DataFrame(
         {
             "column": terms.features[first:],
             "word": [word for text in terms.vocabularies for word in text.words],
-            "training_rows": run.dataset.train.X.sum(axis=0)[first:].astype(int),
+            f"training_{run.dataset.unit}s": (train.counts @ train.X)[first:].astype(int),
         }
     )
     by_class = [
@@ -47,7 +47,7 @@ def most_telling(run: Run) -> dict[str, pd.DataFrame]:
         sides = [words[words["weight"] < 0].iloc[::-1], words[words["weight"] > 0]]
     else:
         sides = [words[(words["class"] == label) & (words["weight"] > 0)] for label in run.dataset.classes]
-    return {name: _shown(side.head(MOST_TELLING)) for name, side in zip(classes, sides, strict=True)}
+    return {name: _shown(side.head(MOST_TELLING), run.dataset.unit) for name, side in zip(classes, sides, strict=True)}
 
 
 def other_terms(run: Run) -> pd.DataFrame:
@@ -72,12 +72,12 @@ def _scored_classes(run: Run) -> tuple[str, ...]:
     return run.dataset.classes[-len(run.weights) :]
 
 
-def _shown(words: pd.DataFrame) -> pd.DataFrame:
+def _shown(words: pd.DataFrame, unit: str) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Word": words["word"],
             "Column": words["column"],
             "Weight": words["weight"].map(formats.number),
-            "Training rows": words["training_rows"].map("{:,}".format),
+            f"Training {unit}s": words[f"training_{unit}s"].map("{:,}".format),
         }
     )

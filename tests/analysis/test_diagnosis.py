@@ -38,7 +38,7 @@ OPENING = Experiment(dataset="penguins", features=ABOUT["penguins"].showcase)
         ("straight_boundary", {"dataset": "xor"}),
         ("straight_boundary", {"dataset": "moons", "noise": 0.15}),
         ("straight_boundary", {"dataset": "spiral"}),
-        ("majority", {"dataset": "blobs", "classes": 2, "balance": 0.05, "noise": 0.6}),
+        ("rare_class", {"dataset": "blobs", "classes": 2, "balance": 0.05, "noise": 0.6}),
         ("majority", {"dataset": "blobs", "l1": 1}),
     ],
 )

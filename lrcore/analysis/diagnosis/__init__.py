@@ -1,7 +1,7 @@
 """Why a run went wrong, and which settings put it right.
 
-`symptoms` says whether training fell short and `training` says why. `suitability` and `curve` judge the model.
-`remedies` looks for each finding's fix, which `trials` tries out before it is offered.
+`symptoms` says whether training fell short and `training` says why. `suitability`, `curve` and `rare` judge the
+model. `remedies` looks for each finding's fix, which `trials` tries out before it is offered.
 """
 
 from dataclasses import replace

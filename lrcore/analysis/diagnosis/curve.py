@@ -7,7 +7,7 @@ import numpy as np
 
 from lrcore import limits
 from lrcore.analysis.findings import StraightBoundary
-from lrcore.data.prepare import Dataset
+from lrcore.data.prepare import Dataset, Rows
 from lrcore.data.terms import count_terms, unscaled_terms
 from lrcore.experiment import Solver
 from lrcore.model.objective import Objective
@@ -29,7 +29,7 @@ LEAST_SAVING = 0.15  # as a share of the straight boundary's loss
 
 class _Fit(NamedTuple):
     loss: float
-    priced: float  # with BIC's price for the weights, per row
+    priced: float  # with BIC's price for the weights, per case
 
 
 def curved_data(dataset: Dataset) -> StraightBoundary | None:
@@ -38,7 +38,8 @@ def curved_data(dataset: Dataset) -> StraightBoundary | None:
         return None
     rows = len(dataset.train.y) + len(dataset.test.y)
     most = min(MOST_TERMS, MOST_WEIGHTS / len(dataset.classes), limits.CELLS / rows)
-    degrees = [d for d in DEGREES if len(dataset.terms.inputs) < count_terms(dataset.terms.columns, d) <= most]
+    terms = dataset.terms
+    degrees = [d for d in DEGREES if len(terms.centre) < count_terms(terms.columns, d, terms.interactions) <= most]
     if not degrees:
         return None
     straight = _fit(dataset, 1)
@@ -53,9 +54,10 @@ def curved_data(dataset: Dataset) -> StraightBoundary | None:
 
 
 def _fit(dataset: Dataset, degree: int) -> _Fit:
-    raw, y = dataset.terms.raw(dataset.train.X[:MOST_ROWS]), dataset.train.y[:MOST_ROWS]
+    rows = Rows._make(values[:MOST_ROWS] for values in dataset.train)
+    counts = rows.cases.weights
     terms = unscaled_terms(dataset.terms.columns, degree, 0, dataset.terms.interactions)
-    X = terms.apply(raw, learn="zscore")
-    objective = Objective(X, y, np.ones(len(dataset.classes)), l2=PENALTY)
+    X = terms.apply(dataset.terms.raw(rows.X), "zscore", counts)
+    objective = Objective(X, rows.y, np.ones(len(dataset.classes)), l2=PENALTY, counts=counts)
     loss = float(minimise(objective, ROUGH).losses[-1])
-    return _Fit(loss, loss + objective.size * math.log(len(y)) / (2 * len(y)))
+    return _Fit(loss, loss + objective.size * math.log(objective.cases) / (2 * objective.cases))

@@ -44,9 +44,10 @@ def calm_rate(solver: Solver, objective: Objective, bound: float) -> float:
     rate = bound / 2
     if "momentum" in solver.declared.settings:
         rate *= math.sqrt(1 - solver.momentum)
-    if noisy:  # noise grows with the rate and with the length of a row
+    if noisy:  # noise grows with the rate, with the length of a row, and with how uneven the counts are
         length = math.hypot(1, *column_sizes(objective))
-        rate = min(rate, NOISE_PER_ROW * solver.batch(objective.rows) / length / length)
+        uneven = 1.0 if objective.counts is None else float(np.mean(objective.relative_counts**2))
+        rate = min(rate, NOISE_PER_ROW * solver.batch(objective.rows) / uneven / length / length)
     return rate
 
 

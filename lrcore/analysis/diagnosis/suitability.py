@@ -2,12 +2,11 @@
 
 import math
 
-import numpy as np
-
+from lrcore.analysis.diagnosis.rare import rare_class
 from lrcore.analysis.diagnosis.rates import round_setting
 from lrcore.analysis.diagnosis.trials import Trials
 from lrcore.analysis.findings import Changes, Finding, Majority, Overfitting, Separable
-from lrcore.analysis.history import Curves, History, curves
+from lrcore.analysis.history import Curves, History, curves_of
 from lrcore.analysis.metrics import baseline, commonest_class, confusion, judged_rows
 from lrcore.experiment import Experiment
 from lrcore.optim.train import Optimum
@@ -23,7 +22,7 @@ TEST_MULTIPLE, TEST_MARGIN = 1.5, 0.15  # the test loss against the training los
 RISE_MULTIPLE, RISE_MARGIN = 1.3, 0.05  # the test loss against its own lowest
 ACCURACY_GAP = 0.03  # enough, once the test loss has risen
 
-# The penalty against overfitting grows with the weights per row.
+# The penalty against overfitting grows with the weights per case.
 L2_PER_WEIGHT = 0.25
 LEAST_L2, MOST_L2 = 0.03, 1.0
 STRONGER = 10  # times a penalty that was not enough
@@ -32,7 +31,7 @@ STRONGER = 10  # times a penalty that was not enough
 def mild_l2(run: Run) -> float:
     """Words are not scaled and most are rare, so a penalty that is mild for other features would silence them."""
     if run.dataset.texts:
-        return Experiment().for_words(run.objective.rows).model.l2
+        return Experiment().for_words(run.dataset.train.cases.total).model.l2
     return MILD_L2
 
 
@@ -67,7 +66,7 @@ def overfitting(run: Run, history: History) -> Overfitting | None:
 
 def _stronger_penalty(run: Run) -> Changes:
     objective = run.objective
-    strength = min(max(L2_PER_WEIGHT * objective.size / objective.rows, LEAST_L2), MOST_L2)
+    strength = min(max(L2_PER_WEIGHT * objective.size / objective.cases, LEAST_L2), MOST_L2)
     return {"l2": round_setting("l2", max(strength, STRONGER * objective.l2))}
 
 
@@ -77,8 +76,7 @@ def _penalty_for_words(run: Run, before: Curves) -> Changes:
     tried = Trials().problem(run, run.experiment.replace(**change))
     if tried is None:
         return change if run.objective.l2 < mild_l2(run) else {}
-    test = run.dataset.test
-    after = curves(test.X, test.y, run.objective.class_weight, tried.optimum.weights[None])
+    after = curves_of(run.dataset.test, run.objective.class_weight, tried.optimum.weights[None])
     helps = after.loss[-1] < before.loss[-1] and after.correct[-1] >= before.correct[-1]
     return change if helps else {}
 
@@ -88,12 +86,15 @@ def majority(run: Run, history: History, curve: Finding | None) -> Majority | No
     accuracy, floor = history.judged.accuracy[-1], baseline(dataset)
     if run.experiment.model.class_weight == "balanced":  # it gives up plain accuracy on purpose
         rows = judged_rows(dataset)
-        recalls = confusion(rows.y, run.probabilities(rows)).per_class()["recall"].dropna()
+        recalls = confusion(rows.y, run.probabilities(rows), counts=rows.counts).per_class()["recall"].dropna()
         accuracy, floor = recalls.mean(), 1 / len(recalls)
     if accuracy > floor or floor == 1:
         return None
     label = dataset.classes[commonest_class(dataset)]
-    return Majority(accuracy=float(accuracy), baseline=floor, label=label, fix=_more_telling(run, curve))
+    found = Majority(accuracy=float(accuracy), baseline=floor, label=label, fix=_more_telling(run, curve))
+    if "class_weight" in found.fix:  # nothing but the imbalance is to blame
+        return rare_class(run, found, float(history.judged.loss[-1])) or found
+    return found
 
 
 def weaker_penalty(run: Run) -> Changes:
@@ -107,7 +108,7 @@ def weaker_penalty(run: Run) -> Changes:
 
 def _more_telling(run: Run, curve: Finding | None) -> Changes:
     """The likeliest way to a model that tells the classes apart."""
-    model, counts = run.experiment.model, np.bincount(run.dataset.train.y)
+    model, counts = run.experiment.model, run.dataset.train.cases.by_class(len(run.dataset.classes))
     if curve:
         return curve.fix
     if weaker := weaker_penalty(run):

@@ -7,8 +7,8 @@ import numpy as np
 
 from lrcore.analysis.diagnosis.rates import is_noisy
 from lrcore.analysis.findings import LostRecall, Shortfall
+from lrcore.data.prepare import Dataset
 from lrcore.model import Floats, Ints
-from lrcore.model.objective import Objective
 from lrcore.model.scores import outcome, scores
 from lrcore.optim.trace import Stop, Trace
 from lrcore.optim.train import Optimum
@@ -28,7 +28,7 @@ JITTER = 0.002  # the mean rise per pass at which noise matters
 LEAST_EXCESS = 0.02  # this close to the best loss, predictions differ only where they are toss-ups
 RECALL_KEPT = 0.75  # a class is lost if the run has less than this share of the better fit's recall,
 RECALL_GAP = 0.1  # if the two recalls are this far apart,
-LEAST_ROWS = 5  # and if that makes at least this many rows
+LEAST_CASES = 5  # and if that makes at least this many cases
 
 
 class Symptoms(NamedTuple):
@@ -90,21 +90,21 @@ def _lost_recall(run: Run, optimum: Optimum) -> LostRecall | None:
     """The class that loses most by the run's stopping where it did, if any loses much."""
     if optimum.excess(float(run.trace.losses[-1])) < LEAST_EXCESS:
         return None
-    objective = run.objective
-    rows = np.bincount(objective.y, minlength=objective.classes)
-    found, findable = _hits(objective, run.weights), _hits(objective, optimum.weights)
+    cases = run.dataset.train.cases.by_class(len(run.dataset.classes))
+    found, findable = _hits(run.dataset, run.weights), _hits(run.dataset, optimum.weights)
     missed = findable - found
-    lost = (found < RECALL_KEPT * findable) & (missed >= RECALL_GAP * rows) & (missed >= LEAST_ROWS)
+    lost = (found < RECALL_KEPT * findable) & (missed >= RECALL_GAP * cases) & (missed >= LEAST_CASES)
     if not lost.any():
         return None
-    k = max(np.flatnonzero(lost), key=lambda k: missed[k] / rows[k])
+    k = max(np.flatnonzero(lost), key=lambda k: missed[k] / cases[k])
     return LostRecall(
-        label=run.dataset.class_names[k], recall=float(found[k] / rows[k]), reachable=float(findable[k] / rows[k])
+        label=run.dataset.class_names[k], recall=float(found[k] / cases[k]), reachable=float(findable[k] / cases[k])
     )
 
 
-def _hits(objective: Objective, weights: Floats) -> Ints:
-    """How many training rows of each class these weights get right."""
+def _hits(dataset: Dataset, weights: Floats) -> Ints:
+    """How many training cases of each class these weights get right."""
+    train = dataset.train
     with np.errstate(over="ignore", invalid="ignore"):  # a diverged run's scores may overflow
-        guesses = outcome(scores(objective.X, weights)).guesses
-    return np.bincount(objective.y[guesses == objective.y], minlength=objective.classes)
+        guesses = outcome(scores(train.X, weights)).guesses
+    return train.cases.take(guesses == train.y).by_class(len(dataset.classes))

@@ -53,7 +53,8 @@ class Trials:
         if preparation.features != run.experiment.preparation.features:
             return None  # the run does not hold the other columns
         if preparation != run.experiment.preparation:
-            cost = CELL_WORK * run.objective.rows * count_terms(dataset.terms.columns, preparation.degree)
+            terms = count_terms(dataset.terms.columns, preparation.degree, dataset.terms.interactions)
+            cost = CELL_WORK * run.objective.rows * terms
             if cost + SHORTEST * _iteration_work(run.objective, SEARCH) > self.left:
                 return None
             self.left -= cost

@@ -206,8 +206,8 @@ def show_landscape(experiment: Experiment, field: Field) -> None:
             f"A plane through the {optimum.weights.size:,} weights that holds the start, the {goal} and "
             f"{land.held:.0%} of the paths' spread."
         ]
-    if land.rows < len(dataset.train.y):
-        about.append(f"Drawn from a sample of {land.rows:,} rows.")
+    if land.cases < dataset.train.cases.total:
+        about.append(f"Drawn from a sample of {land.cases:,} {dataset.unit}s.")
     right.markdown(" ".join(about))
     stretch = f"At the {goal}, the valley is **{formats.number(land.stretch, 2)} times** as long as it is wide."
     remedies = "scalings" if controls.applies("scaling", experiment) else "L2 penalties"
@@ -228,7 +228,7 @@ def _results(experiment: Experiment, field: Field) -> pd.DataFrame:
         if trace.stop in (Stop.ITERATIONS, Stop.STALLED):
             stop = f"{stop}: {standing(run, optimum)}"
         rows = judged_rows(dataset)
-        accuracy = confusion(rows.y, run.probabilities(rows)).accuracy
+        accuracy = confusion(rows.y, run.probabilities(rows), counts=rows.counts).accuracy
         return [name, formats.loss(trace.losses[-1]), formats.percent(accuracy), needed, stop]
 
     columns = ["Run", "Final loss", scenes.accuracy_label(dataset), "Passes to stay within 1%", "Stop"]

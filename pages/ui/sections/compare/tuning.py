@@ -42,11 +42,10 @@ def show_sweep(experiment: Experiment) -> None:
         elif usable:
             controls.button(f"Use the best rate, {shown(sweep.best)}", partial(_use_rate, sweep.best), type="primary")
         iterations, optimizer = counted(sweep.iterations, "iteration"), shown(solver.optimizer)
-        if sweep.rows < objective.rows:
-            caption = f"Each point is {iterations} of {optimizer} on a sample of {sweep.rows:,} training rows."
-        else:
-            caption = f"Each point is {iterations} of {optimizer} on {sweep.rows:,} training rows."
-        st.caption(caption, width="content")
+        cases = counted(sweep.cases, f"training {compute.dataset(experiment).unit}")
+        if sweep.cases < objective.cases:
+            cases = f"a sample of {cases}"
+        st.caption(f"Each point is {iterations} of {optimizer} on {cases}.", width="content")
 
 
 def _rate_changes(experiment: Experiment, rate: float) -> dict[str, object]:
@@ -101,6 +100,6 @@ def show_path(experiment: Experiment) -> None:
             controls.button(f"Use the best strength, {shown(best)}", partial(use, best), type="primary")
         st.caption(
             f"Yours is {shown(experiment[penalty])}. Judged on {counted(path.folds, 'held-out quarter')} of "
-            f"{path.rows:,} training rows.",
+            f"{path.cases:,} training {dataset.unit}s.",
             width="content",
         )

@@ -1,6 +1,5 @@
 """How good is the current run?"""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -9,18 +8,14 @@ from lrcore.analysis.metrics import cheapest_threshold
 from lrcore.analysis.validation import FOLDS, HeldOut, on_test_rows, out_of_fold
 from lrcore.display import description, formats
 from lrcore.display.assessment import Assessment
-from lrcore.display.figures.evaluation import image_strip
 from lrcore.display.stops import STOPS
-from lrcore.grammar import shortened
 from lrcore.optim.trace import Stop
-from lrcore.reading.table import beside
 from lrcore.run import Run
+from pages.ui.sections.evaluate import mistakes
 from pages.ui.session import compute, state
 from pages.ui.session.view import CHOICES
 from pages.ui.widgets import controls, player, tiles
 from pages.ui.widgets.markdown import literal
-
-MOST_CHARACTERS = 400  # of a message
 
 
 def held_out(run: Run) -> HeldOut:
@@ -51,7 +46,8 @@ def show(run: Run) -> None:
         for place, figure in enumerate(judged.figures(chosen)):
             player.chart(figure, f"quality-{place}")
     tiles.table(judged.per_class(chosen))
-    _mistakes(run, judged, chosen)
+    st.subheader("The most confident mistakes", anchor=False)
+    mistakes.show(run, held_out(run), chosen)
     _cross_validation(run, chosen)
 
 
@@ -73,7 +69,7 @@ def _choose_threshold(run: Run) -> None:
         best = compute.of_run(
             run,
             ("threshold", alarm, miss),
-            lambda: cheapest_threshold(train.y, run.probabilities(train)[:, 1], alarm, miss),
+            lambda: cheapest_threshold(train.y, run.probabilities(train)[:, 1], alarm, miss, train.counts),
         )
         controls.button(
             f"Use the cheapest, {best:.2f}", lambda: here.look(threshold=best), help="Chosen on the training rows."
@@ -84,63 +80,6 @@ def _cost(label: str, name: str, help_line: str) -> float:
     value, declared = getattr(state.visit().view, name), CHOICES[name]
     st.number_input(label, declared.low, declared.high, value, 1.0, "%g", help=help_line, **controls.viewed(name))
     return value
-
-
-def _mistakes(run: Run, judged: Assessment, chosen: float) -> None:
-    st.subheader("The most confident mistakes", anchor=False)
-    wrong, guesses = judged.confident_mistakes(chosen, most=10)
-    frame, names = compute.table(run.experiment).frame, np.array(run.dataset.classes, dtype=object)
-    rows = frame.iloc[held_out(run).ids[wrong]]
-    if not len(wrong):
-        st.caption("There is no mistake on the rows that were held out.")
-    elif run.experiment.source.dataset == "digits" and run.dataset.target == "digit":
-        pixels, terms = list(frame.columns[:64]), run.dataset.terms
-        weights = (
-            pd.DataFrame(run.weights[:, 1:], columns=terms.names).reindex(columns=pixels, fill_value=0.0).to_numpy()
-        )
-        left, right = st.columns(2)
-        with left:
-            captions = [
-                f"{names[true]} as {names[guess]}" for true, guess in zip(judged.y[wrong], guesses, strict=True)
-            ]
-            player.chart(
-                image_strip("Misread digits", rows[pixels].to_numpy().reshape(-1, 8, 8), captions, signed=False),
-                "misread",
-            )
-        with right:
-            player.chart(
-                image_strip(
-                    "Each class's weights: orange for, blue against",
-                    weights.reshape(-1, 8, 8),
-                    list(judged.classes),
-                    signed=True,
-                ),
-                "templates",
-            )
-    else:
-        verdicts = pd.DataFrame(
-            {
-                "Row": rows.index + 1,
-                "True": names[judged.y[wrong]],
-                "Predicted": names[guesses],
-                "With probability": judged.p[wrong, guesses].round(4),
-            },
-            rows.index,
-        )
-        if run.dataset.terms.columns:
-            st.dataframe(beside(verdicts, rows[run.dataset.terms.sources]), hide_index=True, placeholder="")
-        else:
-            _list_messages(run, verdicts)
-
-
-def _list_messages(run: Run, verdicts: pd.DataFrame) -> None:
-    """A grid would cut each message short."""
-    lines = []
-    for row, true, predicted, p in verdicts.itertuples(index=False):
-        quoted = (f"“{shortened(messages[row - 1], MOST_CHARACTERS)}”" for messages in run.dataset.texts.values())
-        verdict = f"Row {row:,}, {true} taken for {predicted} at {formats.percent(p)}"
-        lines.append(f"- **{literal(verdict)}:** {literal(' '.join(quoted))}")
-    st.markdown("\n".join(lines))
 
 
 def _out_of_fold(run: Run) -> HeldOut:
@@ -166,7 +105,7 @@ def _cross_validation(run: Run, chosen: float) -> None:
     folds = rows.by_fold(chosen)
     shown = {
         "Fold": folds.index,
-        "Rows": folds["rows"],
+        f"{rows.unit.capitalize()}s": folds["rows"].map("{:,}".format),
         "Accuracy": folds["accuracy"].map(formats.percent),
         "Log-loss": folds["log_loss"].map(formats.loss),
         "Stop": [STOPS[stop][0] for stop in folds["stop"]],

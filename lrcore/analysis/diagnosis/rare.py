@@ -1,0 +1,59 @@
+"""Has the model learned something about a rare class that a threshold of 0.5 hides?"""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from lrcore.analysis.findings import Majority
+from lrcore.analysis.metrics import THRESHOLDS, commonest_class, confusion, judged_rows, ranking
+from lrcore.run import Run
+
+SELDOM = 0.25  # a class is seldom predicted if it is named less than this share as often as it occurs
+LEAST_GAIN = 1.0  # in log-likelihood, over giving every case the same probability
+
+
+@dataclass(frozen=True, kw_only=True)
+class RareClass(Majority):
+    """No better than the majority by its accuracy, but better by its probabilities."""
+
+    code: ClassVar[str] = "rare_class"
+    rare: str
+    share: float  # of the judged cases
+    predicted: int  # cases, at a threshold of 0.5
+    auc: float
+    threshold: float  # near the positive class's share of the training cases
+    recall: float  # of the rare class at that threshold,
+    false_rate: float  # and the share of the other class that is then taken for it
+
+
+def rare_class(run: Run, majority: Majority, loss: float) -> RareClass | None:
+    """`loss` is the run's on the judged cases."""
+    dataset = run.dataset
+    if len(dataset.classes) > 2:
+        return None
+    rows, rare = judged_rows(dataset), 1 - commonest_class(dataset)
+    p, sizes = run.probabilities(rows), rows.cases.by_class(2)
+    predicted = int(confusion(rows.y, p, counts=rows.counts).counts[:, rare].sum())
+    shares = dataset.train.cases.by_class(2) / dataset.train.cases.total
+    gain = -loss * sizes.sum() - sizes @ np.log(shares)
+    if not run.has_test_rows:  # AIC's price for the weights, which were fitted to these cases
+        gain -= run.objective.size - 1
+    if predicted >= SELDOM * sizes[rare] or gain < LEAST_GAIN:
+        return None
+
+    threshold = float(THRESHOLDS[abs(THRESHOLDS - shares[1]).argmin()])
+    ranked = ranking(rows.y == 1, p[:, 1], rows.cases.weights)
+    called_rare = confusion(rows.y, p, threshold, rows.counts).counts[:, rare] / sizes
+    if ranked is None or called_rare[rare] <= called_rare[1 - rare]:
+        return None
+    return RareClass(
+        **vars(majority),
+        rare=dataset.class_names[rare],
+        share=float(sizes[rare] / sizes.sum()),
+        predicted=predicted,
+        auc=ranked.auc,
+        threshold=threshold,
+        recall=float(called_rare[rare]),
+        false_rate=float(called_rare[1 - rare]),
+    )
