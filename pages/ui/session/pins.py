@@ -24,7 +24,8 @@ def settings_of(model: Experiment) -> dict[str, Any]:
 def written(experiment: Experiment, table: Table) -> str:
     model = Experiment(**settings_of(experiment))
     if experiment.source.dataset == UPLOAD:
-        model = masked(renamed(model, lambda name: table.schema[name].source))
+        in_the_file = {name: field.source for name, field in table.schema.items()}
+        model = masked(renamed(model, lambda name: in_the_file.get(name, "")))
     names = [name for name in MODEL if name == "features" or name in model.settings()]
     return urlencode({name: SETTINGS[name].to_text(model[name]) for name in names}, safe=",:()")
 

@@ -125,9 +125,13 @@ def _rows_used(experiment: Experiment, found: comparing.Compared) -> str:
     cases = counted(lineup.cases, f"training {lineup.unit}" if is_split else lineup.unit)
     sentences = [f"All are fitted on the same {cases}."]
     if found.lost:
-        sentences.append(f"That leaves out {found.lost:,} more, for a missing value in the features of {listed(found.lost_to)}.")
+        sentences.append(
+            f"That leaves out {found.lost:,} more, for a missing value in the features of {listed(found.lost_to)}."
+        )
     if dropped := compute.dataset(experiment).dropped:
-        sentences.append(f"Missing values cost {CURRENT} {counted(dropped, 'row')} of the table, so no model has those.")
+        sentences.append(
+            f"Missing values cost {CURRENT} {counted(dropped, 'row')} of the table, so no model has those."
+        )
     return " ".join(sentences)
 
 
@@ -153,7 +157,10 @@ def _chip(pin: Pin, experiment: Experiment, usable: bool) -> None:
             help="Make it the current model again.",
         )
         controls.button(
-            f"Remove {pin.name}", partial(_remove, pin.text), key=f"remove-pin-{digest(pin.text)}", icon=":material/close:"
+            f"Remove {pin.name}",
+            partial(_remove, pin.text),
+            key=f"remove-pin-{digest(pin.text)}",
+            icon=":material/close:",
         )
 
 
