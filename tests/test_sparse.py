@@ -173,7 +173,8 @@ def test_a_column_of_timestamps(columns, penalty):
 
 
 @pytest.mark.parametrize("columns", [NARROW, WIDE])
-@pytest.mark.parametrize(("classes", "penalty"), [(2, {"l2": 0.002}), (3, {"l2": 0.002}), (2, {"l1": 0.002})])
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("penalty", [{"l2": 0.002}, {"l1": 0.002}])
 @pytest.mark.parametrize(("size", "entries"), [(1e9, 1), (1e11, 3)])
 def test_a_far_row_on_its_own_side_changes_nothing(columns, classes, penalty, size, entries):
     X, y = table(columns, classes)

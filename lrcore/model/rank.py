@@ -90,7 +90,7 @@ def basis(X: Matrix) -> Basis:
 
 
 def scaled_basis(X: Matrix) -> Basis:
-    """For a sparse table with too many columns to compare them with each other. They are only centred and scaled."""
+    """The columns only centred and scaled, so that each keeps a weight of its own, and none is set against another."""
     centre, spread, x, distance = bulk(X)
     same = sparse.eye_array(x.shape[1], format="csr")
     return Basis(x, same, _unscaling(centre, spread), largest(x, axis=0) > 0, distance)

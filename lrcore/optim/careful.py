@@ -14,10 +14,10 @@ from lrcore.model import Floats
 from lrcore.model.formulas import penalty_slope
 from lrcore.model.objective import Evaluation, Objective
 from lrcore.model.outliers import FAR, has_far_rows
-from lrcore.model.rank import basis, nearly_collinear, scaled_basis
+from lrcore.model.rank import Mask, basis, nearly_collinear, scaled_basis
 from lrcore.model.rows import dense
 from lrcore.model.scores import outcome, probabilities
-from lrcore.optim.far_hessian import ImplicitHessian, WrittenHessian, far_columns
+from lrcore.optim.far_hessian import ImplicitHessian, WrittenHessian
 from lrcore.optim.second_order import MOST_DENSE, Iterate, Move, Way
 
 FIRM_L2, FIRM_L1 = 1e-6, 1e-5  # in z-score units; a penalty this strong leaves no flat valley
@@ -58,25 +58,19 @@ def is_delicate(objective: Objective) -> bool:
 class Careful:
     """An objective on the columns of `rank.basis`. Weights on those are called v."""
 
-    def __init__(self, objective: Objective) -> None:
-        objective = objective.present
-        wide = objective.sparse and too_wide(objective)
-        self.objective, self.basis = objective, scaled_basis(objective.X) if wide else basis(objective.X)
+    def __init__(self, objective: Objective, implicit: bool = False) -> None:
+        objective, implicit = objective.present, implicit or (objective.sparse and too_wide(objective))
+        self.objective = objective
+        self.basis = scaled_basis(objective.X) if implicit else basis(objective.X)
         self._far = np.flatnonzero(self.basis.distance > FAR)
         self._share = objective.row_weight / objective.cases
         self._own = np.eye(objective.classes, dtype=bool)[objective.y]
-        # A redundant column can only lower a penalty. The same goes for a shift that is common to all classes.
-        free = np.tile(self.basis.kept | (objective.l2 > 0), (objective.shape[0], 1))
-        if objective.classes > 2:
-            free[0, : 1 if objective.l2 else None] = False
-        if wide and objective.l1:  # most of the other weights sit at a corner, where every step would stop
-            free[:, 1:] &= np.isin(np.arange(1, objective.shape[1]), far_columns(self.basis))
-        self.free = np.flatnonzero(free)
-        self._hessian = (ImplicitHessian if wide else WrittenHessian)(objective, self.basis, self._share, self.free)
+        self.free = np.flatnonzero(self._movable())
+        self._hessian = (ImplicitHessian if implicit else WrittenHessian)(objective, self.basis, self._share, self.free)
 
     def loss(self, v: Floats) -> float:
         losses = outcome(self.basis.x @ v.T, self.objective.y).losses
-        return float(self._share @ losses + self.objective.penalty(self.basis.outward(v)))
+        return float(self._share @ losses) + self._penalty(self.basis.outward(v))
 
     def iterates(self, weights: Floats, passes: float = 0.0) -> Iterator[Iterate]:
         """From `weights` on. Only the last one, and only at the optimum, has a slope of 0."""
@@ -101,7 +95,7 @@ class Careful:
     def covariance_root(self, v: Floats) -> Floats:
         """R, with a row for each entry of v, such that R R^T is the inverse Hessian."""
         assert isinstance(self._hessian, WrittenHessian)
-        self._hessian.move_to(v)
+        self._hessian.move_to(v, self._stiffness(self.basis.outward(v)[:, 1:]))
         root = self._hessian.root(probabilities(self.basis.x[self._far] @ v.T))
         inverse = np.zeros((v.size, len(root)))
         inverse[self.free] = solve_triangular(root, np.eye(len(root)))
@@ -120,7 +114,7 @@ class Careful:
     def _step(self, v: Floats) -> tuple[Floats, float]:
         """Newton's step and its promise, without the wrong classes that it makes yet less likely for a far row."""
         x, far, own = self.basis.x, self._far, self._own
-        self._hessian.move_to(v)
+        self._hessian.move_to(v, self._stiffness(self.basis.outward(v)[:, 1:]))
         p = probabilities(x @ v.T)
         full, margins = p[far], self._margins(v)
         curving, unlikely = full.copy(), (full < UNLIKELY) & ~own[far]
@@ -154,6 +148,24 @@ class Careful:
     def _gradient(self, v: Floats, p: Floats) -> Floats:
         residuals = np.where(self._own, 0.0, p)
         residuals[self._own] = -residuals.sum(axis=1)  # p - 1 would round a far row's pull to 0
-        weights = self.basis.outward(v)[:, 1:]
-        pull = penalty_slope(weights, self.objective.l2) + self.objective.l1 * np.sign(weights)
+        pull = self._pull(self.basis.outward(v)[:, 1:])
         return (residuals[:, -len(v) :].T * self._share) @ self.basis.x + pull @ self.basis.back[1:]
+
+    def _movable(self) -> Mask:
+        """A redundant column can only lower a penalty. The same goes for a shift that is common to all classes."""
+        objective = self.objective
+        free = np.tile(self.basis.kept | (objective.l2 > 0), (objective.shape[0], 1))
+        if objective.classes > 2:
+            free[0, : 1 if objective.l2 else None] = False
+        return free
+
+    def _penalty(self, weights: Floats) -> float:
+        return float(self.objective.penalty(weights))
+
+    def _pull(self, w: Floats) -> Floats:
+        """The penalty's slope along each weight but the intercepts."""
+        return penalty_slope(w, self.objective.l2) + self.objective.l1 * np.sign(w)
+
+    def _stiffness(self, w: Floats) -> Floats:
+        """And its curvature."""
+        return np.full(w.shape, self.objective.l2)

@@ -1,10 +1,9 @@
 """The careful method's Hessian, in which far rows must not drown the digits of the others.
 
 After `move_to` has fixed the near rows' part, `step` can be tried with many probabilities for the far rows. It gives
-Newton's step for the `free` weights, and its promise. `share` is each row's share of the loss.
+Newton's step for the `free` weights, and its promise. `share` is each row's share of the loss, and `stiffness`
+the penalty's curvature along each of the table's own weights.
 """
-
-import math
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -33,12 +32,12 @@ class WrittenHessian:
         counts = None if objective.counts is None else objective.counts[~far]
         self._near = Objective(basis.x[~far][:, 1:], objective.y[~far], objective.class_weight, counts=counts)
 
-    def move_to(self, v: Floats) -> None:
+    def move_to(self, v: Floats, stiffness: Floats) -> None:
         H = self._near.hessian(v)[np.ix_(self._free, self._free)] * (self._near.cases / self._objective.cases)
         scale = np.sqrt(np.maximum(H.diagonal(), LEAST_DIAGONAL))
         self._near_root = np.linalg.cholesky(H / scale / scale[:, None] + RIDGE * len(H) * np.eye(len(H))).T * scale
-        if self._objective.l2:
-            penalty = np.kron(np.eye(len(v)), math.sqrt(self._objective.l2) * self._back[1:])
+        if stiffness.any():
+            penalty = np.sqrt(stiffness).reshape(-1, 1) * np.kron(np.eye(len(v)), self._back[1:])
             self._near_root = np.vstack([self._near_root, penalty[:, self._free]])
 
     def root(self, far_p: Floats) -> Floats:
@@ -51,7 +50,7 @@ class WrittenHessian:
 
 
 class ImplicitHessian:
-    """For a wide sparse table: known only by its products, and solved by conjugate gradients.
+    """For any number of columns: known only by its products, and solved by conjugate gradients.
 
     They work in the units of a rough root: a triangle for the few columns with far values, and a diagonal for the rest.
     """
@@ -59,15 +58,15 @@ class ImplicitHessian:
     def __init__(self, objective: Objective, basis: Basis, share: Floats, free: Ints) -> None:
         self._objective, self._x, self._share, self._free = objective, basis.x, share[:, None], free
         self._own = np.eye(objective.classes, dtype=bool)[objective.y]
-        self._squares, self._penalty = basis.x.power(2), objective.l2 * basis.back.diagonal() ** 2
-        self._penalty[0] = 0.0
+        self._squares, self._unit = basis.x**2, basis.back.diagonal()[1:]
         self._far, columns = basis.distance > FAR, far_columns(basis)
         self._far_x = basis.x[self._far][:, columns]
         k, j = np.divmod(free, objective.shape[1])
         self._block = np.isin(j, columns)  # of the free weights
         self._in_far_x = k[self._block] * len(columns) + columns.searchsorted(j[self._block])
 
-    def move_to(self, v: Floats) -> None:
+    def move_to(self, v: Floats, stiffness: Floats) -> None:
+        self._penalty = np.column_stack([np.zeros(len(v)), stiffness * self._unit**2])
         self._p = probabilities(self._x @ v.T)
         self._p[self._far] = 0.0
         self._near_diagonal = self._diagonal(self._p)

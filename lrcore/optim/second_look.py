@@ -7,7 +7,9 @@ from itertools import chain
 from lrcore.experiment import AUTO, Solver
 from lrcore.model import Floats
 from lrcore.model.objective import Objective
-from lrcore.optim.careful import LEAST_GAIN, Careful, is_delicate
+from lrcore.model.outliers import has_far_rows
+from lrcore.optim.careful import LEAST_GAIN, Careful, is_delicate, too_wide
+from lrcore.optim.rounded import Rounded
 from lrcore.optim.second_order import Iterate
 
 PATIENCE, CREEP = 25, 1e-5  # a run creeps when so many iterations lower the loss by less than this
@@ -40,7 +42,15 @@ def way_onward(objective: Objective, weights: Floats, tol: float, passes: float 
     objective = objective.present
     if not is_delicate(objective):
         return None
-    iterates = Careful(objective).iterates(weights, passes)
+    onward = None
+    if not (objective.l1 and too_wide(objective)):  # there most weights sit at a corner, where every step would stop
+        onward = _if_better(objective, Careful(objective).iterates(weights, passes), tol)
+    if not onward and objective.l1 and has_far_rows(objective.X, objective.moments[1]):
+        onward = _if_better(objective, Rounded(objective).iterates(weights, passes), tol)
+    return onward
+
+
+def _if_better(objective: Objective, iterates: Iterator[Iterate], tol: float) -> Iterator[Iterate] | None:
     here, seen = next(iterates), []
     loss, tol = here.at.loss, max(tol, LEAST_GAIN)
     if not objective.penalised and loss * objective.cases < math.log(2) * objective.row_weight.min():
