@@ -126,16 +126,6 @@ def count_of(N: Floats, row: int) -> float:
 
 
 @formula
-def learn_from(Z: Floats, R: Floats, P: Floats, i: int, label: int, class_weight: float, count: float) -> None:
-    """Fill row i of R, and add the row's loss to P."""
-    right, wrong = find_residuals(Z, R, i, label, count * class_weight)
-    if count == 1 and right > LEAST_POOLED:
-        pool(P, label, right, wrong)
-    else:
-        P[label, LOSS] += count * row_loss(Z, i, label)
-
-
-@formula
 def empty(P: Floats) -> None:
     for label in range(len(P)):
         P[label, ALL_RIGHT], P[label, SOME_WRONG], P[label, LOSS] = 1.0, 0.0, 0.0
@@ -175,6 +165,7 @@ def sum_rows(
         for j in range(G.shape[1]):
             G[k, j] = 0.0
     empty(P)
+    least_pooled = math.inf if len(N) else LEAST_POOLED  # only losses that count the same can be pooled
 
     while first < last:
         count = min(BLOCK, last - first)
@@ -183,7 +174,14 @@ def sum_rows(
 
         for i in range(count):
             label = y[first + i]
-            learn_from(Z, R, P, i, label, class_weight[label], count_of(N, first + i))
+            right, wrong = find_residuals(Z, R, i, label, class_weight[label])
+            if right > least_pooled:
+                pool(P, label, right, wrong)
+            else:
+                P[label, LOSS] += count_of(N, first + i) * row_loss(Z, i, label)
+        for i in range(count if len(N) else 0):
+            for k in range(R.shape[1]):
+                R[i, k] *= N[first + i]
 
         for i in range(add_fours(X, first, count, R, G), count):
             add_row(X, first + i, R, i, G)

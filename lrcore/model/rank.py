@@ -63,7 +63,7 @@ def has_few_different_rows(X: Matrix) -> bool:
     mix = np.sin(np.arange(1, columns + 1))  # under which only equal rows have equal sums
 
     def different(rows: Matrix) -> int:
-        return len(np.unique(rows @ mix if sparse.issparse(rows) else np.einsum("ij,j->i", rows, mix)))
+        return len(set((np.einsum("ij,j->i", rows, mix) if isinstance(rows, np.ndarray) else rows @ mix).tolist()))
 
     return all(different(X[:count]) < columns for count in (2 * columns, BLOCK_ROWS)) and different(X) < columns
 

@@ -51,7 +51,12 @@ def descend(
             look_ahead(X, y, rows, first + i)
             row = rows[first + i]
             score_row(X, row, V, scale, due, Z, i)
-            loops.learn_from(Z, R, P, i, y[row], class_weight[y[row]], loops.count_of(N, row))
+            label, count = y[row], loops.count_of(N, row)
+            right, wrong = loops.find_residuals(Z, R, i, label, count * class_weight[label])
+            if count == 1 and right > loops.LEAST_POOLED:
+                loops.pool(P, label, right, wrong)
+            else:
+                P[label, loops.LOSS] += count * loops.row_loss(Z, i, label)
 
         scale = rules.step(scale, rate, formulas.penalty_slope(scale, l2))
         if scale < LEAST_SCALE:
