@@ -25,3 +25,17 @@ def p_value(value: float) -> str:
     if value < 0.001:
         return "< 0.001"
     return f"{value:.3f}"
+
+
+def p_is(value: float) -> str:
+    return f"p {p_value(value)}" if value < 0.001 else f"p = {p_value(value)}"
+
+
+def coefficient(value: float) -> str:
+    """With its sign and four decimals, or four digits if it is small or huge."""
+    return (f"{value:+.4f}" if 0.1 <= abs(value) < 1e5 else f"{value:+#.4g}").replace("-", "−")
+
+
+def points(change: float) -> str:
+    """A change of probability, in percentage points."""
+    return f"{100 * change:+.{1 if abs(change) >= 0.01 else 2}f}".replace("-", "−")

@@ -1,6 +1,8 @@
 """One HTML file that holds the whole evaluation, Plotly included, and opens offline."""
 
+from collections.abc import Mapping, Sequence
 from html import escape
+from typing import NamedTuple
 
 from plotly.offline import get_plotlyjs
 
@@ -9,7 +11,12 @@ from lrcore.analysis.summary import Summary
 from lrcore.analysis.validation import HeldOut
 from lrcore.display import coefficients, description, markup, word_weights
 from lrcore.display.assessment import Assessment
-from lrcore.display.figures.evaluation import forest_chart
+from lrcore.display.figures.effect import effect_chart
+from lrcore.display.meaning.effect import Picture
+from lrcore.analysis.truth import Truth
+from lrcore.display.meaning import checks
+from lrcore.display.meaning.rows import sheet
+from lrcore.display.meaning.table import table
 from lrcore.display.figures.style import Figure, to_json
 from lrcore.display.findings import separation_warning
 from lrcore.display.settings import CONTROLS, label_of, shown
@@ -25,6 +32,7 @@ td, th { padding: 0.2rem 0.8rem; border-bottom: 1px solid #d8dee6; text-align: l
 .tiles div { display: grid; align-content: start; padding: 0.5rem 0.8rem; background: #f1f4f8; font-size: 0.85rem }
 .tiles div { grid-row: span 3; grid-template-rows: subgrid; row-gap: 0 }
 .tiles strong { font-size: 1.5rem }
+.lr-coefficients { margin: 1rem 0; font-size: 0.9rem }
 """
 _DRAW = """
 for (const chart of document.querySelectorAll("[data-figure]")) {
@@ -35,6 +43,16 @@ for (const chart of document.querySelectorAll("[data-figure]")) {
 """
 
 
+class Choices(NamedTuple):
+    """How the visitor looks at the model."""
+
+    steps: Mapping[str, float] | None = None
+    truth: Truth | None = None
+    effect: Picture | None = None
+    scale: str = "probability"
+    more: Sequence[str] = ()  # HTML for the end
+
+
 def report(
     run: Run,
     threshold: float,
@@ -43,6 +61,7 @@ def report(
     summary: Summary | None,
     about_summary: str,
     table_notes: tuple[str, ...],
+    choices: Choices,
 ) -> str:
     """`fitted` says in sentences what the model is. `rows` are those that it is judged on, or why there are none."""
     dataset = run.dataset
@@ -62,22 +81,24 @@ def report(
             parts += [f"<h3>The most telling words for {escape(name)}</h3>", markup.table(words)]
         parts += ["<h3>Beside the words</h3>", markup.table(word_weights.other_terms(run))]
     if summary:
-        for finding in summary.findings:
-            if isinstance(finding, SeparatedClasses):
-                headline, evidence = separation_warning(finding)
-                parts.append(_list([f"{headline}: {evidence}"]))
-    if summary and summary.predictor:
-        parts += [
-            markup.tiles(coefficients.fit_statistics(summary)),
-            markup.table(coefficients.coefficient_table(summary)),
-        ]
-        for label, terms in coefficients.class_terms(summary).items():
-            parts += [
-                f"<h3>{escape(label)}</h3>",
-                _charts([forest_chart(terms.iloc[1:])]),
-                _list(coefficients.term_sentences(summary, label)),
-            ]
+        parts += _meaning(summary, choices)
+    parts += choices.more
     return "\n".join([*parts, f"<script>{get_plotlyjs()}</script><script>{_DRAW}</script></html>"])
+
+
+def _meaning(fit: Summary, choices: Choices) -> list[str]:
+    warnings = [separation_warning(finding) for finding in fit.findings if isinstance(finding, SeparatedClasses)]
+    warnings += [checks.wording(check, fit)[:2] for check in checks.affordable(fit)]
+    parts = [f"<p><strong>{escape(headline)}.</strong> {escape(evidence)}</p>" for headline, evidence in warnings]
+    if checks.is_unchecked(fit):
+        parts.append(f"<p>{checks.UNCHECKED}</p>")
+    if fit.predictor:
+        parts.append(table(fit, sheet(fit, (), choices.steps, choices.truth), "coefficients.csv"))
+        parts.append(markup.tiles(coefficients.fit_statistics(fit)))
+    if effect := choices.effect:
+        chart = _charts([effect_chart(effect, choices.scale)])
+        parts += ["<h2>Effects</h2>", chart, f"<p>{escape(' '.join(effect.notes))}</p>"]
+    return parts
 
 
 def _quality(rows: HeldOut | str, classes: tuple[str, ...], threshold: float) -> list[str]:

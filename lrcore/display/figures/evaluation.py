@@ -10,8 +10,6 @@ from lrcore.model import Floats
 _SHARE = {"range": [-0.03, 1.03], "dtick": 0.25, "hoverformat": ".3f"}
 _DIAGONAL = line([0, 1], [0, 1], "", GREY, "dot", 1.5, hoverinfo="skip")
 MOST_BARS = 25
-MILLISECONDS_A_DAY = 86_400_000
-MOST_RATIOS = 40
 MOST_IN_LEGEND = 10
 
 
@@ -82,64 +80,6 @@ def calibration_chart(bins: dict[int, tuple[Floats, Floats, np.ndarray]], classe
         axis("predicted probability", **_SHARE),
         axis("share that came true", **_SHARE),
     )
-
-
-def forest_chart(terms: pd.DataFrame) -> Figure:
-    """Odds ratios with their intervals; `terms` is indexed by name."""
-    shown = terms.iloc[:MOST_RATIOS]
-    ratio, low, high = (np.exp(np.clip(shown[column].to_numpy(), -40, 40)) for column in ("coef", "ci_low", "ci_high"))
-    bars = {
-        "type": "data",
-        "array": high - ratio,
-        "arrayminus": ratio - low,
-        "color": colour(0),
-        "thickness": 2,
-        "width": 0,
-    }
-    traces = [
-        line([1, 1], [-0.5, len(shown) - 0.5], "", GREY, "dot", 1.5, hoverinfo="skip"),
-        dots(
-            ratio,
-            np.arange(len(shown)),
-            "",
-            colour(0),
-            size=10,
-            error_x=bars,
-            hovertemplate="odds ratio %{x:.4g}<extra></extra>",
-        ),
-    ]
-    has_intervals, is_cut = np.isfinite(low).any(), len(terms) > MOST_RATIOS
-    if has_intervals and is_cut:
-        title = f"Odds ratios with 95% intervals, the first {MOST_RATIOS}"
-    elif has_intervals:
-        title = "Odds ratios with 95% intervals"
-    elif is_cut:
-        title = f"Odds ratios, the first {MOST_RATIOS}"
-    else:
-        title = "Odds ratios"
-    x, y = (
-        axis("odds ratio for one unit more", type="log", tickformat=".6~g", nticks=5),
-        names_axis(list(shown.index), 24, range=[len(shown) - 0.5, -0.5]),
-    )
-    return figure(title, traces, x, y, max(220, 90 + 24 * len(shown)))
-
-
-def probability_chart(
-    feature: str, values: Floats | list[str], p: Floats, classes: tuple[str, ...], dates: bool = False
-) -> Figure:
-    """With `dates`, the values count the days since 1970."""
-    drawn = [1] if len(classes) == 2 else range(len(classes))
-    if isinstance(values, list):
-        traces, x = (
-            [dots(np.arange(len(values)), p[:, k], classes[k], colour(k), size=13) for k in drawn],
-            names_axis(values, 16, title=feature),
-        )
-    else:
-        along, x = values, axis(feature)
-        if dates:
-            along, x = values * MILLISECONDS_A_DAY, axis(feature, type="date")
-        traces = [line(along, p[:, k], classes[k], colour(k), width=3) for k in drawn]
-    return figure("Predicted probability", traces, x, axis("probability", **_SHARE), 280)
 
 
 def overlap_chart(feature: str, values: Floats, y: np.ndarray, classes: tuple[str, ...]) -> Figure:

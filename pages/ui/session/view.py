@@ -1,5 +1,6 @@
 """How a visitor looks at their experiment. Each field is a parameter of the link, so its default must not change."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -37,7 +38,7 @@ _FIRST_RACE = (Solver(optimizer="gd"), Solver(optimizer="sgd"))
 
 @dataclass(frozen=True)
 class View:
-    """Classes and columns are given by their place, so that a link holds no text from a visitor's file."""
+    """Classes and columns are given by place or digest, so that a link holds no text from a visitor's file."""
 
     # Every page
     step: int = setting(UNSET, 0, 10**12)  # updates done, where the playhead waits
@@ -67,9 +68,14 @@ class View:
     miss_cost: float = setting(1.0, 0.001, 1e9)
     folds: bool = setting(False)
     fit_rows: str = setting("training", choices=("all", "training"))
-    remedy: bool = setting(False)
+    remedy: bool = setting(False)  # for separated classes only
+    firth: bool = setting(False)  # whether or not they are separated
+    per: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str)  # digest of a column's name:its odds ratio's step
     fit_class: int = setting(0, 0, limits.CLASSES)
-    along: int = setting(0, 0, limits.TERMS)
+    along: int = setting(0, 0, limits.TERMS)  # among the columns that separate the classes
+    effect: str = setting("")  # digest of the column that the effect is along
+    by: str = setting("")  # digest of the column that groups it, or "none"
+    scale: str = setting("probability", choices=("probability", "odds", "log-odds"))
     pins: tuple[str, ...] = setting((), high=MOST_PINS, item=str)  # models to compare, each as a link's parameters
     what_if: tuple[str, ...] = setting((), high=limits.COLUMNS, item=str)  # digest of a column's name:its value
 
@@ -82,6 +88,10 @@ FOR_ONE_TARGET = (
     "miss_cost",
     "follow",
     "remedy",
+    "firth",
+    "per",
+    "effect",
+    "by",
     "fit_class",
     "along",
     "pins",
@@ -93,3 +103,17 @@ CHOICES: dict[str, Setting] = {declared.name: declared.metadata["setting"] for d
 
 def defaults(names: tuple[str, ...]) -> dict[str, Any]:
     return {name: CHOICES[name].default for name in names}
+
+
+def as_numbers(items: tuple[str, ...]) -> dict[str, float]:
+    """From items that are written key:number. Others are ignored."""
+    values = {}
+    for item in items:
+        key, _, number = item.partition(":")
+        with suppress(ValueError):
+            values[key] = float(number)
+    return {key: value for key, value in values.items() if abs(value) < 1e15}
+
+
+def as_items(values: dict[str, float]) -> tuple[str, ...]:
+    return tuple(f"{key}:{value!r}" for key, value in values.items())

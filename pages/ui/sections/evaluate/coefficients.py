@@ -1,80 +1,119 @@
-"""What does the model say? The table comes from its own fit, never from the playhead's weights.
+"""What does the model say? A model of words has no coefficient table, and shows the run's own weights."""
 
-A model of words has no such table, and shows the run's own weights.
-"""
-
+from contextlib import suppress
 from functools import partial
 
 import streamlit as st
 
-from lrcore import Experiment, limits
+from lrcore import DataError, Experiment, limits
 from lrcore.analysis.contributions import compressed_scores
-from lrcore.analysis.design import design_of
-from lrcore.analysis.findings import SeparatedClasses
-from lrcore.analysis.inference import SUGGESTED_L2, fit_design
+from lrcore.analysis.findings import Check, FewEvents
 from lrcore.analysis.summary import Summary
 from lrcore.display import coefficients, word_weights
 from lrcore.display.figures import evaluation
 from lrcore.display.figures.style import to_json
-from lrcore.display.findings import separation_warning
+from lrcore.display.meaning import checks, highlights
+from lrcore.display.meaning.rows import sheet
+from lrcore.display.meaning.table import table
 from lrcore.display.player import scenes
 from lrcore.run import Run
+from pages.ui.sections.evaluate import fitted, increments
 from pages.ui.session import compute, state
 from pages.ui.widgets import controls, player, tiles
 from pages.ui.widgets.markdown import literal
 
-
-def on_all_rows() -> bool:
-    """Only a link asks for this. The page's own button sets the test share to 0, so that the run follows."""
-    return state.visit().view.fit_rows == "all"
-
-
-def summary(experiment: Experiment) -> Summary:
-    """With the rows and the remedy that the visitor has chosen."""
-    training_only = not on_all_rows()
-    plain = _fitted(experiment, training_only, remedy=False)
-    if plain.method == "none" and state.visit().view.remedy:
-        return _fitted(experiment, training_only, remedy=True)
-    return plain
-
-
-def description(fit: Summary, experiment: Experiment) -> str:
-    return coefficients.description(fit, with_test_rows=on_all_rows() and experiment.preparation.test_share > 0)
+QUICK_FIT = 2e8  # rows x weights²; the first view does not wait for a larger fit
 
 
 def show(experiment: Experiment) -> None:
-    here, fit = state.visit(), summary(experiment)
+    here, fit = state.visit(), fitted.summary(experiment)
     with controls.line("rows"):
-        st.markdown(literal(description(fit, experiment)), width="stretch")
-        if experiment.preparation.test_share and not on_all_rows() and here.may_change(["test_share"]):
+        st.markdown(literal(fitted.description(fit, experiment)), width="stretch")
+        if experiment.preparation.test_share and not fitted.on_all_rows() and here.may_change(["test_share"]):
             controls.button(
                 "Fit on all rows",
                 partial(here.change, test_share=0.0),
                 help="Sets the test share to 0, as a textbook does. Quality then uses cross-validation.",
             )
-    if separation := next((finding for finding in fit.findings if isinstance(finding, SeparatedClasses)), None):
-        headline, evidence = separation_warning(separation)
-        st.info(f"**{headline}:** {literal(evidence)}")
-        if fit.positive is not None:
-            controls.toggle("Use Firth's method, which gives finite estimates", "remedy")
-        else:
-            controls.toggle("Use a small penalty, which gives finite estimates", "remedy")
+        if fit.predictor:
+            increments.offer(fit)
+    fitted.offer_remedy(fit)
     if not fit.predictor:
+        separation = fitted.separation(fit)
         _show_overlap(experiment, separation.columns if separation else [])
         return
-
+    for check in fitted.derived(experiment, fit, "checks", lambda: checks.affordable(fit)):
+        _show_check(check, fit)
+    _show_table(experiment, fit)
+    if checks.is_unchecked(fit):
+        st.caption(checks.UNCHECKED)
     tiles.show(coefficients.fit_statistics(fit))
-    st.dataframe(
-        coefficients.coefficient_table(fit), hide_index=True, height="content" if len(fit.terms) <= 40 else 700
-    )
-    by_class = coefficients.class_terms(fit)
-    left, _ = st.columns(2, gap="medium")
-    with left:
-        labels = list(by_class)
-        label = labels[controls.pick("Class", "fit_class", labels) if len(labels) > 1 else 0]
-        player.chart(evaluation.forest_chart(by_class[label].iloc[1:]), "forest")
-    st.subheader("In plain words, with the other features held fixed", anchor=False)
-    st.markdown("\n".join(f"- {literal(sentence)}" for sentence in coefficients.term_sentences(fit, label)[:200]))
+
+
+def what_matters(experiment: Experiment) -> None:
+    """The few factors that matter most, with the way to the whole table."""
+    run = compute.run(experiment)
+    if fit := _quick_fit(run):
+        found = fitted.derived(experiment, fit, "highlights", lambda: highlights.of_fit(fit))
+    else:
+        found = compute.of_run(run, "highlights", lambda: highlights.of_run(run))
+    with st.container(key="what-matters", gap="xsmall"):
+        st.subheader("What matters", anchor=False)
+        if found.lines:
+            st.markdown("\n".join(f"- **{literal(name)}**: {literal(text)}" for name, text in found.lines))
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            if found.basis:
+                st.caption(found.basis, width="content")
+            controls.button(
+                "All the words" if run.dataset.texts else "All the factors",
+                partial(state.visit().look, evaluate="coefficients"),
+                type="tertiary",
+                icon=":material/arrow_forward:",
+                icon_position="right",
+            )
+
+
+def _quick_fit(run: Run) -> Summary | None:
+    """The table's fit, if it comes quickly and has standard errors."""
+    experiment = run.experiment
+    if run.dataset.texts or len(run.dataset.train.y) * run.weights.size**2 > QUICK_FIT:
+        return None
+    with suppress(DataError):  # the Coefficients tab gives the cause
+        fit = fitted.summary(experiment)
+        if fit.method in ("ordinary", "firth"):
+            return fit
+    return None
+
+
+def _show_table(experiment: Experiment, fit: Summary) -> None:
+    others = fit.design.classes.labels[1:]
+    k = 1
+    if len(others) > 1:
+        with st.container(width=320):
+            k += controls.pick("Class", "fit_class", others)
+    steps, truth = increments.chosen(fit), fitted.truth(experiment, fit)
+
+    def make() -> str:
+        return table(fit, sheet(fit, [k], steps, truth), "the Download tab's coefficients.csv")
+
+    st.html(fitted.derived(experiment, fit, ("table", k, *steps.items()), make))
+
+
+def _show_check(check: Check, fit: Summary) -> None:
+    here, (headline, evidence, action) = state.visit(), checks.wording(check, fit)
+    with controls.line(f"check-{check.code}"):
+        st.markdown(f":material/lightbulb: **{headline}.** {literal(evidence)}", width="stretch")
+        if isinstance(check, FewEvents) and check.fix:
+            controls.button(action, partial(here.look, firth=True), key=f"fix-{check.code}")
+        elif _can_fix(check):
+            controls.button(literal(action), partial(here.change, **check.fix), key=f"fix-{check.code}")
+
+
+def _can_fix(check: Check) -> bool:
+    removed = check.fix.get("removed", ())
+    if removed and (fitted.on_all_rows() or len(removed) > limits.POINTS):  # a fit on all rows would keep the row
+        return False
+    return bool(check.fix) and state.visit().may_change(check.fix)
 
 
 def show_words(run: Run) -> None:
@@ -86,19 +125,6 @@ def show_words(run: Run) -> None:
         st.subheader("Beside the words", anchor=False)
         st.caption("Each weight is for its term after scaling.")
         st.dataframe(word_weights.other_terms(run), hide_index=True)
-
-
-def _fitted(experiment: Experiment, training_only: bool, remedy: bool) -> Summary:
-    dataset, preparation = compute.dataset(experiment), experiment.preparation
-    two = len(dataset.classes) == 2
-
-    def make() -> Summary:
-        within = dataset.train.cases if training_only else None
-        with compute.turn_with_a_copy(experiment, 100):
-            design = design_of(compute.table(experiment), preparation, within)
-            return fit_design(design, remedy and two, SUGGESTED_L2 if remedy and not two else 0.0, limits.SECONDS / 2)
-
-    return compute.cached(experiment, ("summary", training_only, remedy), make)
 
 
 def _show_overlap(experiment: Experiment, named: list[str]) -> None:

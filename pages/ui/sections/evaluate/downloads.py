@@ -8,14 +8,14 @@ from lrcore import DataError, model_to_json
 from lrcore.analysis.predictions import predictions
 from lrcore.analysis.summary import Summary
 from lrcore.display import description, word_weights
-from lrcore.display.report import report
+from lrcore.display.report import Choices, report
 from lrcore.export.script import script
 from lrcore.export.source import scoring_function
 from lrcore.export.spreadsheet import to_csv
 from lrcore.reading.table import beside
 from lrcore.run import Run
 from pages.ui.sections import player_file
-from pages.ui.sections.evaluate import coefficients, heading, quality
+from pages.ui.sections.evaluate import effects, fitted, heading, increments, quality
 from pages.ui.sections.upload import PASTED
 from pages.ui.session import compute, state
 from pages.ui.widgets.markdown import literal
@@ -51,10 +51,10 @@ def _what_it_says(run: Run) -> tuple[Summary | None, str]:
     if run.dataset.texts:
         return None, word_weights.description(run)
     try:
-        summary = coefficients.summary(run.experiment)
+        summary = fitted.summary(run.experiment)
     except DataError as error:
         return None, str(error)
-    return summary, coefficients.description(summary, run.experiment)
+    return summary, fitted.description(summary, run.experiment)
 
 
 def _offer_coefficients(summary: Summary | None) -> None:
@@ -75,16 +75,17 @@ def _offer_judged(run: Run, threshold: float, summary: Summary | None, about: st
         rows, refusal = quality.held_out(run), ""
     except DataError as error:
         rows, refusal = None, str(error)
-    fitted = description.in_full(run, heading.source(experiment), threshold, compute.optimum(experiment))
+    model = description.in_full(run, heading.source(experiment), threshold, compute.optimum(experiment))
     if found := heading.disagreeing(run):
         about = f"{description.disagreeing(found, has_table=not run.dataset.texts)} {about}"
     notes = tuple(note.sentence() for note in description.reading_notes(table, run.dataset))
+    choices = _choices(run, summary)
     weights = "the most telling words" if run.dataset.texts else "coefficients"
     _offer(
         "Report",
         "report.html",
         f"Metrics, charts and {weights} in one page that opens offline.",
-        lambda: report(run, threshold, fitted, rows or refusal, summary, about, notes),
+        lambda: report(run, threshold, model, rows or refusal, summary, about, notes, choices),
     )
     line = "Every row of the table with its probabilities, for Excel."
     if rows and rows.folds:
@@ -95,6 +96,14 @@ def _offer_judged(run: Run, threshold: float, summary: Summary | None, about: st
         line,
         lambda: to_csv(beside(table.cells, predictions(run, table, threshold, rows))),
     )
+
+
+def _choices(run: Run, summary: Summary | None) -> Choices:
+    """Gathered now, since the report is made outside the visitor's session."""
+    if not summary or not summary.predictor:
+        return Choices()
+    steps, truth = increments.chosen(summary), fitted.truth(run.experiment, summary)
+    return Choices(steps, truth, effects.chosen_picture(run.experiment, summary), state.visit().view.scale)
 
 
 def _offer_script(run: Run, threshold: float) -> None:

@@ -11,13 +11,13 @@ from lrcore.display import description
 from lrcore.display.settings import shown
 from lrcore.run import Run
 from pages.ui.sections import opening, training
-from pages.ui.sections.evaluate import coefficients, quality
+from pages.ui.sections.evaluate import fitted, quality
 from pages.ui.session import compute, state
 from pages.ui.widgets import controls
 from pages.ui.widgets.markdown import literal
 
 # The coefficient table has its own fit, which none of these reach.
-NOT_FOR_COEFFICIENTS = (*controls.RACER, *controls.FOLDED["Training"], *controls.FOLDED["Model"], "scaling")
+NOT_FOR_COEFFICIENTS = (*controls.RACER, *controls.FOLDED["Training"], "l2", "l1", "class_weight", "scaling")
 
 
 def begin() -> Experiment:
@@ -27,7 +27,7 @@ def begin() -> Experiment:
     experiment = opening.begin(())
     if here.view.controls or uses_saved_model():  # a link's own choice of controls is on the page already
         return experiment
-    shows_a_table = here.view.evaluate == "coefficients" and not compute.dataset(experiment).texts
+    shows_a_table = here.view.evaluate in ("coefficients", "effects") and not compute.dataset(experiment).texts
     idle = NOT_FOR_COEFFICIENTS if shows_a_table else ()
     names = [name for name in controls.MAIN if experiment.applies(name) and name not in idle]
     with place:
@@ -46,12 +46,12 @@ def source(experiment: Experiment) -> str:
 
 
 def disagreeing(run: Run) -> Disagreement | None:
-    experiment, summary = run.experiment, None
-    may_differ = state.visit().view.remedy or experiment.preparation.impute  # otherwise its fit is not worth the wait
+    experiment, view, summary = run.experiment, state.visit().view, None
+    may_differ = view.remedy or view.firth or experiment.preparation.impute  # otherwise its fit is not worth the wait
     if may_differ and not run.dataset.texts:
         with suppress(DataError):  # the Coefficients tab gives the cause
-            summary = coefficients.summary(experiment)
-    return disagreement(run, compute.optimum(experiment), summary, coefficients.on_all_rows())
+            summary = fitted.summary(experiment)
+    return disagreement(run, compute.optimum(experiment), summary, fitted.on_all_rows())
 
 
 def show(run: Run) -> None:
@@ -88,7 +88,7 @@ def _offer_to_agree(found: Disagreement, run: Run) -> None:
         here.change(**found.fix)
         here.look(fit_rows="training")
         if by_firth:
-            here.look(remedy=False)
+            here.look(remedy=False, firth=False)
 
     with controls.line("agreement"):
         st.info(description.disagreeing(found, has_table=not run.dataset.texts))

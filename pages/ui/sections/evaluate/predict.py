@@ -2,7 +2,6 @@
 
 import datetime
 import math
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from lrcore import AmbiguityError, DataError, load_model
+from lrcore.analysis.summary import Summary
 from lrcore.data.encoding import Column
 from lrcore.data.words import Vocabulary
 from lrcore.display.figures.evaluation import contribution_chart
@@ -21,6 +21,8 @@ from lrcore.reading.distinct import spelled
 from lrcore.reading.table import beside
 from lrcore.run import Run
 from pages.ui.sections import questions, upload
+from pages.ui.sections.evaluate import intervals
+from pages.ui.session.view import as_items, as_numbers
 from pages.ui.server.reading import digest
 from pages.ui.server.uploads import Upload
 from pages.ui.session import state
@@ -43,7 +45,8 @@ def show(run: Run, threshold: float) -> None:
         with controls.line("loaded"):
             st.info(literal(f"Using the saved model {name}, which predicts {model.target}."))
             controls.button("Back to the current run", partial(_use_model, None))
-    _what_if(model, {} if name else _examples(run))
+    fit, why_not = intervals.source(run)
+    _what_if(model, {} if name else _examples(run), fit, why_not)
     left, right = st.columns(2)
     with left:
         st.subheader("Score a file", anchor=False)
@@ -54,7 +57,7 @@ def show(run: Run, threshold: float) -> None:
     if files.problem:
         st.error(literal(files.problem))
     if files.to_score:
-        _scored(model, files.to_score)
+        _scored(model, files.to_score, fit)
 
 
 def _examples(run: Run) -> dict[str, str]:
@@ -64,7 +67,7 @@ def _examples(run: Run) -> dict[str, str]:
     return {name: messages[row][:MOST_CHARACTERS] for name, messages in run.dataset.texts.items()}
 
 
-def _what_if(model: Predictor, examples: dict[str, str]) -> None:
+def _what_if(model: Predictor, examples: dict[str, str], fit: Summary | None, why_not: str) -> None:
     st.subheader("What if", anchor=False)
     columns = model.terms.columns
     row = {column.name: _value(model, column) for column in columns}
@@ -75,7 +78,7 @@ def _what_if(model: Predictor, examples: dict[str, str]) -> None:
         chosen = {}
         if len(columns) > MOST_FIELDS:
             chosen = _chosen(model, columns)
-            columns = tuple(column for column in columns if digest(column.name) in chosen)
+            columns = tuple(column for column in columns if _key(column) in chosen)
         with controls.row("what-if"):
             for column in columns:
                 _field(model, column, chosen)
@@ -87,9 +90,12 @@ def _what_if(model: Predictor, examples: dict[str, str]) -> None:
             return
         p, guess = scored.iloc[1:-1].to_numpy(float), model.classes.index(scored["prediction"])
         likeliest = sorted((-p).argsort()[:MOST_TILES])
-        notes = {guess: "predicted"}
+        notes = [[text] for text in intervals.in_words(fit, frame)] if fit else [[] for _ in model.classes]
+        notes[guess].append("predicted")
         names = [class_name(model.target, label) for label in model.classes]
-        tiles.show([(f"p({names[k]})", f"{p[k]:.1%}", notes.get(k, "")) for k in likeliest])
+        tiles.show([(f"p({names[k]})", f"{p[k]:.1%}", "; ".join(notes[k])) for k in likeliest])
+        if why_not:
+            st.caption(why_not)
         explained = guess if len(model.classes) > 2 else 1
         player.chart(contribution_chart(parts_by_word(model, frame, explained), names[explained]), "contributions")
 
@@ -105,29 +111,34 @@ def _message(text: Vocabulary, example: str) -> str:
 
 
 def _typed() -> dict[str, float]:
-    """The what-if values by their columns' digests. A category's is the place of its level."""
-    values = {}
-    for item in state.visit().view.what_if:
-        name, _, number = item.partition(":")
-        with suppress(ValueError):
-            values[name] = float(number)
-    return {name: value for name, value in values.items() if abs(value) < 1e15}
+    """The what-if values by their columns' keys. A category's is the place of its level."""
+    return as_numbers(state.visit().view.what_if)
+
+
+def _key(column: Column) -> str:
+    """Another reference gives the levels other places, so a value that was chosen before must not be used."""
+    if column.levels and column.name in dict(state.visit().experiment.preparation.reference):
+        return digest(f"{column.name}={column.levels[0]}")
+    return digest(column.name)
 
 
 def _keep_typed(values: dict[str, float]) -> None:
-    state.visit().look(what_if=tuple(f"{name}:{value!r}" for name, value in values.items()))
+    state.visit().look(what_if=as_items(values))
 
 
 def _default(model: Predictor, column: Column) -> float:
     """The typical value, without digits that are small beside the column's own spread."""
     if column.levels or model.schema[column.name].kind == "date":
         return round(column.typical)
-    size = min(abs(column.typical) or 1, model.terms.spread[model.terms.owners.index(column)])
+    spread = model.terms.spread[model.terms.owners.index(column)]
+    if column.log:  # then it is a share of the value
+        spread *= column.typical
+    size = min(abs(column.typical) or 1, spread)
     return round(column.typical, max(0, DIGITS - 1 - math.floor(math.log10(size))))
 
 
 def _value(model: Predictor, column: Column) -> str | float | datetime.date:
-    value = _typed().get(digest(column.name), _default(model, column))
+    value = _typed().get(_key(column), _default(model, column))
     if column.levels:
         return column.levels[int(value if 0 <= value < len(column.levels) else column.typical)]
     if model.schema[column.name].kind == "date":
@@ -137,8 +148,8 @@ def _value(model: Predictor, column: Column) -> str | float | datetime.date:
 
 def _chosen(model: Predictor, columns: tuple[Column, ...]) -> dict[str, float]:
     """Of many columns, those that have a what-if value; at first, the leading ones."""
-    names, typed = {digest(column.name): column.name for column in columns}, _typed()
-    typical = {digest(column.name): float(_default(model, column)) for column in columns}
+    names, typed = {_key(column): column.name for column in columns}, _typed()
+    typical = {_key(column): float(_default(model, column)) for column in columns}
     values = {key: typed[key] for key in typed if key in names} or dict(list(typical.items())[:FIRST_FIELDS])
 
     def choose(keys: list[str]) -> None:
@@ -156,7 +167,7 @@ def _chosen(model: Predictor, columns: tuple[Column, ...]) -> dict[str, float]:
 
 
 def _field(model: Predictor, column: Column, chosen: dict[str, float]) -> None:
-    label, name, value = literal(column.name), digest(column.name), _value(model, column)
+    label, name, value = literal(column.name), _key(column), _value(model, column)
 
     def keep(number: float) -> None:
         _keep_typed(chosen | _typed() | {name: float(number)})
@@ -173,7 +184,7 @@ def _field(model: Predictor, column: Column, chosen: dict[str, float]) -> None:
         st.number_input(label, value=value, step=step, format=digits, **state.bind(f"what-if-{name}", value, keep))
 
 
-def _scored(model: Predictor, rows: Upload) -> None:
+def _scored(model: Predictor, rows: Upload, fit: Summary | None) -> None:
     files = state.visit().files
     try:
         grid, scored = rows.scored(model)
@@ -190,10 +201,11 @@ def _scored(model: Predictor, rows: Upload) -> None:
     st.markdown(literal(" ".join([f"{rows.name}: {counted(len(scored), 'row')}, {flagged:,} flagged.", *notes])))
     first = grid.cells.iloc[:1000].astype(object).map(lambda cell: spelled(cell) if pd.notna(cell) else "")
     wide_flag = {"flag": st.column_config.TextColumn(width="large" if flagged else "small")}
-    st.dataframe(beside(scored.iloc[:1000], first), hide_index=True, placeholder="", column_config=wide_flag)
+    shown = intervals.added(scored.iloc[:1000], grid.cells.iloc[:1000], fit)
+    st.dataframe(beside(shown, first), hide_index=True, placeholder="", column_config=wide_flag)
     st.download_button(
         "Download all the scored rows",
-        lambda: to_csv(beside(grid.cells, scored)),
+        lambda: to_csv(beside(grid.cells, intervals.added(scored, grid.cells, fit))),
         "scored.csv",
         "text/csv",
         on_click="ignore",

@@ -1,0 +1,1 @@
+"""What a fitted model means, for the page, the report and notebooks."""

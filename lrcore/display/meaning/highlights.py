@@ -1,0 +1,84 @@
+"""The few factors that matter most, each with a plain sentence."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lrcore.analysis.importance import by_swing, evidence
+from lrcore.analysis.summary import Summary
+from lrcore.data.encoding import Column
+from lrcore.data.terms import Terms
+from lrcore.display import word_weights
+from lrcore.display.meaning.sentences import SIGNIFICANT, Reader, ratio_text
+from lrcore.grammar import listed
+from lrcore.run import Run
+
+MOST = 3
+MOST_WORDS = 5
+
+
+class Highlights(NamedTuple):
+    lines: list[tuple[str, str]]  # a factor, and the rest of its sentence
+    basis: str
+
+
+def of_fit(fit: Summary) -> Highlights:
+    """By the strength of the evidence. The fit must have standard errors."""
+    tests = evidence(fit.estimate)
+    names = tests.index[tests["p_value"] < SIGNIFICANT][:MOST]
+    if names.empty:
+        return Highlights([], "With the others held fixed, no single factor stands out from chance.")
+    lines = [(name, _shape(fit.design.terms, fit.design.column(name)) or _ratio(fit, name)) for name in names]
+    if len(tests) == 1:
+        return Highlights(lines, "")
+    return Highlights(lines, "The strongest evidence first, with the other factors held fixed.")
+
+
+def of_run(run: Run) -> Highlights:
+    """By the run's own weights, which exist even where no estimate does."""
+    dataset, terms = run.dataset, run.dataset.terms
+    if dataset.texts:
+        telling = {name: words["Word"].head(MOST_WORDS) for name, words in word_weights.most_telling(run).items()}
+        lines = [(name, listed([f"“{word}”" for word in words], MOST_WORDS)) for name, words in telling.items()]
+        return Highlights([line for line in lines if line[1]][:MOST], "The words that speak most for a class.")
+    columns = {column.name: column for column in terms.columns}
+    with np.errstate(over="ignore", invalid="ignore"):  # a run may have diverged
+        names = by_swing(terms, np.asarray(dataset.train.X), dataset.train.cases, run.weights)[:MOST]
+    if not names:
+        return Highlights([], "No factor moves this run's scores.")
+    lines = [(name, _shape(terms, columns[name]) or _direction(run, columns[name])) for name in names]
+    return Highlights(lines, "By how much each moves this run's scores.")
+
+
+def _shape(terms: Terms, column: Column) -> str:
+    """For a factor that no single number describes."""
+    pairs = (pair for pair in terms.interactions if column.name in pair)
+    if partners := [name for pair in pairs for name in pair if name != column.name]:
+        return f"its effect depends on {listed(partners)}."
+    if column.knots or (terms.powers and not column.levels):
+        return "it acts along a curve."
+    return ""
+
+
+def _ratio(fit: Summary, name: str) -> str:
+    """Of the level and the class for which the evidence is strongest."""
+    readers = [Reader(fit, k) for k in range(1, len(fit.design.classes.labels))]
+    places = [place for place in fit.design.terms.places(name) if fit.design.kept[place]]
+    choices = ((reader, place) for reader in readers for place in places)
+    reader, place = max(choices, key=lambda choice: abs(choice[0].line(choice[1])["z"]))
+    (part,), ratio = reader.parts(place), ratio_text(reader.log_ratio(place).value)
+    if part.step:
+        return f"{part.step.per}, {reader.odds} are multiplied by {ratio}."
+    return f"for {part.level}, {reader.odds} are {ratio} times those for {part.column.levels[0]}."
+
+
+def _direction(run: Run, column: Column) -> str:
+    places, classes = run.dataset.terms.places(column.name), run.dataset.class_names
+    weights = run.weights[:, 1:][:, places]
+    if len(classes) == 2:
+        weights = np.vstack([np.zeros(len(places)), weights])
+    strongest = int(np.ptp(weights, axis=0).argmax())
+    up, down = classes[weights[:, strongest].argmax()], classes[weights[:, strongest].argmin()]
+    if column.levels:
+        return f"{column.levels[1 + strongest]}, compared with {column.levels[0]}, points to {up}."
+    return f"higher values point to {up}, and lower ones to {down}."

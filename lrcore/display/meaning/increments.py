@@ -1,0 +1,54 @@
+"""The step of a number that its odds ratio is for: per 100, per doubling, per 30 days."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lrcore.analysis.design import Design
+from lrcore.data.encoding import Column
+
+DAYS = (1, 7, 30, 365)
+ROUND_UP = 0.15  # on the scale of log10: a spread of 0.71 or more gets a step of 1
+
+
+class Increment(NamedTuple):
+    size: float  # for a log, a factor
+    kind: str  # "number", "log" or "date"
+
+    @property
+    def of_the_term(self) -> float:
+        return math.log(self.size) if self.kind == "log" else self.size
+
+    @property
+    def per(self) -> str:
+        if self.kind == "log":
+            return "per doubling" if self.size == 2 else f"per {self._amount}-fold"
+        return f"per {self._amount}"
+
+    def of(self, name: str) -> str:
+        """As the subject of a sentence, after "each"."""
+        if self.kind == "log":
+            return f"doubling of {name}" if self.size == 2 else f"{self._amount}-fold change of {name}"
+        return f"{self._amount} later in {name}" if self.kind == "date" else f"{self._amount} more of {name}"
+
+    @property
+    def _amount(self) -> str:
+        amount = f"{self.size:,.10g}"
+        if self.kind == "date":
+            return "day" if self.size == 1 else f"{amount} days"
+        return amount
+
+
+def increment(design: Design, column: Column, chosen: float | None = None) -> Increment:
+    """Unless one is chosen, a round step near the column's spread."""
+    if column.log:
+        return Increment(chosen or 2.0, "log")
+    values = design.values(column.name)
+    spread = float(design.terms.spread[design.terms.owners.index(column)])
+    if design.schema[column.name].kind == "date":
+        return Increment(chosen or float(max(days for days in DAYS if days <= max(spread, 1))), "date")
+    usual = 10.0 ** math.floor(math.log10(spread) + ROUND_UP)
+    if np.array_equal(values, values.round()):
+        usual = max(usual, 1.0)
+    return Increment(chosen or usual, "number")

@@ -1,0 +1,63 @@
+"""The steps that odds ratios are given for. The View holds them by digest, so that no link names a column."""
+
+from functools import partial
+
+import streamlit as st
+
+from lrcore.analysis.summary import Summary
+from lrcore.data.encoding import Column
+from lrcore.display.meaning.rows import shown_factors
+from lrcore.display.meaning.sentences import Reader
+from pages.ui.server.reading import digest
+from pages.ui.session import state
+from pages.ui.session.view import as_items, as_numbers
+from pages.ui.widgets import controls
+from pages.ui.widgets.markdown import literal
+
+SMALLEST, LARGEST = 1e-12, 1e12
+LARGEST_FACTOR = 1e6
+UNITS = {"number": "", "log": ", as a factor", "date": ", in days"}
+
+
+def chosen(fit: Summary) -> dict[str, float]:
+    """By column."""
+    kept = as_numbers(state.visit().view.per)
+    steps = ((column, kept.get(_key(column), 0)) for column in fit.design.terms.columns)
+    return {column.name: step for column, step in steps if SMALLEST <= step <= _largest(column)}
+
+
+def offer(fit: Summary) -> None:
+    reader = Reader(fit, steps=chosen(fit))
+    columns = [fit.design.column(factor[0]) for factor in shown_factors(fit) if len(factor) == 1]
+    numbers = [column for column in columns if not column.levels and not reader.is_curved(column)]
+    if not numbers:
+        return
+    box = st.popover("Change the steps", key="steps", on_change="rerun")
+    if not box.open:
+        return
+    with box:
+        st.caption("Give each odds ratio for a step of")
+        for column in numbers:
+            size, kind = reader.step(column)
+            bound = state.bind(f"per-{_key(column)}", size, partial(_keep, column))
+            st.number_input(literal(f"{column.name}{UNITS[kind]}"), value=size, step=size, format="%g", **bound)
+        if reader.steps:
+            controls.button("Back to the usual steps", partial(state.visit().look, per=()))
+
+
+def _keep(column: Column, step: float) -> None:
+    """A step that makes no sense, such as 0, brings back the usual one."""
+    here = state.visit()
+    steps = {key: value for key, value in as_numbers(here.view.per).items() if key != _key(column)}
+    if SMALLEST <= step <= _largest(column):
+        steps[_key(column)] = float(step)
+    here.look(per=as_items(steps))
+
+
+def _largest(column: Column) -> float:
+    return LARGEST_FACTOR if column.log else LARGEST
+
+
+def _key(column: Column) -> str:
+    """A log's step is a factor, so it is kept apart from the plain column's."""
+    return digest(f"log({column.name})" if column.log else column.name)

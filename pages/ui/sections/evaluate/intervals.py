@@ -1,0 +1,44 @@
+"""Intervals for predictions. They come from the coefficient table's fit, so that must be the model that predicts."""
+
+import pandas as pd
+
+from lrcore import DataError
+from lrcore.analysis.summary import Summary
+from lrcore.predictor import CELLS_AT_ONCE
+from lrcore.run import Run
+from pages.ui.sections.evaluate import fitted, heading
+
+
+def source(run: Run) -> tuple[Summary | None, str]:
+    """The fit that gives them, or else a line that says how to get them."""
+    if heading.uses_saved_model():
+        return None, "A saved model holds no standard errors. For intervals, go back to the current run."
+    if run.dataset.texts:
+        return None, "A model of words has no standard errors, and so no intervals."
+    if heading.disagreeing(run):
+        return None, "For 95% intervals, the run must be the coefficients' own fit: see the notice above."
+    try:
+        fit = fitted.summary(run.experiment)
+    except DataError:
+        return None, "Intervals need the coefficient table, and the Coefficients tab says why there is none."
+    if fit.method != "ordinary":
+        return None, "The classes are separated, so there are no intervals. Fewer features may give them."
+    return fit, ""
+
+
+def in_words(fit: Summary, row: pd.DataFrame) -> list[str]:
+    """For each class."""
+    ends = fit.predict(row).iloc[0]
+    labels = fit.design.classes.labels
+    return [f"95% interval {ends[f'ci_low({label})']:.1%} to {ends[f'ci_high({label})']:.1%}" for label in labels]
+
+
+def added(scored: pd.DataFrame, cells: pd.DataFrame, fit: Summary | None) -> pd.DataFrame:
+    """`scored` with the ends of the intervals before its flags. Of two classes, only the positive one's."""
+    if not fit or cells.empty:
+        return scored
+    labels = fit.design.classes.labels
+    names = [f"ci_{end}({label})" for label in (labels[1:] if len(labels) == 2 else labels) for end in ("low", "high")]
+    piece = max(1, CELLS_AT_ONCE // len(fit.terms))
+    ends = pd.concat(fit.predict(cells.iloc[first : first + piece])[names] for first in range(0, len(cells), piece))
+    return pd.concat([scored.drop(columns="flag"), ends, scored["flag"]], axis="columns")
