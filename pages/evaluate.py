@@ -3,14 +3,14 @@
 import streamlit as st
 
 from pages.ui.sections import masthead, share, shell
-from pages.ui.sections.evaluate import coefficients, downloads, effects, heading, predict, quality
+from pages.ui.sections.evaluate import coefficients, downloads, effects, heading, models, predict, quality
 from pages.ui.session import compute
 from pages.ui.widgets import controls
 
 shell.require_navigation()
 top = masthead.show()
 experiment = heading.begin()
-tabs = {name: name.capitalize() for name in ("quality", "coefficients", "effects", "predict", "download")}
+tabs = {name: name.capitalize() for name in ("quality", "coefficients", "effects", "models", "predict", "download")}
 view = controls.choice("View", "evaluate", tabs)
 with top.buttons:
     share.button()
@@ -27,6 +27,8 @@ elif view == "coefficients":
     coefficients.show(experiment)
 elif view == "effects":
     effects.show(experiment)
+elif view == "models":
+    models.show(experiment)
 elif view == "predict":
     predict.show(run, quality.threshold(run))
 else:

@@ -24,14 +24,14 @@ def test_reprs_are_a_few_lines():
 @pytest.mark.parametrize(
     ("options", "said", "rows"),
     [
-        ({"features": ["alcohol", "ash"]}, "Each class is compared with 0", 7),
+        ({"features": ["alcohol", "ash"]}, "Each class is compared with 0", 6),
         ({}, "<code>l2=0.01</code> gives finite estimates", 0),
-        ({"l2": 0.5}, "with an L2 penalty on z-scores", 29),
+        ({"l2": 0.5}, "with an L2 penalty on z-scores", 28),
     ],
 )
 def test_a_summary_is_a_table_unless_there_is_no_estimate(options, said, rows):
     html = summarize(WINE, "target", **options)._repr_html_()
-    assert said in html and html.count("<tr>") == rows
+    assert said in html and html.count("<details>") == rows
 
 
 def test_the_public_functions_keep_their_signatures_and_can_be_pickled():

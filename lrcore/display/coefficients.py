@@ -1,14 +1,12 @@
 """A coefficient table's fit, put into words, for the page, the report and notebooks."""
 
-import numpy as np
-import pandas as pd
 
 from lrcore.analysis.findings import SeparatedClasses
 from lrcore.analysis.inference import SUGGESTED_L2
 from lrcore.analysis.summary import Summary
 from lrcore.display import formats
 from lrcore.display.findings import note
-from lrcore.grammar import class_name, counted
+from lrcore.grammar import class_name
 
 METHODS = {
     "ordinary": "An unpenalised maximum-likelihood fit",
@@ -48,7 +46,11 @@ def fit_statistics(summary: Summary) -> list[tuple[str, str, str]]:
         return lines
     return [
         *lines,
-        ("Likelihood ratio", f"{summary.lr_statistic:,.2f}", f"{summary.lr_degrees} df, {formats.p_is(summary.lr_p_value)}"),
+        (
+            "Likelihood ratio",
+            f"{summary.lr_statistic:,.2f}",
+            f"{summary.lr_degrees} df, {formats.p_is(summary.lr_p_value)}",
+        ),
         ("AIC", f"{summary.aic:,.1f}", "lower is better"),
         ("BIC", f"{summary.bic:,.1f}", "lower is better"),
         ("McFadden's R²", f"{summary.mcfadden_r2:.3f}", "0 is the intercept alone"),

@@ -9,7 +9,7 @@ import numpy as np
 
 from lrcore.analysis.lineup import Entry, Lineup
 from lrcore.display import formats, verdict
-from lrcore.display.coefficients import _round_step
+from lrcore.display.meaning.increments import round_step
 from lrcore.grammar import class_name, counted
 
 MOST_TERMS = 80  # rows shown for a class
@@ -107,7 +107,7 @@ def _cells(model: Entry, class_place: int) -> dict[Meaning, Cell]:
         against = tuple(terms.factors[k].levels[0] for k in factors if terms.factors[k].levels)
         step = None
         if j < len(terms.inputs) and not terms.factors[j].knots:
-            step = 1.0 if against else _round_step(terms.centre[j], terms.spread[j])
+            step = 1.0 if against else round_step(terms.centre[j], terms.spread[j])
         per = f"per {formats.number(step)}" if step and not against else ""
         cells[Meaning(name, against)] = Cell(coef, low, high, step, per, j in in_products)
     return cells

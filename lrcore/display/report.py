@@ -8,17 +8,17 @@ from plotly.offline import get_plotlyjs
 
 from lrcore.analysis.findings import SeparatedClasses
 from lrcore.analysis.summary import Summary
+from lrcore.analysis.truth import Truth
 from lrcore.analysis.validation import HeldOut
 from lrcore.display import coefficients, description, markup, word_weights
 from lrcore.display.assessment import Assessment
 from lrcore.display.figures.effect import effect_chart
-from lrcore.display.meaning.effect import Picture
-from lrcore.analysis.truth import Truth
-from lrcore.display.meaning import checks
-from lrcore.display.meaning.rows import sheet
-from lrcore.display.meaning.table import table
 from lrcore.display.figures.style import Figure, to_json
 from lrcore.display.findings import separation_warning
+from lrcore.display.meaning import checks
+from lrcore.display.meaning.effect import Picture
+from lrcore.display.meaning.rows import sheet
+from lrcore.display.meaning.table import table
 from lrcore.display.settings import CONTROLS, label_of, shown
 from lrcore.experiment import NOT_FOR_WORDS, SETTINGS
 from lrcore.run import Run

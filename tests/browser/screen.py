@@ -89,7 +89,7 @@ def _check_controls(page, experiment):
             assert seen == (list(value) if isinstance(value, tuple) else value), control.label
         else:
             assert float(seen.replace("usual", "0").replace(",", "")) == value, control.label
-    for chip in page.locator(".st-key-chips button p").all_inner_texts():
+    for chip in page.locator(".st-key-chips > :not([class*=st-key-chip-term]) button p").all_inner_texts():
         setting = next(setting for setting in SETTINGS if chip.startswith(f"{label_of(setting)}:"))
         assert chip.endswith(f": {shown(experiment[setting])}") and experiment[setting] != SETTINGS[setting].default
 
@@ -161,7 +161,7 @@ def _evaluate(page, experiment):
     assert ("cross-validation" in heading) != result.has_test_rows
     assert (f"threshold of {threshold:g}." in heading) == two
     has_words = bool(result.dataset.texts)
-    if has_words or result.dataset.terms.products or experiment.model.l1:
+    if has_words or experiment.model.l1:
         assert ("another fit" in heading) != has_words
     if tab == "coefficients":
         assert ("Optimizer" in displayed(page)) == has_words

@@ -7,7 +7,7 @@ from pages.ui.lessons.catalogue import LESSONS
 from tests.pages.app import opened, scenes, visit, words
 from tests.pages.test_walk import check
 
-TABS = ["quality", "coefficients", "predict", "download"]
+TABS = ["quality", "coefficients", "effects", "predict", "download"]
 VIEWS = [
     *((page, {}) for page in ("playground", "steps", "data")),
     ("playground", {"picture": "scores", "class_weight": "balanced"}),

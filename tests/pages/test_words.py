@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from lrcore import Experiment, limits, model_to_json, run
 from lrcore.display import description, word_weights
-from lrcore.display.report import report
+from lrcore.display.report import Choices, report
 from lrcore.export.spreadsheet import to_csv
 from pages.ui.server.cache import size_of
 from pages.ui.session import own_data
@@ -165,7 +165,7 @@ def test_the_files_hold_each_word_with_its_own_weight(labels):
     assert filler["weight"] == pytest.approx(result.weights[-1, 1 + result.dataset.terms.names.index("“filler3”")])
     telling = word_weights.most_telling(result).values()
     assert [table["Word"].iloc[0] for table in telling] == [f"sure{label}" for label in result.dataset.classes]
-    page = report(result, 0.5, description._model(result), "", None, "", ()).partition("<script>")[0]
+    page = report(result, 0.5, description._model(result), "", None, "", (), Choices()).partition("<script>")[0]
     assert "from the words of note" in page and f'<td data-name="Word">sure{labels[0]}<' in page
     assert "scal" not in page.partition("</style>")[2].lower()
 

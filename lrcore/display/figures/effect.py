@@ -33,7 +33,7 @@ def effect_chart(picture: Picture, scale: str) -> Figure:
         x, seen_at = picture.values, curve.observed.centres
         if along.levels:
             shift = DODGE * ((place + 0.5) / len(curves) - 0.5)
-            x, seen_at = np.arange(len(x)) + shift, x.searchsorted(seen_at.round()) + shift
+            x, seen_at = np.arange(len(x), dtype=float) + shift, x.searchsorted(seen_at.round()).astype(float) + shift
         elif picture.is_date:
             x, seen_at = x * MILLISECONDS_A_DAY, seen_at * MILLISECONDS_A_DAY
         traces += (_levels if along.levels else _band)(curve, name, x, convert)

@@ -13,7 +13,7 @@ MOST_BARS = 25
 MOST_IN_LEGEND = 10
 
 
-def confusion_chart(confusion: Confusion, classes: tuple[str, ...]) -> Figure:
+def confusion_chart(confusion: Confusion, classes: tuple[str, ...], unit: str = "row") -> Figure:
     counts, few = confusion.counts, len(classes) <= 12
     cells = {
         "type": "heatmap",
@@ -23,7 +23,7 @@ def confusion_chart(confusion: Confusion, classes: tuple[str, ...]) -> Figure:
         "text": counts,
         "texttemplate": "%{text:,}" if few else "",
         "textfont": {"color": INK, "size": 22 if len(classes) <= 4 else 12},
-        "hovertemplate": "%{text:,} rows<extra></extra>",
+        "hovertemplate": f"%{{text:,}} {unit}s<extra></extra>",
         "colorscale": BLUES,
         "showscale": False,
         "xgap": 2,
@@ -58,8 +58,8 @@ def ranking_charts(
     )
 
 
-def calibration_chart(bins: dict[int, tuple[Floats, Floats, np.ndarray]], classes: tuple[str, ...]) -> Figure:
-    hover = "predicted %{x:.2f}, came true %{y:.2f}, in %{customdata:,} rows<extra></extra>"
+def calibration_chart(bins: dict[int, tuple[Floats, Floats, np.ndarray]], classes: tuple[str, ...], unit: str = "row") -> Figure:
+    hover = f"predicted %{{x:.2f}}, came true %{{y:.2f}}, in %{{customdata:,}} {unit}s<extra></extra>"
     traces = [
         line(
             predicted,

@@ -10,7 +10,9 @@ from lrcore.display.meaning.rows import can_refit
 from lrcore.grammar import class_name, counted, listed, shortened
 
 LONGEST_NAME = 24  # on a button
-UNCHECKED = "This fit is too large to check here for collinearity, bends and influential rows; checks does so in Python."
+UNCHECKED = (
+    "This fit is too large to check here for collinearity, bends and influential rows; checks does so in Python."
+)
 
 
 class Wording(NamedTuple):

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrcore.analysis.design import Design
+from lrcore.data.terms import Terms
+from lrcore.reading.schema import Schema
 from lrcore.data.encoding import Column
 
 DAYS = (1, 7, 30, 365)
@@ -40,15 +41,19 @@ class Increment(NamedTuple):
         return amount
 
 
-def increment(design: Design, column: Column, chosen: float | None = None) -> Increment:
-    """Unless one is chosen, a round step near the column's spread."""
+def increment(terms: Terms, schema: Schema, column: Column, chosen: float | None = None) -> Increment:
+    """Unless one is chosen, a round step near the column's spread. The terms must be z-scores."""
     if column.log:
         return Increment(chosen or 2.0, "log")
-    values = design.values(column.name)
-    spread = float(design.terms.spread[design.terms.owners.index(column)])
-    if design.schema[column.name].kind == "date":
+    place = terms.owners.index(column)
+    mean, spread = terms.centre[place], terms.spread[place]
+    if schema[column.name].kind == "date":
         return Increment(chosen or float(max(days for days in DAYS if days <= max(spread, 1))), "date")
-    usual = 10.0 ** math.floor(math.log10(spread) + ROUND_UP)
-    if np.array_equal(values, values.round()):
-        usual = max(usual, 1.0)
-    return Increment(chosen or usual, "number")
+    return Increment(chosen or round_step(mean, spread), "number")
+
+
+def round_step(mean: float, spread: float) -> float:
+    """A power of ten near the spread; 1 for a column of 0s and 1s, whose variance is mean * (1 - mean)."""
+    if math.isclose(spread**2, mean * (1 - mean), rel_tol=1e-5):
+        return 1.0
+    return 10.0 ** math.floor(math.log10(spread) + ROUND_UP)

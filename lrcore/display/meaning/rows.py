@@ -45,7 +45,7 @@ class Group:
 
 @dataclass(frozen=True)
 class Sheet:
-    groups: dict[str, list[Group]]   # by the odds that they model
+    groups: dict[str, list[Group]]  # by the odds that they model
     hidden: int  # terms of each class that are not shown
 
 
@@ -56,7 +56,7 @@ def can_refit(fit: Summary) -> bool:
 
 
 def shown_factors(fit: Summary, classes: int = 1) -> dict[tuple[str, ...], list[int]]:
-    """The places of the terms of as many factors as there is room for. A factor is a column, or several in a product."""
+    """The factors that there is room for, with their terms' places. A factor is a column, or a product of several."""
     places = defaultdict(list)
     names: dict[frozenset[str], tuple[str, ...]] = {}  # a × b and b × a are one factor
     for place, columns in enumerate(fit.design.terms.made_of):

@@ -76,7 +76,7 @@ class Reader:
         return bool(column.knots) or (not column.levels and self.terms.degree > 1)
 
     def step(self, column: Column) -> Increment:
-        return increment(self.fit.design, column, self.steps.get(column.name))
+        return increment(self.terms, self.fit.design.schema, column, self.steps.get(column.name))
 
     def parts(self, place: int) -> list[Part]:
         """Empty for a term of a curve or a polynomial, which cannot change while the others stay."""

@@ -66,6 +66,7 @@ class View:
     threshold: float = setting(0.5, 0.01, 0.99)
     alarm_cost: float = setting(1.0, 0.001, 1e9)
     miss_cost: float = setting(1.0, 0.001, 1e9)
+    details: tuple[str, ...] = setting((), high=4, item=str)  # what is unfolded under Quality
     folds: bool = setting(False)
     fit_rows: str = setting("training", choices=("all", "training"))
     remedy: bool = setting(False)  # for separated classes only

@@ -17,7 +17,7 @@ from lrcore.display.meaning.rows import sheet
 from lrcore.display.meaning.table import table
 from lrcore.display.player import scenes
 from lrcore.run import Run
-from pages.ui.sections.evaluate import fitted, increments
+from pages.ui.sections.evaluate import fitted, increments, models
 from pages.ui.session import compute, state
 from pages.ui.widgets import controls, player, tiles
 from pages.ui.widgets.markdown import literal
@@ -37,6 +37,7 @@ def show(experiment: Experiment) -> None:
             )
         if fit.predictor:
             increments.offer(fit)
+        models.pin_button(experiment)
     fitted.offer_remedy(fit)
     if not fit.predictor:
         separation = fitted.separation(fit)

@@ -15,7 +15,7 @@ from lrcore.export.spreadsheet import to_csv
 from lrcore.reading.table import beside
 from lrcore.run import Run
 from pages.ui.sections import player_file
-from pages.ui.sections.evaluate import effects, fitted, heading, increments, quality
+from pages.ui.sections.evaluate import effects, fitted, heading, increments, models, quality
 from pages.ui.sections.upload import PASTED
 from pages.ui.session import compute, state
 from pages.ui.widgets.markdown import literal
@@ -100,10 +100,11 @@ def _offer_judged(run: Run, threshold: float, summary: Summary | None, about: st
 
 def _choices(run: Run, summary: Summary | None) -> Choices:
     """Gathered now, since the report is made outside the visitor's session."""
+    compared = models.report_parts(run.experiment)
     if not summary or not summary.predictor:
-        return Choices()
+        return Choices(more=compared)
     steps, truth = increments.chosen(summary), fitted.truth(run.experiment, summary)
-    return Choices(steps, truth, effects.chosen_picture(run.experiment, summary), state.visit().view.scale)
+    return Choices(steps, truth, effects.chosen_picture(run.experiment, summary), state.visit().view.scale, compared)
 
 
 def _offer_script(run: Run, threshold: float) -> None:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from lrcore import DataError, Experiment
 from lrcore.analysis.agreement import Difference, Disagreement, disagreement
-from lrcore.analysis.findings import Finding, Separable, TrainingFinding
+from lrcore.analysis.findings import Finding, Majority, Separable, TrainingFinding
 from lrcore.display import description
 from lrcore.display.settings import shown
 from lrcore.run import Run
@@ -27,7 +27,7 @@ def begin() -> Experiment:
     experiment = opening.begin(())
     if here.view.controls or uses_saved_model():  # a link's own choice of controls is on the page already
         return experiment
-    shows_a_table = here.view.evaluate in ("coefficients", "effects") and not compute.dataset(experiment).texts
+    shows_a_table = here.view.evaluate in ("coefficients", "effects", "models") and not compute.dataset(experiment).texts
     idle = NOT_FOR_COEFFICIENTS if shows_a_table else ()
     names = [name for name in controls.MAIN if experiment.applies(name) and name not in idle]
     with place:
@@ -71,11 +71,14 @@ def _faults(run: Run) -> list[Finding]:
     if has_optimum and not on_quality:
         return []
     faults: list[Finding] = []
+    left_out: tuple[type, ...] = (Separable,)
+    if state.visit().view.threshold != 0.5:  # at which that finding is judged
+        left_out += (Majority,)
     for finding in training.findings(run):
         if isinstance(finding, TrainingFinding):
             wanted = not has_optimum
         else:
-            wanted = on_quality and not isinstance(finding, Separable)
+            wanted = on_quality and not isinstance(finding, left_out)
         if wanted:
             faults.append(finding)
     return faults

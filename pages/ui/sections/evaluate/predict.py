@@ -22,10 +22,10 @@ from lrcore.reading.table import beside
 from lrcore.run import Run
 from pages.ui.sections import questions, upload
 from pages.ui.sections.evaluate import intervals
-from pages.ui.session.view import as_items, as_numbers
 from pages.ui.server.reading import digest
 from pages.ui.server.uploads import Upload
 from pages.ui.session import state
+from pages.ui.session.view import as_items, as_numbers
 from pages.ui.widgets import controls, player, tiles
 from pages.ui.widgets.markdown import literal
 
