@@ -1,6 +1,5 @@
 """A coefficient table's fit, put into words, for the page, the report and notebooks."""
 
-
 from lrcore.analysis.findings import SeparatedClasses
 from lrcore.analysis.inference import SUGGESTED_L2
 from lrcore.analysis.summary import Summary

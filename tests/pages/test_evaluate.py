@@ -42,9 +42,9 @@ def test_a_lesson_keeps_its_test_rows():
 def test_every_tab_names_the_model_and_mends_a_disagreement(tab):
     app = opened("evaluate", dataset="moons", degree="3", l2="0.1", threshold="0.3", evaluate=tab)
     assert all(part in text(app) for part in ("Moons: trained on 210 rows", "90 test rows", "threshold of 0.3"))
-    assert "with no penalty and with no polynomial terms" in text(app)
+    assert "another fit, with no penalty." in text(app)
     press(app, "Make them agree")
-    assert not app.info and visit(app).experiment.settings() == {"dataset": "moons", "optimizer": "auto"}
+    assert not app.info and visit(app).experiment.settings() == {"dataset": "moons", "degree": 3, "optimizer": "auto"}
 
 
 def test_coefficients_use_the_training_rows_unless_a_link_asks_for_all():
@@ -73,7 +73,7 @@ def test_a_tab_offers_only_controls_that_act_on_it():
         labels = {widget.label for kind in kinds for widget in app.get(kind)}
         return {name for name, control in CONTROLS.items() if control.label in labels}
 
-    assert offered(evaluate="coefficients") == {"dataset", "test_share"}
+    assert offered(evaluate="coefficients") == {"dataset", "degree", "test_share"}
     assert "learning_rate" in offered() - offered(optimizer="auto")
 
 

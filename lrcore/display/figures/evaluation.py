@@ -58,7 +58,9 @@ def ranking_charts(
     )
 
 
-def calibration_chart(bins: dict[int, tuple[Floats, Floats, np.ndarray]], classes: tuple[str, ...], unit: str = "row") -> Figure:
+def calibration_chart(
+    bins: dict[int, tuple[Floats, Floats, np.ndarray]], classes: tuple[str, ...], unit: str = "row"
+) -> Figure:
     hover = f"predicted %{{x:.2f}}, came true %{{y:.2f}}, in %{{customdata:,}} {unit}s<extra></extra>"
     traces = [
         line(

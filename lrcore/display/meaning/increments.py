@@ -3,11 +3,9 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
+from lrcore.data.encoding import Column
 from lrcore.data.terms import Terms
 from lrcore.reading.schema import Schema
-from lrcore.data.encoding import Column
 
 DAYS = (1, 7, 30, 365)
 ROUND_UP = 0.15  # on the scale of log10: a spread of 0.71 or more gets a step of 1

@@ -27,7 +27,9 @@ def begin() -> Experiment:
     experiment = opening.begin(())
     if here.view.controls or uses_saved_model():  # a link's own choice of controls is on the page already
         return experiment
-    shows_a_table = here.view.evaluate in ("coefficients", "effects", "models") and not compute.dataset(experiment).texts
+    shows_a_table = (
+        here.view.evaluate in ("coefficients", "effects", "models") and not compute.dataset(experiment).texts
+    )
     idle = NOT_FOR_COEFFICIENTS if shows_a_table else ()
     names = [name for name in controls.MAIN if experiment.applies(name) and name not in idle]
     with place:
