@@ -92,7 +92,7 @@ def _show_table(experiment: Experiment, fit: Summary) -> None:
     if len(others) > 1:
         with st.container(width=320):
             k += controls.pick("Class", "fit_class", others)
-    steps, truth = increments.chosen(fit), fitted.truth(experiment, fit)
+    steps, truth = increments.chosen(fit.design.terms.columns), fitted.truth(experiment, fit)
 
     def make() -> str:
         return table(fit, sheet(fit, [k], steps, truth), "the Download tab's coefficients.csv")

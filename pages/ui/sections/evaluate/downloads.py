@@ -103,7 +103,7 @@ def _choices(run: Run, summary: Summary | None) -> Choices:
     compared = models.report_parts(run.experiment)
     if not summary or not summary.predictor:
         return Choices(more=compared)
-    steps, truth = increments.chosen(summary), fitted.truth(run.experiment, summary)
+    steps, truth = increments.chosen(summary.design.terms.columns), fitted.truth(run.experiment, summary)
     return Choices(steps, truth, effects.chosen_picture(run.experiment, summary), state.visit().view.scale, compared)
 
 

@@ -1,5 +1,6 @@
 """The steps that odds ratios are given for. The View holds them by digest, so that no link names a column."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import streamlit as st
@@ -19,15 +20,15 @@ LARGEST_FACTOR = 1e6
 UNITS = {"number": "", "log": ", as a factor", "date": ", in days"}
 
 
-def chosen(fit: Summary) -> dict[str, float]:
+def chosen(columns: Iterable[Column]) -> dict[str, float]:
     """By column."""
     kept = as_numbers(state.visit().view.per)
-    steps = ((column, kept.get(_key(column), 0)) for column in fit.design.terms.columns)
+    steps = ((column, kept.get(_key(column), 0)) for column in columns)
     return {column.name: step for column, step in steps if SMALLEST <= step <= _largest(column)}
 
 
 def offer(fit: Summary) -> None:
-    reader = Reader(fit, steps=chosen(fit))
+    reader = Reader(fit, steps=chosen(fit.design.terms.columns))
     columns = [fit.design.column(factor[0]) for factor in shown_factors(fit) if len(factor) == 1]
     numbers = [column for column in columns if not column.levels and not reader.is_curved(column)]
     if not numbers:
