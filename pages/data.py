@@ -31,6 +31,7 @@ if not fixed:
     with controls.row("data"):
         controls.control("dataset", experiment)
         columns.choose_target(table, dataset)
+        controls.control("terms", experiment)
         if controls.applies("impute", experiment):
             controls.control("impute", experiment)
     controls.chips(name for name in controls.names_in(controls.FOLDED) if name != "impute")

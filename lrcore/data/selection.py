@@ -77,6 +77,12 @@ def counting_columns(table: Table, preparation: Preparation) -> tuple[str, str]:
     return table.known_count, table.known_out_of if is_its_own_target else ""
 
 
+def possible_features(table: Table, preparation: Preparation) -> list[str]:
+    """Every column but the target and one that counts the cases."""
+    taken = preparation.target or table.target, *counting_columns(table, preparation)
+    return [name for name in table.frame if name not in taken]
+
+
 def feature_names(table: Table, preparation: Preparation) -> tuple[list[str], list[str]]:
     """The columns that are features, and those of them that are text. Free text is used unasked if nothing else is."""
     in_terms = [name for term in preparation.parsed_terms for name in term.columns]
@@ -87,7 +93,7 @@ def feature_names(table: Table, preparation: Preparation) -> tuple[list[str], li
         raise DataError(f"{clash[0]} counts the cases, so it cannot be a feature too.")
     chosen = list(preparation.features)
     if not chosen:
-        roles = {name: role for name, role in table.roles.items() if name not in (target, *counting)}
+        roles = {name: table.roles[name] for name in possible_features(table, preparation)}
         if not text and not in_terms and all(role.left_out for role in roles.values()):
             text = [name for name, role in roles.items() if role.left_out == FREE_TEXT]
         chosen = chosen_features(roles, [*text, *in_terms])

@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 from lrcore.data.builtin import ABOUT
 from lrcore.display.formats import number
-from lrcore.grammar import listed
+from lrcore.grammar import listed, shortened
+from lrcore.notation import CURVE, INTERACTION, LOG, Term
+
+LONGEST_NAME = 40  # of a column or a level, in the words for a term
 
 
 class Control(NamedTuple):
@@ -21,6 +24,7 @@ def _ladder(low: int, high: int) -> tuple[float, ...]:
 CONTROLS = {
     "dataset": Control("Dataset", "The table to learn from; add your own on the Data page."),
     "features": Control("Features", "The columns that the model sees; leave it empty for all of them."),
+    "terms": Control("Terms", "Interactions, logs, curves and reference levels."),
     "optimizer": Control("Optimizer", "How the weights are moved towards a lower loss."),
     "learning_rate": Control("Learning rate", "The size of each step, on a logarithmic scale.", _ladder(-4, 2)),
     "iterations": Control(
@@ -120,11 +124,22 @@ def label_of(name: str) -> str:
     return _OTHER_LABELS.get(name, name.replace("_", " ").capitalize())
 
 
+def term_in_words(term: Term) -> str:
+    beginning = {INTERACTION: "Interaction of", LOG: "Log of", CURVE: "Smooth curve along"}[term.kind]
+    return f"{beginning} {listed([shortened(name, LONGEST_NAME) for name in term.columns])}"
+
+
+def reference_in_words(column: str, level: str) -> str:
+    return f"Reference level of {shortened(column, LONGEST_NAME)}: {shortened(level, LONGEST_NAME)}"
+
+
 def shown(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, str):
         return CHOICES.get(value, value.capitalize())
+    if isinstance(value, tuple) and all(isinstance(item, str) for item in value):
+        return ", ".join(value)
     if isinstance(value, tuple):
         return listed([number(weight) for weight in value])
     if isinstance(value, float):

@@ -18,7 +18,7 @@ from lrcore.reading.notes import LikelyMissingCode
 from lrcore.reading.roles import FREE_TEXT
 from lrcore.reading.table import Table
 from pages.ui.server import internals
-from pages.ui.session import compute, state
+from pages.ui.session import compute, state, terms
 from pages.ui.widgets import controls
 from pages.ui.widgets.markdown import literal
 
@@ -131,7 +131,7 @@ def _give_role(name: str, role: str) -> None:
     here = state.visit()
     experiment = here.experiment
     preparation, (columns, usual) = experiment.preparation, controls.feature_columns(experiment)
-    chosen = _with_or_without(preparation.features or usual, name, role != LEFT_OUT)
+    chosen = _with_or_without(terms.features_shown(experiment) or usual, name, role != LEFT_OUT)
     if role == TARGET:
         here.change(target=name)
     elif name not in columns:

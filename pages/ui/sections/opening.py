@@ -7,15 +7,16 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from lrcore import Experiment
-from lrcore.display.settings import CONTROLS, shown
-from lrcore.grammar import listed
+from lrcore.display.settings import CONTROLS, reference_in_words, shown, term_in_words
+from lrcore.experiment import UPLOAD
+from lrcore.grammar import counted, listed
 from pages.ui.sections import questions, upload
 from pages.ui.session import own_data, settling, state, tab
 from pages.ui.session.link import Link, Query
 from pages.ui.widgets import controls
 from pages.ui.widgets.markdown import literal
 
-_NAMED = ("dataset", "features", "optimizer", "learning_rate")
+_NAMED = ("dataset", "features", "terms", "optimizer", "learning_rate")
 
 
 def begin(names: Sequence[str] = controls.MAIN, racing: bool = False) -> Experiment:
@@ -74,7 +75,18 @@ def _described(query: Query) -> str:
     else:
         described = f"{data} with {optimizer}"
     others = [name for name in experiment.settings() if name in CONTROLS and name not in _NAMED]
-    if not others:
+    texts = [*_terms(experiment), *(controls.setting_text(name, experiment) for name in others)]
+    if not texts:
         return described
-    texts = [controls.setting_text(name, experiment) for name in others]
     return f"{described} ({listed(texts, most=3)})"
+
+
+def _terms(experiment: Experiment) -> list[str]:
+    preparation = experiment.preparation
+    texts = [
+        *map(term_in_words, preparation.parsed_terms),
+        *(reference_in_words(*pair) for pair in preparation.reference),
+    ]
+    if texts and experiment.source.dataset == UPLOAD:  # its link holds no names
+        return [counted(len(texts), "term")]
+    return list(map(literal, texts))

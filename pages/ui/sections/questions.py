@@ -10,7 +10,7 @@ from lrcore.data.notes import RowsDropped
 from lrcore.grammar import listed
 from lrcore.reading.notes import LikelyMissingCode
 from lrcore.reading.questions import Question
-from pages.ui.session import compute, own_data, state
+from pages.ui.session import compute, own_data, state, terms
 from pages.ui.widgets import controls
 from pages.ui.widgets.markdown import literal
 
@@ -51,11 +51,12 @@ def warn_of_dropped_rows() -> None:
         return
     culprits = listed(dropped.costly)
     _, usual = controls.feature_columns(experiment)
-    others = [name for name in experiment.preparation.features or usual if name not in dropped.costly]
+    others = [name for name in terms.features_shown(experiment) or usual if name not in dropped.costly]
     with controls.line("dropped"):
         share = f"{dropped.rows:,} of the {rows:,} rows ({dropped.rows / rows:.0%})"
         st.warning(literal(f"Missing values keep {share} out of training, mostly in {culprits}."))
         if here.may_change(["impute", "features"]):
             controls.button("Fill them in", partial(here.change, impute=True))
             if others:
-                controls.button(literal(f"Leave out {culprits}"), partial(here.change, features=others))
+                leave_out = partial(here.change, features=others, terms=terms.within(experiment, others))
+                controls.button(literal(f"Leave out {culprits}"), leave_out)

@@ -5,17 +5,20 @@ from dataclasses import replace
 from typing import Any
 
 from lrcore import DataError, Experiment
+from lrcore.data.cases import event_labels
 from lrcore.data.selection import feature_names
 from lrcore.experiment import UPLOAD
 from lrcore.reading.levels import as_levels
 from lrcore.reading.table import Table
 from pages.ui.server.reading import Reading
 from pages.ui.server.uploads import Upload
+from pages.ui.session import terms
 from pages.ui.session.link import Link, renamed
 from pages.ui.session.view import FOR_ONE_TABLE
 from pages.ui.session.visit import Refusal, Visit
 
 SAME_COLUMNS = 0.5  # a file with more than this share of the last one's columns is a corrected copy of it
+KEPT_BY_A_COPY = ("features", "categorical", "numeric", "text", "count", "out_of", "terms", "reference")
 
 
 def receive(visit: Visit, name: str, data: bytes) -> None:
@@ -72,7 +75,7 @@ def _settings_for(visit: Visit, upload: Upload) -> Link:
     """Those of a link that waited for the file, or those that this table had before. A new table gets the defaults."""
     table, current = upload.table or upload.read(), visit.upload
     if visit.awaits_file:
-        return Link(visit.with_names(visit.experiment, upload))
+        return Link(_suited(visit, upload, visit.with_names(visit.experiment, upload)))
     if current and current.table and current.identity() == upload.identity():  # read in another way
         names = dict(zip(current.table.frame, table.frame, strict=True))
         experiment = renamed(visit.experiment, lambda name: names.get(name, name))
@@ -84,8 +87,17 @@ def _settings_for(visit: Visit, upload: Upload) -> Link:
         link = Link.from_query(settings)[0]
         return replace(link, experiment=visit.with_names(link.experiment, upload))
     if current and current.table and current.data != upload.data:
-        return _fresh(upload, _for_a_copy(current.table, visit.experiment, table))
+        return _fresh(upload, _suited(visit, upload, _for_a_copy(current.table, visit.experiment, table)))
     return _fresh(upload, Experiment(dataset=UPLOAD))
+
+
+def _suited(visit: Visit, upload: Upload, experiment: Experiment) -> Experiment:
+    """A term that was made for another file must not keep this one out."""
+    try:
+        upload.dataset(experiment.preparation)
+    except DataError:
+        return terms.those_that_suit(experiment, lambda tried: upload.dataset(tried.preparation), visit.notices.warn)
+    return experiment
 
 
 def _fresh(upload: Upload, experiment: Experiment) -> Link:
@@ -101,24 +113,24 @@ def _with_target_of(old: Table, experiment: Experiment, new: Table) -> Experimen
 
 
 def _for_a_copy(old: Table, experiment: Experiment, new: Table) -> Experiment:
-    """The target and the roles of the columns that remain, if the new table is a corrected copy of the old."""
+    """The target, and the remaining columns' roles and terms, if the new table is a corrected copy of the old."""
     names = {name: field.source for name, field in old.schema.items() if field.source in new.frame}
     preparation = experiment.preparation
     target = preparation.target or old.target
     if target not in names or len(names) <= SAME_COLUMNS * len(old.schema):
         return Experiment(dataset=UPLOAD)
-    roles = {
-        role: [names[name] for name in experiment[role] if name in names]
-        for role in ("features", "categorical", "numeric", "text")
-    }
+    kept = renamed(experiment, lambda name: names.get(name, ""))
+    roles = {role: kept[role] for role in KEPT_BY_A_COPY}
     if roles["features"]:  # a new column gets the role that it would have by default
-        roles["features"] += [name for name in new.frame if name not in names.values() and not new.roles[name].left_out]
+        fresh = [name for name in new.frame if name not in names.values()]
+        roles["features"] += tuple(name for name in fresh if not new.roles[name].left_out)
     return _with_target(Experiment(dataset=UPLOAD, positive=preparation.positive, **roles), new, names[target])
 
 
 def _with_target(experiment: Experiment, table: Table, target: str) -> Experiment:
     if target != table.target or experiment.preparation.target:
         experiment = experiment.replace(target=target)
-    if experiment.preparation.positive not in as_levels(table.frame[target]).labels:
+    labels = event_labels(target) if experiment.preparation.out_of else as_levels(table.frame[target]).labels
+    if experiment.preparation.positive not in labels:
         experiment = experiment.replace(positive="")
     return experiment

@@ -1,8 +1,10 @@
 """What happens to an experiment that does not suit its data."""
 
+from contextlib import suppress
+
 from lrcore import DataError, Experiment
 from lrcore.experiment import SETTINGS, Preparation
-from pages.ui.session import compute, state
+from pages.ui.session import compute, state, terms
 from pages.ui.session.link import Link
 
 
@@ -18,8 +20,7 @@ def settle() -> None:
             here.notices.warn(f"{error} The previous settings stay.")
             here.show(here.last_good)
         else:
-            here.notices.warn(f"{error} The default is used.")
-            here.experiment = _mended(here.experiment)
+            here.experiment = _mended(here.experiment, error)
     if here.last_good and here.may_change(["l2"]):
         here.experiment = _penalty_following_words(here.last_good.experiment, here.experiment)
     here.last_good = Link(here.experiment, here.view, here.reading)
@@ -34,8 +35,12 @@ def _penalty_following_words(old: Experiment, new: Experiment) -> Experiment:
     return new.for_words(rows) if dataset.texts else new.without_words(rows)
 
 
-def _mended(experiment: Experiment) -> Experiment:
-    """With one setting of its preparation back at the default if that is enough, else with all of them."""
+def _mended(experiment: Experiment, error: DataError) -> Experiment:
+    """With as little taken back as is enough: some terms, one setting of its preparation, or all of those."""
+    warn = state.visit().notices.warn
+    with suppress(DataError):
+        return terms.those_that_suit(experiment, compute.dataset, warn)
+    warn(f"{error} The default is used.")
     defaults = {name: SETTINGS[name].default for name in vars(Preparation()) if name in experiment.settings()}
     for name in reversed(defaults):
         try:

@@ -9,12 +9,14 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from lrcore import DataError, Experiment
-from lrcore.data.selection import feature_names
-from lrcore.display.settings import CONTROLS, label_of, shown
+from lrcore.data.selection import feature_names, possible_features
+from lrcore.display.settings import CONTROLS, label_of, reference_in_words, shown, term_in_words
 from lrcore.experiment import NOT_FOR_WORDS, SETTINGS, UPLOAD, optimizers_for
 from lrcore.reading.roles import FREE_TEXT
-from pages.ui.session import compute, state
+from pages.ui.session import compute, state, terms
 from pages.ui.session.view import CHOICES
+from pages.ui.widgets.markdown import literal
+from pages.ui.widgets.terms import add_a_term, suitable
 
 T = TypeVar("T")
 
@@ -38,14 +40,19 @@ FOLDED = {
     "Training": (*SOLVER, "tol", "min_change"),
 }
 ADVANCED = ("tol", "min_change", "seed", "split_seed", "data_seed")  # of those, the ones folded once more
+TERMS_IN_VIEW = ("evaluate", "data")  # on the other pages, a term is added under More
 
 
 def control(name: str, experiment: Experiment, apply: Callable[..., None] | None = None, prefix: str = "") -> None:
     """`apply` is given the new value by name. By default it changes the visitor's own experiment."""
+    if name == "terms":
+        add_a_term(experiment)
+        return
     declared, (label, help_line, stops), value = SETTINGS[name], CONTROLS[name], experiment[name]
     change = apply or state.visit().change
     if name == "features":
-        bound = state.bind(prefix + name, list(value), lambda new: change(features=new, text=_text(experiment, new)))
+        value = terms.features_shown(experiment)
+        bound = state.bind(prefix + name, value, lambda new: change(**_with_features(experiment, new)))
     else:
         bound = state.bind(prefix + name, value, lambda new: change(**{name: new}))
     common: dict[str, Any] = bound | {"help": help_line, "disabled": not applies(name, experiment)}
@@ -53,7 +60,7 @@ def control(name: str, experiment: Experiment, apply: Callable[..., None] | None
     if name == "features":
         columns, usual = feature_columns(experiment)
         by_default = usual[0] if len(usual) == 1 else f"All {len(usual)}"
-        st.multiselect(label, columns, list(value), placeholder=by_default, wrap=True, **common)
+        st.multiselect(label, columns, value, placeholder=by_default, wrap=True, **common)
     elif declared.choices:
         choices = _choices(name, experiment)
         st.selectbox(label, choices, choices.index(value), format_func=shown, filter_mode=None, **common)
@@ -82,14 +89,17 @@ def applies(name: str, experiment: Experiment) -> bool:
 
 
 def _has_nothing_to_act_on(name: str, experiment: Experiment) -> bool:
+    if name == "terms":
+        return not suitable(experiment)
     return name in NOT_FOR_WORDS and compute.has_only_words(experiment)
 
 
-def _text(experiment: Experiment, features: Sequence[str]) -> tuple[str, ...]:
-    """The columns with the role of text, once these are the features: free text that joins them is read as words."""
+def _with_features(experiment: Experiment, features: Sequence[str]) -> terms.Changes:
+    """Free text that joins them is read as words, and a column that leaves takes its terms along."""
     roles, preparation = compute.table(experiment).roles, experiment.preparation
     joining = [name for name in features if name not in preparation.features and roles[name].left_out == FREE_TEXT]
-    return tuple(sorted({*preparation.text, *joining}))
+    kept = terms.within(experiment, features) if features else preparation.terms
+    return {"features": features, "text": tuple(sorted({*preparation.text, *joining})), "terms": kept}
 
 
 def slider(label: str, low: float, high: float, value: float, step: float, **more: Any) -> None:
@@ -155,7 +165,7 @@ def button(label: str, action: Callable[[], object], **more: Any) -> None:
 def feature_columns(experiment: Experiment) -> tuple[list[str], list[str]]:
     """The columns that can be features, and those that are by default."""
     table = compute.table(experiment)
-    columns = [name for name in table.frame if name != (experiment.preparation.target or table.target)]
+    columns = possible_features(table, experiment.preparation)
     try:
         return columns, feature_names(table, replace(experiment.preparation, features=()))[0]
     except DataError:  # none is
@@ -180,6 +190,9 @@ def bar(names: Sequence[str], racing: bool, idle: Sequence[str] = ()) -> None:
     """
     here = state.visit()
     only = here.view.controls
+    if here.page in TERMS_IN_VIEW and "features" in names:
+        beside = names.index("features") + 1
+        names = [*names[:beside], "terms", *names[beside:]]
     names = [name for name in names if not _has_nothing_to_act_on(name, here.experiment)]
     with st.container(key="bar"):  # one element whether folded or not, so that the charts below are not rebuilt
         with row("main"):
@@ -193,7 +206,9 @@ def bar(names: Sequence[str], racing: bool, idle: Sequence[str] = ()) -> None:
         groups = _without(FOLDED["Training"] if racing else idle)
         folded = names_in(groups)
         if only:
-            _fixed([name for name in (*names, *folded) if name not in (*only, "features")])
+            if "terms" in only:
+                chips(())
+            _fixed([name for name in (*names, *folded) if name not in (*only, "features", "terms")])
         else:
             chips(folded)
         if here.view.more and not only:
@@ -214,14 +229,27 @@ def names_in(groups: dict[str, tuple[str, ...]]) -> list[str]:
 
 
 def chips(names: Iterable[str]) -> None:
-    """Those of these settings that are off their default."""
+    """The terms, and those of these settings that are off their default."""
     here = state.visit()
     with st.container(horizontal=True, gap="xsmall", key="chips"):
+        for text, removal in _terms_in_use(here.experiment):
+            _chip(f"term-{hash(str(removal))}", text, removal)
         for name in names:
             if name in here.experiment.settings() and not _has_nothing_to_act_on(name, here.experiment):
-                clear = partial(here.change, **{name: SETTINGS[name].default})
-                text = setting_text(name, here.experiment)
-                button(text, clear, key=f"chip-{name}", icon=":material/close:", icon_position="right")
+                _chip(name, setting_text(name, here.experiment), {name: SETTINGS[name].default})
+
+
+def _chip(name: str, text: str, changes: terms.Changes) -> None:
+    clear = partial(state.visit().change, **changes)
+    button(text, clear, key=f"chip-{name}", icon=":material/close:", icon_position="right")
+
+
+def _terms_in_use(experiment: Experiment) -> list[tuple[str, terms.Changes]]:
+    """Each in words, as Markdown, with the changes that remove it."""
+    found = [(term_in_words(term), terms.removing(experiment, [term])) for term in experiment.preparation.parsed_terms]
+    for column, level in terms.references_in_use(experiment):
+        found.append((reference_in_words(column, level), terms.removing(experiment, references=[column])))
+    return [(literal(text), removal) for text, removal in found]
 
 
 def setting_text(name: str, experiment: Experiment) -> str:
@@ -231,14 +259,20 @@ def setting_text(name: str, experiment: Experiment) -> str:
 def _fixed(names: Iterable[str]) -> None:
     experiment = state.visit().experiment
     telling = [name for name in dict.fromkeys(names) if name in MAIN or name in experiment.settings()]
-    if texts := [setting_text(name, experiment) for name in telling if applies(name, experiment)]:
+    texts = [setting_text(name, experiment) for name in telling if applies(name, experiment)]
+    if not state.visit().may_change(["terms"]):
+        texts += [text for text, _ in _terms_in_use(experiment)]
+    if texts:
         st.caption(f"Fixed by this link. {'; '.join(texts)}.")
 
 
 def _folded(experiment: Experiment, groups: dict[str, tuple[str, ...]], beside: Sequence[str]) -> None:
     here = state.visit()
+    has_terms = here.page not in TERMS_IN_VIEW
     for title, names in groups.items():
         st.subheader(title, anchor=False)
+        if title == "Model" and has_terms:
+            add_a_term(experiment)
         for name in names:
             if (applies(name, experiment) or name == "l1") and name not in (*beside, *ADVANCED):
                 control(name, experiment)
@@ -260,6 +294,10 @@ def _folded(experiment: Experiment, groups: dict[str, tuple[str, ...]], beside: 
         with st.expander("Advanced"):
             for name in advanced:
                 control(name, experiment)
+    if has_terms:
+        defaults |= terms.removing(
+            experiment, experiment.preparation.parsed_terms, dict(experiment.preparation.reference)
+        )
     button("Reset these settings", partial(here.change, **defaults))
 
 
