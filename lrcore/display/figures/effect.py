@@ -46,7 +46,7 @@ def effect_chart(picture: Picture, scale: str) -> Figure:
     title = f"{scale.capitalize()} of {shortened(picture.subject, 50)}"
     if picture.by is not None:
         title += f", by {shortened(str(picture.by), 40)}"
-    return figure(title, traces, _x_axis(picture), _y_axis(curves, scale), 380)
+    return figure(title, traces, _x_axis(picture), _y_axis(curves, scale), 340)
 
 
 def _band(curve: Curve, name: str, x: Floats, convert: FromLogOdds) -> list[Trace]:

@@ -139,7 +139,7 @@ def _group(
 def _row(reader: Reader, place: int, change: Interval | None, true: float | None) -> Row:
     parts = reader.parts(place)
     labels = [part.step.per if part.step else f"{part.level} against {part.column.levels[0]}" for part in parts]
-    label = " × ".join(labels) or str(reader.terms.names[place])
+    label = ", ".join(labels) or str(reader.terms.names[place])
     if not reader.fit.design.kept[place]:
         sentence = "Other terms already hold all that this one does, so their coefficients carry its effect too."
         return Row(label, [sentence])

@@ -20,29 +20,29 @@ def table(fit: Summary, sheet: Sheet, everything: str) -> str:
     scale, parts = Scale.of(rows), []
     for odds, own in sheet.groups.items():
         if fit.positive is None:
-            parts.append(f'<p class="lr-odds">For {escape(odds)}</p>')
+            parts.append(f'<p class="coef-odds">For {escape(odds)}</p>')
         parts += [_head(fit, scale, rows), *(_group(group, scale) for group in own)]
     notes = _notes(fit, rows)
     if sheet.hidden:
         notes.insert(0, f"Not shown: {counted(sheet.hidden, 'more term')}; {everything} has all.")
     return (
         f'<div class="lr-coefficients" style="--none:{scale.place(0):.1f}%"><style>{_STYLE}</style>{"".join(parts)}'
-        f'<p class="lr-notes">{escape(" ".join(notes))}</p></div>'
+        f'<p class="coef-notes">{escape(" ".join(notes))}</p></div>'
     )
 
 
 def _head(fit: Summary, scale: Scale, rows: list[Row]) -> str:
     ticks = "".join(f'<i style="left:{scale.place(math.log(tick)):.1f}%">{tick:g}</i>' for tick in scale.ticks())
-    key = '<span class="lr-legend">● estimate <i>◇ truth</i></span>' if _has_truth(rows) else ""
+    key = '<span class="coef-legend">● estimate <i>◇ truth</i></span>' if _has_truth(rows) else ""
     cells = {
         "term": "Factor",
         "coefficient": "Coefficient",
         "ratio": "Odds ratio" if fit.method == "l2" else "Odds ratio (95%)",
-        "plot": f'{key}<span class="lr-ticks">{ticks}</span>' if any(row.log_ratio for row in rows) else "",
+        "plot": f'{key}<span class="coef-ticks">{ticks}</span>' if any(row.log_ratio for row in rows) else "",
         "change": "Average change" if any(row.change for row in rows) else "",
         "test": "Factor's test" if fit.method == "ordinary" else "",
     }
-    return f'<div class="lr-line lr-head">{_cells(cells)}</div>'
+    return f'<div class="coef-line coef-head">{_cells(cells)}</div>'
 
 
 def _group(group: Group, scale: Scale) -> str:
@@ -52,16 +52,16 @@ def _group(group: Group, scale: Scale) -> str:
     if len(group.rows) == 1:
         lines = [_row(group.rows[0], scale, f"{name} ", remark, group)]
     else:
-        lines = [f'<div class="lr-line lr-factor">{_cells({"term": name + remark, "test": test})}</div>']
+        lines = [f'<div class="coef-line coef-factor">{_cells({"term": name + remark, "test": test})}</div>']
         lines += [_row(row, scale) for row in group.rows]
     if group.more:
-        lines.append(f'<div class="lr-more">and {group.more:,} more</div>')
-    return f'<div class="lr-group">{"".join(lines)}</div>'
+        lines.append(f'<div class="coef-more">and {group.more:,} more</div>')
+    return f'<div class="coef-group">{"".join(lines)}</div>'
 
 
 def _row(row: Row, scale: Scale, before: str = "", after: str = "", whole: Group | None = None) -> str:
     cells = {
-        "term": f"{before}{escape(row.label)}{after}",
+        "term": f'{before}<span class="coef-label">{escape(row.label)}</span>{after}',
         "coefficient": "<small>redundant</small>" if row.coefficient is None else formats.coefficient(row.coefficient),
         "ratio": _ratio(row),
         "plot": _plot(row, scale),
@@ -69,11 +69,11 @@ def _row(row: Row, scale: Scale, before: str = "", after: str = "", whole: Group
         "test": _test(whole) if whole else "",
     }
     sentences = escape(" ".join(row.sentences))
-    return f'<details><summary class="lr-line">{_cells(cells)}</summary><p>{sentences}</p></details>'
+    return f'<details><summary class="coef-line">{_cells(cells)}</summary><p>{sentences}</p></details>'
 
 
 def _cells(cells: dict[str, str]) -> str:
-    return "".join(f'<span class="lr-{name}-cell">{content}</span>' for name, content in cells.items())
+    return "".join(f'<span class="coef-{name}-cell">{content}</span>' for name, content in cells.items())
 
 
 def _ratio(row: Row) -> str:
@@ -90,17 +90,19 @@ def _plot(row: Row, scale: Scale) -> str:
     value, low, high = row.log_ratio
     marks = []
     if not math.isnan(low):
-        marks.append(f'<i class="lr-range" style="left:{scale.place(low):.1f}%;right:{100 - scale.place(high):.1f}%">')
+        marks.append(
+            f'<i class="coef-range" style="left:{scale.place(low):.1f}%;right:{100 - scale.place(high):.1f}%">'
+        )
     if scale.holds(value):
-        marks.append(f'<i class="lr-dot" style="left:{scale.place(value):.1f}%">')
+        marks.append(f'<i class="coef-dot" style="left:{scale.place(value):.1f}%">')
     if min(value, low) < scale.low:
-        marks.append('<i class="lr-below">')
+        marks.append('<i class="coef-below">')
     if max(value, high) > scale.high:
-        marks.append('<i class="lr-above">')
+        marks.append('<i class="coef-above">')
     if row.true_log_ratio is not None:
-        marks.append(f'<i class="lr-truth" style="left:{scale.place(row.true_log_ratio):.1f}%">')
-    unsure = " lr-unsure" if low < 0 < high else ""
-    return f'<span class="lr-marks{unsure}" aria-hidden="true">{"</i>".join(marks)}</i></span>'
+        marks.append(f'<i class="coef-truth" style="left:{scale.place(row.true_log_ratio):.1f}%">')
+    unsure = " coef-unsure" if low < 0 < high else ""
+    return f'<span class="coef-marks{unsure}" aria-hidden="true">{"</i>".join(marks)}</i></span>'
 
 
 def _test(group: Group) -> str:
@@ -111,8 +113,8 @@ def _test(group: Group) -> str:
         return "<small>adds nothing</small>"
     p = escape(formats.p_is(p_value))
     if p_value >= SIGNIFICANT:
-        p = f'<span class="lr-faint">{p}</span>'
-    return f'{p} <small class="lr-statistic">χ² {statistic:,.1f}, {degrees} df</small>'
+        p = f'<span class="coef-faint">{p}</span>'
+    return f'{p} <small class="coef-statistic">χ² {statistic:,.1f}, {degrees} df</small>'
 
 
 def _has_truth(rows: list[Row]) -> bool:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from lrcore import DataError, Experiment
 from lrcore.analysis.agreement import Difference, Disagreement, disagreement
+from lrcore.analysis.diagnosis.rare import RareClass
 from lrcore.analysis.findings import Finding, Majority, Separable, TrainingFinding
 from lrcore.display import description
 from lrcore.display.settings import shown
@@ -73,7 +74,7 @@ def _faults(run: Run) -> list[Finding]:
     if has_optimum and not on_quality:
         return []
     faults: list[Finding] = []
-    left_out: tuple[type, ...] = (Separable,)
+    left_out: tuple[type, ...] = (Separable, RareClass)  # Quality shows a rare class itself
     if state.visit().view.threshold != 0.5:  # at which that finding is judged
         left_out += (Majority,)
     for finding in training.findings(run):
