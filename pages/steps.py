@@ -7,6 +7,7 @@ from lrcore.display import steps
 from lrcore.display.figures.style import to_json
 from lrcore.display.player import scenes
 from lrcore.display.steps.lines import Walk
+from lrcore.grammar import counted
 from lrcore.model.cost import work
 from lrcore.optim.replay import Update, replay, row_of
 from lrcore.optim.trace import Stop
@@ -55,10 +56,13 @@ def go_to(other: int) -> None:
 
 def follow_row(event: dict[str, int]) -> None:
     here.look(row=event["pick"] + 1 if event["pick"] >= 0 else event["pick"])
+    if len(dataset.classes) == 2 and dataset.counted:  # a row of the table may have cases of both classes
+        here.look(follow=event["label"])
 
 
 update = compute.of_run(run, ("update", number), replayed)
 picked = np.flatnonzero(dataset.train.ids + (dataset.train.ids >= 0) == here.view.row)
+picked = picked[np.argsort(dataset.train.y[picked] != here.view.follow, kind="stable")]
 row = int(picked[0] if len(picked) else update.rows[0])
 label, table_row = int(dataset.train.y[row]), int(dataset.train.ids[row])
 followed = here.view.follow if here.view.follow < len(dataset.classes) else UNSET
@@ -84,6 +88,8 @@ with left, st.container(key="in-view"):
         role = "It is the row that was drawn."
     else:
         role = "It is in this update's batch."
+    if dataset.counted:
+        role = f"It stands for {counted(dataset.train.counts[row], 'training case')}. {role}"
     st.markdown(f"**{name}**, {literal(dataset.class_names[label])}. {role} Click a training point to follow another.")
 
 k = label if followed == UNSET else followed

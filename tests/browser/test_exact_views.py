@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_wine
 
-from lrcore import Experiment, run
+from lrcore import Experiment, run, summarize
 from lrcore.analysis.history import history
 from lrcore.display.figures.sample import Sample, most_frames
 from lrcore.display.figures.style import PALETTE
@@ -96,9 +96,27 @@ def test_the_equation_gives_the_models_probabilities_from_the_datas_own_values(p
     intercept, terms = stage.equation(page)
     year, plan, square = terms
     centre = stage.number(square.removeprefix("(year − ").removesuffix(")²"))
-    assert (year, plan) == ("year", "[plan=b]")
-    z = intercept + terms[year] * table.year + terms[plan] * (table.plan == "b")
+    assert (year, plan) == (square.removesuffix("²"), "[plan=b]")
+    z = intercept + terms[year] * (table.year - centre) + terms[plan] * (table.plan == "b")
     z += terms[square] * (table.year - centre) ** 2
     assert np.allclose(1 / (1 + np.exp(-z)), result.predictor().predict(table).iloc[:, 2], atol=0.002)
     stage.go_to(page, 0)
     assert stage.equation(page) == (0, dict.fromkeys(terms, 0))
+
+
+def test_counted_rows_on_one_spot_are_told_apart_and_terms_reach_the_tip(play):
+    table = pd.DataFrame({"dose": [1, 10, 100] * 2, "sex": [*"fffmmm"], "died": [2, 9, 31, 6, 10, 14], "n": 40})
+    terms = ["log(dose):sex"]
+    result = run(Experiment(target="died", out_of="n", terms=terms, test_share=0), table)
+    page, fit = play(result), summarize(table, "died", out_of="n", terms=terms)
+    intercept, shown = stage.equation(page)
+    assert list(shown) == ["log(dose)", "[sex=m]", "log(dose) × [sex=m]"]
+    assert [intercept, *shown.values()] == pytest.approx(list(fit.terms.coef), rel=0.005)
+
+    box, tip = stage.canvas(page).bounding_box(), page.locator(".lr-tip")
+    x, y = stage.on_page(page, (box["width"] / 2, box["height"] * 0.75))  # a dose of 10, for f
+    p = f"p(died) = {fit.effect('dose', by='sex', at=[10]).probability[0]:.3f}"
+    for across, said in (6, "Row 2 (train): died\n9 cases"), (-6, "Row 2 (train): not died\n31 cases"), (60, "Here"):
+        page.mouse.move(x + across, y - 6)
+        assert tip.inner_text().startswith(said)
+        assert said == "Here" or ("dose\t10\t" in tip.inner_text() and p in tip.inner_text())

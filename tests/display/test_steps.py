@@ -10,6 +10,7 @@ import pytest
 from lrcore import Experiment, run
 from lrcore.data.builtin import ABOUT
 from lrcore.display import steps
+from lrcore.display.steps import features
 from lrcore.display.steps.arithmetic import Number, equation, figures
 from lrcore.display.steps.lines import Walk
 from lrcore.optim import rules
@@ -95,6 +96,9 @@ def test_every_line_holds_on_a_calculator_early_and_late(optimizer, data):
         {"dataset": "blobs", "l1": 0.05, "optimizer": "sgd", "schedule": "inverse", "iterations": 5},
         {"dataset": "blobs", "l1": 0.05, "optimizer": "auto", "size": 10_000},
         {"dataset": "blobs", "optimizer": "newton", "tol": 0, "iterations": 30},
+        {"dataset": "clicks", "terms": ["log(time on page (s)):placement", "curve(age (years))"], "iterations": 10},
+        {"dataset": "moons", "terms": ["curve(x1):curve(x2)"], "degree": 2, "scaling": "none", "iterations": 10},
+        {"dataset": "berkeley", "terms": ["sex:department"]},
         {"dataset": "xor", "optimizer": "adam", "batch_size": 16, "iterations": 5},
     ],
     ids=str,
@@ -102,6 +106,13 @@ def test_every_line_holds_on_a_calculator_early_and_late(optimizer, data):
 def test_so_does_every_line_of_an_unusual_run(settings):
     for walk in walks(Experiment(**settings), [0, 1, 9, -1], rows=(0, 1)):
         assert faults(walk) == []
+
+
+def test_the_bends_hold_at_the_knots_and_between_them():
+    experiment = Experiment(dataset="o_rings", terms=["curve(temperature (°F))"], test_share=0, iterations=3)
+    for walk in walks(experiment, [2], rows=range(1, 31)):
+        (line,) = (line for line in features.lines(walk) if line.name == "bends")
+        assert len(line.sums) == 3 and all(holds(text) for _, text in line.sums[1:])
 
 
 def test_an_opened_line_shows_every_entry():

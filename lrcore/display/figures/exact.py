@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 from scipy.sparse.linalg import svds
 
-from lrcore.display.figures.sample import Sample, Scene, probability_axis
+from lrcore.display.figures.sample import LEFT_MARGIN, STRAIGHT, Sample, Scene, probability_axis
 from lrcore.display.figures.style import GREY, INK, axis, faded, jitter, line, names_axis
+from lrcore.grammar import told_apart
 from lrcore.model import Floats
 from lrcore.model.scores import probabilities, scores
 
 Keys = list[dict[str, Any]]
 
 LETTER_WIDTH = 7.5  # pixels
+MOST_GROUPS, GROUP_LENGTH = 16, 18  # lines, and the letters of each one's name
 ROUNDING = 1e-9
 
 
@@ -34,20 +36,42 @@ def sigmoid_scene(sample: Sample, weights: Floats, keys: Keys) -> Scene:
     z, box = np.linspace(-reach, reach, 121), np.array([[-reach, -0.13], [reach, 1.13]])
     curve = line(z, probabilities(z[:, None])[:, 1], "sigmoid", INK)
     x = axis("score z (farther rows wait at the edge)", zeroline=True, zerolinecolor=GREY)
-    traces = [*sample.class_keys, *sample.test_key, curve, *keys]
+    traces = [*sample.class_keys, *sample.row_keys, curve, *keys]
     chart = sample.figure("Each row's score", traces, x, probability_axis(), box)
     return sample.scene("score", chart, box, y=sample.strips)
 
 
 def _score_and_rest(sample: Sample, z: Floats, keys: Keys) -> Scene:
-    heights = main_variation(sample.rows.X, z)
-    pad = 0.06 * np.ptp(heights) or 1.0
-    box = np.column_stack([_reach(z), [heights.min() - pad, heights.max() + pad]])
-    x = axis("score z", showgrid=False)
-    y = axis("what else varies most", showgrid=False)
-    traces = [*sample.class_keys, *sample.test_key, _border([0, 0], box[:, 1]), *keys]
-    chart = sample.figure("All features: each row at its score", traces, x, y, box)
+    x, left = axis("score z", showgrid=False), LEFT_MARGIN
+    if groups := _groups(sample):
+        names, heights = groups
+        y, left = names_axis(names) | {"showgrid": True}, _room_for(names)
+        box = np.column_stack([_reach(z), [len(names) - 0.2, -0.8]])
+    else:
+        y, heights = axis("what else varies most", showgrid=False), main_variation(sample.rows.X, z)
+        pad = (0.12 if sample.is_piled else 0.06) * np.ptp(heights) or 1.0
+        box = np.column_stack([_reach(z), [heights.min() - pad, heights.max() + pad]])
+    traces = [*sample.class_keys, *sample.row_keys, _border([0, 0], box[:, 1]), *keys]
+    chart = sample.figure("All features: each row at its score", traces, x, y, box, left)
     return sample.scene("score", chart, box, y=heights) | _shading(box, [[1, 0]])
+
+
+def _groups(sample: Sample) -> tuple[list[str], Floats] | None:
+    """For a small table of counts by categories: a name for each combination of levels, and each row's place."""
+    terms = sample.dataset.terms
+    if not (sample.is_piled and all(column.levels for column in terms.columns)):
+        return None
+    is_marked = terms.raw(sample.rows.X) > 0.5
+    levels = [is_marked[:, terms.places(column.name)] @ np.arange(1, len(column.levels)) for column in terms.columns]
+    groups, places = np.unique(np.column_stack(levels), axis=0, return_inverse=True)
+    if len(groups) > MOST_GROUPS:
+        return None
+    names = [", ".join(column.levels[k] for column, k in zip(terms.columns, group, strict=True)) for group in groups]
+    return told_apart(names, GROUP_LENGTH), places.astype(float)
+
+
+def _room_for(names: list[str]) -> int:
+    return round(16 + LETTER_WIDTH * max(map(len, names)))
 
 
 def main_variation(X: Floats, z: Floats) -> Floats:
@@ -72,7 +96,7 @@ def _wedges(sample: Sample, z: Floats, keys: Keys) -> Scene:
     x = axis(f"scores: {second} − {first}", showgrid=False)
     y = axis(f"{third} − their mean", showgrid=False)
     chart = sample.figure(
-        "All features: each row at its scores", [*sample.class_keys, *sample.test_key, borders, *keys], x, y, box
+        "All features: each row at its scores", [*sample.class_keys, *sample.row_keys, borders, *keys], x, y, box
     )
     return sample.scene("wedges", chart, box) | _shading(box, [[-0.5, 0], [0.5, 0], [0, 1]])
 
@@ -85,10 +109,9 @@ def _lanes(sample: Sample, z: Floats, keys: Keys) -> Scene:
     wrong_side = line([box[0, 0], 0, 0, box[0, 0]], box[[0, 0, 1, 1], 1], "", GREY, width=0)
     wrong_side |= {"fill": "toself", "fillcolor": faded(GREY, 0.2)}
     x, y = axis("own class's score − the best other's"), names_axis(names)
-    left = round(16 + LETTER_WIDTH * max(map(len, names)))
-    traces = [wrong_side, _border([0, 0], box[:, 1]), *sample.test_key, *keys]
-    chart = sample.figure("All features: each row's lead", traces, x, y, box, left)
-    return sample.scene("lanes", chart, box, y=labels + 0.64 * jitter(len(labels)))
+    traces = [wrong_side, _border([0, 0], box[:, 1]), *sample.row_keys, *keys]
+    chart = sample.figure("All features: each row's lead", traces, x, y, box, _room_for(names))
+    return sample.scene("lanes", chart, box, y=labels + 0.64 * sample.offsets)
 
 
 def _reach(values: Floats) -> Floats:
@@ -104,7 +127,7 @@ def _border(x: Any, y: Any) -> dict[str, Any]:
 
 
 def _shading(box: Floats, slopes: list[list[float]]) -> Scene:
-    """Each score is its `slopes` times (x, y). The coefficients are in the order of `Plane.surface`: 1, v, u."""
+    """Each score is its `slopes` times (x, y). The coefficients are those of STRAIGHT."""
     middle, half, along = box.mean(axis=0), (box[1] - box[0]) / 2, np.array(slopes)
-    coefficients = np.column_stack([along @ middle, along[:, 1] * half[1], along[:, 0] * half[0]])
-    return {"degree": 1, "surfaces": [{"coefficients": coefficients.ravel(), "frames": 1, "shaded": True}]}
+    coefficients = np.column_stack([along @ middle, along[:, 1] * half[1], along[:, 0] * half[0], np.zeros(len(along))])
+    return {"factors": STRAIGHT, "surfaces": [{"coefficients": coefficients.ravel(), "frames": 1, "shaded": True}]}

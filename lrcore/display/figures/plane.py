@@ -1,21 +1,26 @@
 """The data on the plane of one or two features, and what the player needs to paint a model over it.
 
-On the plane each score is a polynomial in the two coordinates. So whatever the scaling, the slice and the terms, that
-polynomial's coefficients are all that the player paints from.
+On the plane every term is f(x) * g(y). So whatever the scaling, the slice and the terms, a score is a weighted sum of
+products of a few factors along each axis, and the player paints from those factors and their coefficients.
 """
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.linalg import qr
 
+from lrcore.display.figures.axes import Axis
 from lrcore.display.figures.sample import MOST_KEYS, Sample, Scene, probability_axis
-from lrcore.display.figures.style import GREY, INK, axis, dots
+from lrcore.display.figures.style import GREY, INK, dots
 from lrcore.model import Floats
 from lrcore.model.scores import scores
 
 _SHAPES = ("circle", "square-open", "x", "triangle-up-open", "cross")
+STOPS = 400  # along an axis, at which the factors are given; the player joins them by straight lines
+BAND = 0.8  # the share of a level's band that its rows are spread over
+SMALLEST_MARKER, LARGEST_MARKER = 4, 26  # pixels across, where the area shows the cases
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,10 +28,27 @@ class Plane:
     sample: Sample
 
     @cached_property
+    def axes(self) -> list[Axis]:
+        return [Axis(self.sample.dataset, j) for j in self.sample.dataset.axes]
+
+    @cached_property
     def positions(self) -> Floats:
-        dataset = self.sample.dataset
-        raw = dataset.terms.raw(self.sample.rows.X)[:, dataset.axes]
-        return raw if len(dataset.axes) == 2 else np.column_stack([raw, self.sample.strips])
+        raw = self.sample.dataset.terms.raw(self.sample.rows.X)
+        places = [axis.positions(raw[:, axis.j]) for axis in self.axes]
+        for place, axis in enumerate(self.axes):
+            if axis.column.levels:
+                places[place] += BAND * self._within_band(place)
+        return np.column_stack(places if len(places) == 2 else [*places, self.sample.strips])
+
+    def _within_band(self, place: int) -> Floats:
+        """Offsets from -0.5 to 0.5. Beside a number, each class has a lane, so that a rare one is not buried."""
+        sample = self.sample
+        if sample.is_piled:
+            return np.zeros(len(sample.rows.y))
+        anywhere = np.random.RandomState(place).random_sample(len(sample.rows.y))
+        if all(axis.column.levels for axis in self.axes):
+            return anywhere - 0.5
+        return (sample.rows.y + 0.1 + BAND * anywhere) / len(sample.dataset.classes) - 0.5
 
     @cached_property
     def box(self) -> Floats:
@@ -37,16 +59,42 @@ class Plane:
         box = np.array(
             [np.minimum(low - pad, self.positions.min(axis=0)), np.maximum(high + pad, self.positions.max(axis=0))]
         )
-        if len(self.sample.dataset.axes) == 1:
-            box[:, 1] = self.sample.strips.min() - 0.04, 1.13
+        for place, axis in enumerate(self.axes):
+            if axis.column.levels:
+                box[:, place] = -0.5, 1.5
+        if len(self.axes) == 1:
+            box[:, 1] = self.sample.strips.min() - (0.13 if self.sample.is_piled else 0.04), 1.13
         return box
 
+    def point_at(self, x: float, y: float) -> tuple[float, float]:
+        """The values of a point that is put there by hand. With one axis, the height means nothing."""
+        places = zip(self.axes, (x, y), self.box.T, strict=False)
+        values = [axis.short_value(position, *ends) for axis, position, ends in places]
+        return values[0], values[1] if len(values) == 2 else round(y, 3)
+
+    @property
+    def _stops(self) -> Floats:
+        return np.linspace(self.box[0], self.box[1], STOPS)
+
+    @cached_property
+    def _factors(self) -> list[Floats]:
+        """Across and up, each shaped (stops, factors). Without a second axis, nothing changes upwards."""
+        found = [axis.factors(self._stops[:, place]) for place, axis in enumerate(self.axes)]
+        return found if len(found) == 2 else [*found, np.ones((2, 1))]
+
+    @cached_property
+    def _probes(self) -> tuple[Floats, Floats]:
+        """The terms at a few points, and the matrix that turns a score's values there into its coefficients."""
+        chosen = [qr(factors.T, mode="r", pivoting=True)[1][: factors.shape[1]] for factors in self._factors]
+        across, up = (factors[stops] for factors, stops in zip(self._factors, chosen, strict=True))
+        grid = np.meshgrid(*chosen, indexing="ij")
+        points = [axis.values(self._stops[grid[place].ravel(), place]) for place, axis in enumerate(self.axes)]
+        return self.sample.dataset.on_plane(np.column_stack(points)), np.linalg.inv(np.kron(across, up))
+
     def surface(self, weights: Floats, tint: str = INK, dashed: bool = False) -> dict[str, Any]:
-        """For each frame and class, the coefficients of u^a v^b, with u and v running from -1 to 1 across the box."""
-        dataset = self.sample.dataset
-        nodes, solve = _interpolation(dataset.terms.degree)
-        points = self.box[0] + (nodes + 1) / 2 * (self.box[1] - self.box[0])
-        coefficients = np.clip(solve @ scores(dataset.on_plane(points), weights).reshape(len(nodes), -1), -1e30, 1e30)
+        """For each frame and class, the coefficient of each factor across times each factor up."""
+        X, solve = self._probes
+        coefficients = np.clip(solve @ scores(X, weights).reshape(len(X), -1), -1e30, 1e30)
         return {
             "coefficients": np.ascontiguousarray(coefficients.T, np.float32).ravel(),
             "frames": len(weights),
@@ -56,48 +104,33 @@ class Plane:
 
     def scene(self, surfaces: list[dict[str, Any]], keys: list[dict[str, Any]]) -> Scene:
         """The player draws the rows, over the first surface's probabilities."""
-        traces = [*self.sample.class_keys, *self.sample.test_key, *keys]
+        traces = [*self.sample.class_keys, *self.sample.row_keys, *keys]
         return self._scene([surfaces[0] | {"shaded": True}, *surfaces[1:]], traces)
 
     def race_scene(self, surfaces: list[dict[str, Any]], keys: list[dict[str, Any]]) -> Scene:
         """Colours tell the runs apart, so the classes get grey shapes."""
-        labels, markers = self.sample.rows.y, []
-        size = 9 if len(labels) <= 400 else 7
+        rows, markers = self.sample.rows, []
         for k, name in enumerate(self.sample.dataset.class_names):
-            x, y = self.positions[(labels == k) & ~self.sample.is_test].T.copy()
-            markers.append(dots(x, y, name, GREY, _SHAPES[k % len(_SHAPES)], size, showlegend=k < MOST_KEYS))
+            is_own = (rows.y == k) & ~self.sample.is_test
+            x, y = self.positions[is_own].T.copy()
+            marker = dots(x, y, name, GREY, _SHAPES[k % len(_SHAPES)], showlegend=k < MOST_KEYS)
+            marker["marker"]["size"] = 9 if len(rows.y) <= 400 else 7
+            if self.sample.dataset.counted:
+                sizes = LARGEST_MARKER * np.sqrt(rows.counts[is_own] / rows.counts.max())
+                marker["marker"] |= {"size": sizes.clip(SMALLEST_MARKER), "opacity": 0.6}
+            markers.append(marker)
         return self._scene(surfaces, [*markers, *keys]) | {"rows": None}
 
     def _scene(self, surfaces: list[dict[str, Any]], traces: list[dict[str, Any]]) -> Scene:
-        dataset = self.sample.dataset
-        axes = [self._axis(place) for place in range(len(dataset.axes))]
+        axes = [axis.layout(self.box[:, place], upright=place == 1) for place, axis in enumerate(self.axes)]
         kind, up = ("plane", axes[1]) if len(axes) == 2 else ("line", probability_axis())
         chart = self.sample.figure(self._title, traces, axes[0], up, self.box)
         x, y = self.positions.T.copy()
         scene = self.sample.scene(kind, chart, self.box, x=x, y=y)
-        return scene | {"degree": dataset.terms.degree, "surfaces": surfaces}
-
-    def _axis(self, place: int) -> dict[str, Any]:
-        dataset = self.sample.dataset
-        j = dataset.axes[place]
-        plain = axis(dataset.terms.inputs[j], showgrid=False)
-        if dataset.schema[dataset.terms.owners[j].name].kind != "date":
-            return plain
-        days = np.unique(np.linspace(self.box[0, place], self.box[1, place], 7)[1::2].round())
-        dates = days.astype("int64").astype("datetime64[D]").astype(str).tolist()
-        return plain | {"tickvals": days, "ticktext": dates, "tickangle": -90 * place}
+        return scene | {"factors": [factors.astype(np.float32, "C") for factors in self._factors], "surfaces": surfaces}
 
     @property
     def _title(self) -> str:
         if len(self.sample.dataset.terms.inputs) > 2:
             return "A slice: the other features held at the mean"
         return "Decision boundary"
-
-
-@cache
-def _interpolation(degree: int) -> tuple[Floats, Floats]:
-    """Points (u, v), and the matrix that turns a polynomial's values there into its coefficients."""
-    ticks = np.cos(np.pi * np.arange(degree + 1) / degree)
-    u, v = (values.ravel() for values in np.meshgrid(ticks, ticks))
-    powers = np.column_stack([u**a * v**b for a in range(degree + 1) for b in range(degree + 1 - a)])
-    return np.column_stack([u, v]), np.linalg.pinv(powers)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from lrcore.data.prepare import Dataset, Rows
-from lrcore.display.figures.style import GREY, INK, Figure, axis, colour, dots, figure, jitter, line
+from lrcore.display.figures.style import GREY, INK, Figure, axis, colour, dots, faded, figure, jitter, line
 from lrcore.grammar import told_apart
 from lrcore.model import Floats, Ints
 
@@ -19,6 +19,11 @@ MOST_NUMBERS = 100_000  # of the drawn rows' terms, and again of the weights, se
 MOST_KEYS = 10  # classes named in a legend
 NAME_LENGTH = 14  # of a class, on an axis
 LEFT_MARGIN = 58
+MOST_PILED = 150  # counted rows; more are spread out like any others
+# Factors across and up for scores that are straight: the coefficients are those of 1, v, u and uv, from -1 to 1.
+STRAIGHT = [[[1, -1], [1, 1]], [[1, -1], [1, 1]]]
+CASES_KEY = dots([None], [None], "area: cases", GREY)
+PALE_TEST_KEY = dots([None], [None], "paler: test", faded(GREY, 0.4))
 TEST_KEY = dots([None], [None], "test", GREY, "diamond-open")
 MISTAKE_KEY = dots([None], [None], "mistake", INK, "circle-open")
 
@@ -56,14 +61,29 @@ class Sample:
             np.concatenate(counts),
         )
 
+    @property
+    def picked_place(self) -> int:
+        """Among the drawn rows."""
+        return int(self._places[0].searchsorted(self.picked))
+
     @cached_property
     def is_test(self) -> np.ndarray:
         return np.arange(len(self.rows.y)) >= len(self._places[0])
 
+    @property
+    def is_piled(self) -> bool:
+        """Counted rows with the same values stay on one spot, where the player draws them as the slices of a disc."""
+        return self.dataset.counted and len(self.rows.y) <= MOST_PILED
+
+    @property
+    def offsets(self) -> Floats:
+        """From -0.5 to 0.5, across a strip."""
+        return np.zeros(len(self.rows.y)) if self.is_piled else jitter(len(self.rows.y))
+
     @cached_property
     def strips(self) -> Floats:
         """Heights beside a probability curve: at 0 and 1, or in a strip for each class below 0."""
-        offsets, y, classes = jitter(len(self.rows.y)), self.rows.y, len(self.dataset.classes)
+        offsets, y, classes = self.offsets, self.rows.y, len(self.dataset.classes)
         return y + 0.16 * offsets if classes == 2 else -0.03 - (y + 0.5 + 0.6 * offsets) * 0.4 / classes
 
     @property
@@ -76,7 +96,9 @@ class Sample:
         return [dots([None], [None], name, colour(k)) for k, name in enumerate(names)]
 
     @property
-    def test_key(self) -> list[dict[str, Any]]:
+    def row_keys(self) -> list[dict[str, Any]]:
+        if self.dataset.counted:
+            return [CASES_KEY, PALE_TEST_KEY] if self.is_test.any() else [CASES_KEY]
         return [TEST_KEY] if self.is_test.any() else []
 
     def figure(
@@ -89,9 +111,9 @@ class Sample:
         left: int = LEFT_MARGIN,
     ) -> Figure:
         """Ranges and margins are fixed, since the player paints over it. `box` is [[left, bottom], [right, top]]."""
-        total = len(self.dataset.train.y) + len(self.dataset.test.y)
-        if len(self.rows.y) < total:
-            title = f"{title} (a sample of {len(self.rows.y):,} of {total:,} rows)"
+        drawn, total = self.rows.cases.total, self.dataset.train.cases.total + self.dataset.test.cases.total
+        if drawn < total:
+            title = f"{title} (a sample of {drawn:,} of {total:,} {self.dataset.unit}s)"
         x = x | {"range": box[:, 0].tolist(), "automargin": False}
         y = y | {"range": box[:, 1].tolist(), "automargin": False}
         return figure(title, traces, x, y, margin={"l": left, "r": 10, "t": 6, "b": 46})
@@ -99,6 +121,7 @@ class Sample:
     def scene(self, kind: str, chart: Figure, box: Floats, **coordinates: Floats) -> Scene:
         """`coordinates` are the rows' x and y, as far as they do not depend on the weights."""
         classes = self.dataset.class_names
+        counts = self.rows.counts if self.dataset.counted else None
         return {
             "kind": kind,
             "figure": chart,
@@ -106,7 +129,7 @@ class Sample:
             "classes": classes,
             "shortNames": self.short_names,
             "colours": [colour(k) for k in range(len(classes))],
-            "rows": {"label": self.rows.y, "id": self.rows.ids, "test": self.is_test, **coordinates},
+            "rows": {"label": self.rows.y, "id": self.rows.ids, "test": self.is_test, "count": counts, **coordinates},
             "surfaces": [],
         }
 

@@ -54,7 +54,7 @@ def _title(run: Run) -> str:
 
 def _about(run: Run, optimum: Optimum) -> str:
     dataset = run.dataset
-    features, rows = listed(dataset.terms.sources), counted(len(dataset.train.y), "row")
+    features, rows = listed(dataset.terms.sources), counted(dataset.train.cases.total, dataset.unit)
     return f"Learned from {features}, on {rows}. {description.training(run, optimum)}"
 
 

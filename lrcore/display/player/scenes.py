@@ -14,7 +14,8 @@ from lrcore.display.figures.plane import Plane
 from lrcore.display.figures.sample import Sample, Scene, most_frames
 from lrcore.display.figures.style import colour
 from lrcore.display.figures.timelines import Clock
-from lrcore.display.player import by_hand, digits, payload, stages
+from lrcore.display.player import by_hand, digits, stages
+from lrcore.display.player.equation import equation
 from lrcore.display.player.words import panel
 from lrcore.display.stops import ending, headline
 from lrcore.grammar import counted
@@ -57,7 +58,7 @@ def training(run: Run, history: History, optimum: Optimum | None, view: View) ->
     return {
         "id": str(hash(run.experiment)),
         "stage": stages.training(sample, picture, weights, optimum) | _points(run, editable),
-        "equation": None if messages else payload.equation(run.dataset, sample.rows.X, weights[-1]),
+        "equation": None if messages else equation(run.dataset, sample.rows.X, weights[-1]),
         "menus": stages.menus(run.dataset, picture, view.turnable) if view.own else [],
         "invitation": view.own and view.startable and by_hand.is_possible(run.dataset),
         "timeline": {"fractions": clock.fractions(times).astype(np.float32), "labels": labels, "updates": updates},
@@ -83,7 +84,7 @@ def in_hand(run: Run, optimum: Optimum | None, view: View) -> Scene:
     return {
         "id": str(hash((run.experiment, "hand"))),
         "stage": by_hand.stage(sample, zeros) | _points(run, view.editable),
-        "equation": payload.equation(run.dataset, sample.rows.X, zeros, products=False),
+        "equation": equation(run.dataset, sample.rows.X, zeros, straight=True),
         "bench": by_hand.bench(run, view.line, _best(optimum), view.own and view.startable),
     }
 

@@ -80,7 +80,7 @@ def one_update(dataset: Dataset, update: Update, row: int) -> Scene:
         plane = Plane(sample)
         surfaces = [plane.surface(weights[:1]), plane.surface(weights[1:], AFTER, dashed=True)]
         scene = plane.scene(surfaces, [stroke_key("before", INK), stroke_key("after", AFTER, "dash")])
-    return scene | _scoring(sample, weights) | {"picked": int(dataset.train.ids[row])}
+    return scene | _scoring(sample, weights) | {"picked": sample.picked_place}
 
 
 def menus(dataset: Dataset, picture: str, turnable: bool) -> list[dict[str, Any]]:

@@ -26,9 +26,9 @@ def panel(dataset: Dataset, weights: Floats) -> Scene | None:
         "id": str(hash((*dataset.texts, *dataset.classes))),
         "pattern": WORD,
         "example": _messages(dataset, _example(judged, weights[-1])),
-        "average": dataset.train.X[:, :others].mean(axis=0),
+        "average": dataset.train.counts @ dataset.train.X[:, :others] / dataset.train.cases.total,
         "part": "test" if judged is dataset.test else "training",
-        "rows": len(judged.y),
+        "rows": judged.cases.total,
         **_mistakes(dataset, judged, weights),
     }
 
@@ -54,7 +54,7 @@ def _mistakes(dataset: Dataset, rows: Rows, weights: Floats) -> Scene:
         wrong = np.flatnonzero(guesses != rows.y)
         first = wrong[np.argsort(-losses[wrong], kind="stable")[:MOST_MISTAKES]]
         chances = np.exp(-losses[first])  # of the true class
-        counts.append(len(wrong))
+        counts.append(rows.counts[wrong].sum())
         worst.append(
             [
                 {"row": rows.ids[i], "label": rows.y[i], "guess": guesses[i], "p": p}

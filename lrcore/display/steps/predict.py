@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lrcore.data.terms import Terms
 from lrcore.data.words import Vocabulary, words_of
-from lrcore.display.steps.arithmetic import Number, Term, equation, exp, figures
+from lrcore.display.steps import features
+from lrcore.display.steps.arithmetic import Number, Term, equation, exp
 from lrcore.display.steps.lines import LONGEST, SHORT, Line, Walk
 from lrcore.grammar import counted, shortened
 from lrcore.model import formulas
-from lrcore.model.row import NOISE, without_noise
 
 SURE = 1e-3  # a probability this close to 1 is written as 1 - p
 LARGE_SCORE = 200  # a calculator cannot raise e to much more
@@ -21,10 +20,7 @@ LONGEST_MESSAGE = 2000  # characters
 def lines(walk: Walk) -> Iterator[Line]:
     if walk.words:
         yield _words(walk)
-    if walk.run.dataset.terms.inputs:
-        yield _scaled(walk)
-    if walk.run.dataset.terms.products:
-        yield _products(walk)
+    yield from features.lines(walk)
     yield _score(walk)
     yield _softmax(walk) if walk.softmax else _sigmoid(walk)
 
@@ -51,53 +47,6 @@ def _words(walk: Walk) -> Line:
 def _quoted(words: list[str]) -> str:
     listed = ", ".join(f"“{word}”" for word in words[:LONGEST])
     return listed if len(words) <= LONGEST else f"{listed} and {len(words) - LONGEST:,} more"
-
-
-def _scaled(walk: Walk) -> Line:
-    terms, x, scaling = walk.run.dataset.terms, walk.row.x, walk.run.experiment.preparation.scaling
-    count = len(terms.inputs)
-    raw, shown = without_noise(terms.raw(x), NOISE * abs(terms.centre[:count])), walk.first("x", count)
-    if scaling == "none":
-        sums = [(terms.inputs[j], figures(x[j], 7)) for j in shown]
-        meaning = "Scaling is off, so the model sees the row's values as they are."
-        return Line("x", "The features", "x", meaning, (Terms.apply,), sums, shortened=count > SHORT)
-    spread = r"\text{deviation}" if scaling == "zscore" else r"\max - \min"
-    return Line(
-        "x",
-        "Scale the features",
-        rf"x = \dfrac{{\text{{value}} - \text{{mean}}}}{{{spread}}}",
-        "Each value is measured against the training rows, so that one learning rate suits every weight.",
-        (Terms.scale,),
-        [(terms.inputs[j], equation(_rescaled(Number(raw[j]), terms, j), x[j])) for j in shown],
-        shortened=count > SHORT,
-    )
-
-
-def _products(walk: Walk) -> Line:
-    terms, x, sums = walk.run.dataset.terms, walk.row.x, []
-    for place in walk.first("products", len(terms.products)):
-        j = len(terms.inputs) + place
-        first, *others = terms.products[place]
-        product: Term = Number(x[first])
-        for factor in others:
-            product *= x[factor]
-        if walk.run.experiment.preparation.scaling != "none":
-            product = _rescaled(product, terms, j)
-        sums.append((terms.names[j], equation(product, x[j])))
-    return Line(
-        "products",
-        "Polynomial terms",
-        r"x_1^2,\ x_1 x_2,\ \ldots",
-        "Products of the features join them, treated in the same way, so that the boundary can curve.",
-        (Terms.fill,),
-        sums,
-        shortened=len(terms.products) > SHORT,
-    )
-
-
-def _rescaled(value: Term, terms: Terms, j: int) -> Term:
-    centre = without_noise(terms.centre[j], NOISE * terms.spread[j])
-    return (value - float(centre)) / terms.spread[j]
 
 
 def _score(walk: Walk) -> Line:

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
 from lrcore import SettingError, limits
 from lrcore.display.figures.plane import Plane
 from lrcore.display.figures.sample import Sample
@@ -63,9 +61,10 @@ def _without(click: dict[str, Any]) -> dict[str, Any]:
 def _with(point: list[float], changes: dict[str, Any]) -> dict[str, Any]:
     experiment = state.visit().experiment
     dataset, preparation = compute.dataset(experiment), experiment.preparation
-    low, high = Plane(Sample(dataset)).box
-    digits = (3 - np.floor(np.log10(high - low))).astype(int)  # finer than a pixel, yet short in a link
-    rounded = point[0], round(point[1], digits[0]), round(point[2], digits[1])
+    label, x, y = point
+    if not dataset.axes:  # from a picture that has since been replaced
+        return changes
+    rounded = label, *Plane(Sample(dataset)).point_at(x, y)
     axes = preparation.axes
     if len(dataset.terms.inputs) > 2:  # left to choose themselves, the axes could change under the points
         axes = tuple(dataset.terms.inputs[j] for j in dataset.axes)

@@ -45,14 +45,13 @@ export class Bench {
   }
 
   #changed() {
-    const { verdict, training } = this.hand;
-    const rows = training.labels.length;
+    const { verdict } = this.hand;
     this.best = Math.min(this.best, verdict.loss);
-    const [right, all] = [verdict.correct, rows].map((count) => count.toLocaleString("en"));
+    const [right, all] = [verdict.correct, verdict.cases].map((count) => count.toLocaleString("en"));
     this.tiles.show([
       [this.scene.lossLabel, loss(verdict.loss), this.scene.optimum],
       ["Your lowest so far", loss(this.best), ""],
-      ["Training accuracy", `${((100 * verdict.correct) / rows).toFixed(1)}%`, `${right} of ${all}`],
+      ["Training accuracy", `${((100 * verdict.correct) / verdict.cases).toFixed(1)}%`, `${right} of ${all}`],
     ]);
     setText(this.badge, `loss ${loss(verdict.loss)}`);
     this.#drawBars();
@@ -72,7 +71,9 @@ export class Bench {
     const pen = this.bars.getContext("2d");
     const losses = this.hand.losses.toSorted((a, b) => b.loss - a.loss);
     const heightOf = (value) => height * (1 - value / this.scene.figure.layout.yaxis.range[1]);
-    const edge = (place) => Math.round((place * width) / losses.length);
+    const ends = [0]; // a bar is as wide as its cases
+    for (const { count } of losses) ends.push(ends.at(-1) + count);
+    const edge = (place) => Math.round((ends[place] * width) / ends.at(-1));
     pen.clearRect(0, 0, width, height);
     for (const [k, colour] of colours.entries()) {
       pen.fillStyle = colour;

@@ -21,15 +21,17 @@ export class Digits {
     this.button = element(menus, "button", "lr-to-pad", { textContent: "Draw a digit ↓", onclick });
   }
 
-  show({ features, deviations, images, labels, part }, model, frames, ink) {
+  show({ features, factors, sources, deviations, images, labels, part }, model, frames, ink) {
     Object.assign(this, { features, deviations, part, model, ink, misread: null });
+    // `factors` has each one's value at every amount of ink in its pixel, which is among the `sources`.
+    const termsOf = (pixels) => model.withProducts(factors.map((byInk, j) => byInk[pixels[sources[j]]]));
     const bytes = unpack(images, Uint8Array);
     this.rows = labels.map((label, row) => {
       const pixels = bytes.subarray(row * PIXELS, (row + 1) * PIXELS);
-      return { label, pixels, x: Float64Array.from(model.termsOf(features.map((pixel) => pixels[pixel]))) };
+      return { label, pixels, x: termsOf(pixels) };
     });
     this.limit = Math.max(...Array.from({ length: frames }, (_, frame) => this.#largeEffect(frame))) || 1;
-    this.pad.show(model, features, ink);
+    this.pad.show(model, features, termsOf, ink);
   }
 
   draw(frame) {
@@ -68,7 +70,7 @@ export class Digits {
     const unit = "per standard deviation of a pixel's ink";
     this.weights.show({
       title: "Each digit's weights",
-      note: this.model.products.length ? `${unit}; products are not shown` : unit,
+      note: this.model.terms > features.length ? `${unit}; further terms are not shown` : unit,
       description: "An image for each digit: orange where ink raises its score, blue where ink lowers it",
       key: { low: `against ≤ −${end}`, high: `≥ ${end} for`, unused: features.length < PIXELS ? "· unused" : "" },
       colours: FOR_AND_AGAINST,

@@ -34,10 +34,11 @@ export class Equation {
     if (!this.model) return;
     this.frame = frame;
     const { model, equation } = this;
-    const own = model.inOwnUnits(model.weights(frame, this.chosen + model.firstScored));
-    setText(this.intercept, number(own[0], equation.digits));
+    const w = model.weights(frame, this.chosen + model.firstScored);
+    const own = (j) => equation.shares[j].reduce((sum, [place, share]) => sum + share * w[place], 0);
+    setText(this.intercept, number(own(0), equation.digits));
     for (const [j, node] of this.coefficients)
-      setText(node, `${own[j + 1] < 0 ? "−" : "+"} ${number(Math.abs(own[j + 1]), equation.digits)}`);
+      setText(node, `${own(j + 1) < 0 ? "−" : "+"} ${number(Math.abs(own(j + 1)), equation.digits)}`);
   }
 
   destroy() {

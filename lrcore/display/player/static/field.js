@@ -1,50 +1,58 @@
-// Evaluates the polynomials that Python sent on a grid, and turns them into colours and boundary lines.
+// Evaluates scores on a grid, and turns them into colours and boundary lines.
+// A score is a sum of coefficients, each times a factor across and a factor up: see figures/plane.py.
 import { softmax } from "./model.js";
 
+// The factors at a share of the way along an axis, from their values at evenly spaced stops.
+function factorsAt(stops, share) {
+  const place = Math.max(0, Math.min(1, share)) * (stops.length - 1);
+  const before = Math.min(Math.floor(place), stops.length - 2);
+  return stops[before].map((value, a) => value + (place - before) * (stops[before + 1][a] - value));
+}
+
 export class Field {
-  constructor(classes, degree, columns, rows) {
-    Object.assign(this, { classes, degree, columns, rows });
+  // The grid's corners are the box's, and its first row is the top one.
+  constructor(classes, [across, up], columns, rows) {
+    Object.assign(this, { classes, across, up, columns, rows });
     this.scored = classes === 2 ? 1 : classes;
-    this.terms = ((degree + 1) * (degree + 2)) / 2;
     this.scores = new Float64Array(columns * rows * classes);
     this.best = new Uint8Array(columns * rows);
-    this.inU = new Float64Array(degree + 1);
+    this.inRow = new Float64Array(across[0].length);
+    const ofColumns = Array.from({ length: columns }, (_, column) => factorsAt(across, column / (columns - 1)));
+    this.ofColumns = Float64Array.from(ofColumns.flat());
+    this.ofRows = Array.from({ length: rows }, (_, row) => factorsAt(up, 1 - row / (rows - 1)));
   }
 
-  // Fix v, and leave class k's polynomial in u in `inU`.
-  #collapse(coefficients, frame, k, v) {
-    let term = (frame * this.scored + k) * this.terms;
-    for (let a = 0; a <= this.degree; a++) {
+  // Fix the factors up, and leave class k's coefficient of each factor across in `inRow`.
+  #collapse(coefficients, frame, k, up) {
+    const { inRow } = this;
+    let term = (frame * this.scored + k) * inRow.length * up.length;
+    for (let a = 0; a < inRow.length; a++) {
       let sum = 0;
-      for (let b = this.degree - a; b >= 0; b--) sum = sum * v + coefficients[term + b];
-      this.inU[a] = sum;
-      term += this.degree - a + 1;
+      for (let b = 0; b < up.length; b++) sum += coefficients[term++] * up[b];
+      inRow[a] = sum;
     }
   }
 
+  // u and v are shares of the box's width and height, from its bottom left.
   scoresAt(coefficients, frame, u, v) {
     const z = new Float64Array(this.classes);
+    const [across, up] = [factorsAt(this.across, u), factorsAt(this.up, v)];
     for (let k = 0; k < this.scored; k++) {
-      this.#collapse(coefficients, frame, k, v);
-      z[k + this.classes - this.scored] = this.inU.reduceRight((sum, coefficient) => sum * u + coefficient);
+      this.#collapse(coefficients, frame, k, up);
+      z[k + this.classes - this.scored] = across.reduce((sum, factor, a) => sum + factor * this.inRow[a], 0);
     }
     return z;
   }
 
-  // The grid's corners are the box's, and its first row is the top one.
   evaluate(coefficients, frame) {
-    const { classes, degree, columns, rows, scored, scores, best, inU } = this;
+    const { classes, columns, rows, scored, scores, best, inRow, ofColumns } = this;
     for (let row = 0; row < rows; row++) {
       for (let k = 0; k < scored; k++) {
-        this.#collapse(coefficients, frame, k, 1 - (2 * row) / (rows - 1));
-        for (
-          let column = 0, at = row * columns * classes + k + classes - scored;
-          column < columns;
-          column++, at += classes
-        ) {
-          const u = (2 * column) / (columns - 1) - 1;
-          let z = inU[degree];
-          for (let a = degree - 1; a >= 0; a--) z = z * u + inU[a];
+        this.#collapse(coefficients, frame, k, this.ofRows[row]);
+        let at = row * columns * classes + k + classes - scored;
+        for (let factor = 0; factor < ofColumns.length; at += classes) {
+          let z = 0;
+          for (let a = 0; a < inRow.length; a++) z += inRow[a] * ofColumns[factor++];
           scores[at] = z;
         }
       }

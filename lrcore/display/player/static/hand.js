@@ -6,6 +6,9 @@ import { judge, logLoss, unpack } from "./model.js";
 
 const SURE = Math.log(9); // the score at which p = 0.9
 const ARM = 64; // pixels along the boundary from one handle to the next
+const ROW_RADIUS = 4.5;
+const DISC = 2.2; // the radius of a loss of 1, in the row's own radii
+const LARGEST_LOSS = 6; // that a disc can show
 const LONGEST_ARROW = 60;
 const KEY_PAUSE = 500; // milliseconds without a key, after which the hand has let go
 const LINK_DIGITS = 9;
@@ -41,7 +44,7 @@ export class Hand {
     for (const handle of Object.values(this.handles)) handle.remove();
   }
 
-  // Find the pose of `line`, which is the intercept and a slope for each axis in the data's own units.
+  // Find the pose of `line`, which is the intercept and a slope for each axis in the units of the plane.
   layOut() {
     const { width, height } = this.stage.area;
     const side = Math.sign(this.pose?.width ?? 1); // kept, so that the handles do not swap places
@@ -72,10 +75,11 @@ export class Hand {
 
   // A disc around each training row, whose area is the row's loss.
   drawBeneath(pen) {
-    const { markers, spots, scene } = this.stage;
+    const { markers, piles, spots, scene } = this.stage;
     const colour = `${scene.lossColour}${this.losses.length > 300 ? "1a" : "33"}`; // fainter where many overlap
     for (const { row, loss } of this.losses) {
-      const radius = 10 * Math.sqrt(loss);
+      const own = piles ? piles.radiusOf(row) / this.stage.zoom : ROW_RADIUS;
+      const radius = DISC * own * Math.sqrt(Math.min(loss, LARGEST_LOSS));
       if (radius > 3.5) markers.stamp(pen, markers.disc(colour, radius), spots[row]); // the row would hide a smaller one
     }
   }
@@ -158,12 +162,12 @@ export class Hand {
     }
     model.weights(0, 1).set(this.weights);
     const middle = this.#inPixels(this.line, { x: area.width / 2, y: area.height / 2 }).z;
-    scene.surfaces[0].coefficients = [middle, (-down * area.height) / 2, (across * area.width) / 2];
+    scene.surfaces[0].coefficients = [middle, (-down * area.height) / 2, (across * area.width) / 2, 0];
 
     this.verdict = judge(this.weights, this.training);
     this.losses = scene.rows.label.flatMap((y, row) => {
       const loss = this.training.classWeight[y] * logLoss(model.scoresOfRow(0, row)[1], y);
-      return scene.rows.test[row] ? [] : [{ row, loss }];
+      return scene.rows.test[row] ? [] : [{ row, loss, count: scene.rows.count?.[row] ?? 1 }];
     });
     for (const [name, handle] of Object.entries(this.handles)) {
       const { x, y } = this.#shown(name);

@@ -1,6 +1,5 @@
 // Each marker is drawn once and then copied, which is several times as fast as a path for every row.
 const SIZE = 19;
-const WIDEST_DISC = 24;
 
 function sprite(density, draw, size = SIZE) {
   const canvas = document.createElement("canvas");
@@ -43,7 +42,7 @@ export class Markers {
 
   // A disc in a colour that does not change, to the nearest half pixel.
   disc(colour, wanted) {
-    const radius = Math.min(WIDEST_DISC, Math.round(2 * wanted) / 2);
+    const radius = Math.round(2 * wanted) / 2;
     const draw = (pen) => {
       pen.fillStyle = colour;
       pen.arc(0, 0, radius, 0, 2 * Math.PI);

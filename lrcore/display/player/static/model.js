@@ -34,46 +34,47 @@ export function logLoss(z, y) {
   return Math.max(-margin, 0) + Math.log1p(Math.exp(-Math.abs(margin)));
 }
 
-// Two classes: the training loss with its penalty, its gradient, and how many rows are right.
+// Two classes: the training loss with its penalty, its gradient, and how many of how many cases are right.
 // `rows` holds each row's first w.length - 1 terms; the weights of any others are 0.
-export function judge(w, { rows, labels, classWeight, l2, l1 }) {
+export function judge(w, { rows, labels, counts, classWeight, l2, l1 }) {
   const terms = w.length - 1;
   const gradient = new Float64Array(w.length);
+  const cases = counts?.reduce((sum, count) => sum + count) ?? labels.length;
   let loss = 0;
   let correct = 0;
   for (let row = 0; row < labels.length; row++) {
     const y = labels[row];
-    const share = classWeight[y] / labels.length;
+    const count = counts?.[row] ?? 1;
+    const share = (classWeight[y] * count) / cases;
     let z = w[0];
     for (let j = 0; j < terms; j++) z += w[j + 1] * rows[row * terms + j];
     const residual = share * (1 / (1 + Math.exp(-z)) - y);
     gradient[0] += residual;
     for (let j = 0; j < terms; j++) gradient[j + 1] += residual * rows[row * terms + j];
     loss += share * logLoss(z, y);
-    if (z > 0 === (y === 1)) correct++;
+    if (z > 0 === (y === 1)) correct += count;
   }
   for (let j = 1; j <= terms; j++) {
     loss += (l2 / 2) * w[j] ** 2 + l1 * Math.abs(w[j]);
     gradient[j] += l2 * w[j] + l1 * Math.sign(w[j]);
   }
-  return { loss, gradient, correct };
+  return { loss, gradient, correct, cases };
 }
 
 // The weights at every frame and the terms of the drawn rows, as payload.py sends them.
 // A row is `x`, its terms other than words, and `present`, the places of the words that it holds.
 export class Model {
-  constructor({ classes, weights, rows, centre, spread, products, columns, vocabularies, present }) {
-    Object.assign(this, { classes, centre, spread, products, columns, present, rows: unpack(rows), words: [] });
+  constructor({ weights, rows, vocabularies, ...description }) {
+    Object.assign(this, description, { rows: unpack(rows), words: [] });
     this.vocabularies = vocabularies.map(({ name, words }) => {
       const places = new Map(words.map((word, place) => [word, this.words.length + place]));
       this.words = this.words.concat(vocabularies.length > 1 ? words.map((word) => `${word} (${name})`) : words);
       return { name, places };
     });
     this.stack = unpack(weights, vocabularies.length ? Float32Array : Float64Array);
-    this.terms = centre.length;
-    this.inputs = this.terms - products.length;
+    this.terms = this.centre.length;
     this.width = 1 + this.terms + this.words.length;
-    this.firstScored = classes === 2 ? 1 : 0;
+    this.firstScored = this.classes === 2 ? 1 : 0;
   }
 
   // Class k's weights, with the intercept first.
@@ -114,31 +115,19 @@ export class Model {
     return z;
   }
 
-  // From the terms to input j in the data's own units. Undoing the scaling leaves a speck where the value was 0.
+  // From the terms to input j, or its log, in the data's own units. Undoing the scaling leaves a speck where the value was 0.
   value(x, j) {
     const value = x[j] * this.spread[j] + this.centre[j];
     return Math.abs(value) < 1e-12 * Math.abs(this.centre[j]) ? 0 : value;
   }
 
-  // From all inputs, in the data's own units, to the terms.
-  termsOf(values) {
-    const scaled = (value, j) => (value - this.centre[j]) / this.spread[j];
-    const x = Array.from(values, scaled);
+  // All terms, from those that come before the products.
+  withProducts(factors) {
+    const x = [...factors];
     for (const product of this.products) {
       const value = product.reduce((total, j) => total * x[j], 1);
-      x.push(scaled(value, x.length));
+      x.push((value - this.centre[x.length]) / this.spread[x.length]);
     }
-    return x;
-  }
-
-  // The same score, written for unscaled inputs and for products of their distances from the centre.
-  inOwnUnits(w) {
-    const own = [w[0]];
-    for (let j = 0; j < this.terms; j++) {
-      const factors = j < this.inputs ? [] : this.products[j - this.inputs];
-      own[0] -= (w[j + 1] * this.centre[j]) / this.spread[j];
-      own.push(factors.reduce((slope, factor) => slope / this.spread[factor], w[j + 1] / this.spread[j]));
-    }
-    return own;
+    return Float64Array.from(x);
   }
 }

@@ -35,16 +35,16 @@ export class Pad {
     this.observer.observe(this.paper);
   }
 
-  // `features` are the pixels that the model reads, in the order of its inputs.
-  show(model, features, ink) {
-    Object.assign(this, { model, features, ink });
+  // `features` are the pixels that the model reads, and `termsOf` makes its terms from all pixels.
+  show(model, features, termsOf, ink) {
+    Object.assign(this, { model, features, termsOf, ink });
     this.#paint();
   }
 
   draw(frame) {
     this.frame = frame;
     const { model, pixels } = this;
-    const p = pixels && softmax(model.scores(frame, model.termsOf(this.features.map((pixel) => pixels[pixel]))));
+    const p = pixels && softmax(model.scores(frame, this.termsOf(pixels)));
     const isUndecided = !p || p.every((chance) => chance === p[0]);
     const best = isUndecided ? null : likeliest(p);
     for (const [digit, { row, bar, text }] of this.chances.entries()) {

@@ -44,18 +44,20 @@ export class Pointer {
 
   #nearest({ x, y }, reach, wanted = () => true) {
     let [nearest, least] = [null, reach];
-    for (const [row, spot] of (this.stage.spots ?? []).entries()) {
-      const distance = Math.hypot(spot.x - x, spot.y - y);
+    const { spots = [], piles } = this.stage;
+    for (const [row, spot] of spots.entries()) {
+      const distance = piles ? piles.distance(row, spot, { x, y }) : Math.hypot(spot.x - x, spot.y - y);
       if (distance < least && wanted(row)) [nearest, least] = [row, distance];
     }
     return nearest;
   }
 
-  // On a slice a row of the table would lose its other values, so only added points move there.
+  // On a slice a row of the table would lose its other values, and a counted one its cases. Then only added points move.
   #movable(at, reach) {
     const { scene, model } = this.stage;
     if (!scene.editable) return null;
-    return this.#nearest(at, reach, (row) => scene.rows.id[row] < 0 || (model.inputs <= 2 && !scene.rows.test[row]));
+    const { id, test, count } = scene.rows;
+    return this.#nearest(at, reach, (row) => id[row] < 0 || (model.inputs <= 2 && !count && !test[row]));
   }
 
   // A finger moves a point only with the tool for it: otherwise it scrolls the page.
@@ -108,7 +110,7 @@ export class Pointer {
     const { rows, picked, editable, added } = this.stage.scene;
     if (picked !== undefined) {
       const row = this.#nearest({ x, y }, 3 * REACH, (candidate) => !rows.test[candidate]);
-      if (row !== null) this.send({ pick: rows.id[row] });
+      if (row !== null) this.send({ pick: rows.id[row], label: rows.label[row] });
     } else if (editable && this.tool === "remove") {
       const row = this.#nearest({ x, y }, REACH);
       if (row !== null) this.send({ remove: { row: rows.id[row], of: added } });

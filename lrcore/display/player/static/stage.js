@@ -4,6 +4,7 @@ import { Chart } from "./chart.js";
 import { element } from "./dom.js";
 import { Markers } from "./markers.js";
 import { likeliest, Model, softmax } from "./model.js";
+import { Piles } from "./piles.js";
 import { place } from "./places.js";
 import { Pointer } from "./pointer.js";
 import { Surfaces } from "./surfaces.js";
@@ -75,6 +76,7 @@ export class Stage {
     Object.assign(this, { area, zoom });
     this.surfaces = new Surfaces(scene, area, this.under);
     this.markers = new Markers(scene.colours, this.ink, scene.rows?.id.length, zoom, density);
+    this.piles = scene.rows?.count && new Piles(scene, this.model, area, zoom);
     chart.cover(this.under);
     chart.cover(over);
     Object.assign(over, { width: area.width * density, height: area.height * density });
@@ -100,23 +102,32 @@ export class Stage {
   #drawRows(pen) {
     const { markers, spots } = this;
     const { rows } = this.scene;
+    if (this.piles) return this.piles.draw(pen, spots);
     for (const [row, spot] of spots.entries())
       markers.stamp(pen, (rows.test[row] ? markers.test : markers.train)[rows.label[row]], spot);
   }
 
   #ringRows(pen) {
-    const { markers, spots } = this;
+    const { markers, piles, spots } = this;
     const { rows, picked } = this.scene;
-    const mistakes = picked === undefined ? spots.filter(({ wrong }) => wrong) : [];
-    const ring = mistakes.length > MANY_MISTAKES ? markers.thinRing : markers.ring;
-    for (const spot of mistakes) markers.stamp(pen, ring, spot);
-    Object.assign(pen, { strokeStyle: this.ink, lineWidth: 1.5 });
-    for (const [row, spot] of spots.entries()) {
-      if (rows.id[row] < 0) markers.stamp(pen, markers.added, spot);
-      if (rows.id[row] !== picked) continue;
-      for (const radius of [10, 13]) {
+    const mistakes = picked === undefined ? [...spots.keys()].filter((row) => spots[row].wrong) : [];
+    const many = mistakes.length > MANY_MISTAKES;
+    Object.assign(pen, { strokeStyle: this.ink, lineWidth: many ? 0.6 : 1.5 });
+    for (const row of mistakes) {
+      if (piles) piles.ring(pen, row, spots[row], 3);
+      else markers.stamp(pen, many ? markers.thinRing : markers.ring, spots[row]);
+    }
+    for (const [row, spot] of spots.entries()) if (rows.id[row] < 0) markers.stamp(pen, markers.added, spot);
+    if (picked !== undefined) this.#singleOut(pen, picked);
+  }
+
+  #singleOut(pen, row) {
+    const spot = this.spots[row];
+    for (const gap of [3, 6]) {
+      if (this.piles) this.piles.ring(pen, row, spot, gap);
+      else {
         pen.beginPath();
-        pen.arc(spot.x, spot.y, radius * this.zoom, 0, 2 * Math.PI);
+        pen.arc(spot.x, spot.y, (7 + gap) * this.zoom, 0, 2 * Math.PI);
         pen.stroke();
       }
     }

@@ -3,16 +3,18 @@ import { Field } from "./field.js";
 import { softmax } from "./model.js";
 
 const CURVE_STEPS = 300;
+const LEVEL = [[1], [1]];
+const FLAT = [LEVEL, LEVEL]; // the factors of a view that has no surface
 
 export class Surfaces {
   // `canvas` gets one pixel for each point of the grid, and the browser stretches it.
   constructor(scene, area, canvas) {
     Object.assign(this, { scene, area, canvas, known: new Map() });
-    // Fewer grid points for more polynomials keep a frame's work the same.
-    const polynomials = scene.classes.length * Math.max(1, scene.surfaces.filter(({ frames }) => frames > 1).length);
-    const spacing = Math.sqrt((area.width * area.height) / Math.min(9000, 60000 / polynomials));
+    // Fewer grid points for more scores keep a frame's work the same.
+    const scores = scene.classes.length * Math.max(1, scene.surfaces.filter(({ frames }) => frames > 1).length);
+    const spacing = Math.sqrt((area.width * area.height) / Math.min(9000, 60000 / scores));
     const [columns, rows] = [area.width, area.height].map((length) => Math.max(2, Math.round(length / spacing)));
-    this.field = new Field(scene.classes.length, scene.degree ?? 1, columns, scene.kind === "line" ? 2 : rows);
+    this.field = new Field(scene.classes.length, scene.factors ?? FLAT, columns, scene.kind === "line" ? 2 : rows);
     this.image = new ImageData(this.field.columns, this.field.rows);
     this.rgb = scene.colours.flatMap((hex) => [1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16)));
     Object.assign(canvas, { width: this.field.columns, height: this.field.rows });
@@ -37,7 +39,7 @@ export class Surfaces {
   // The shaded surface's scores under the pointer, if there is one.
   scoresAt({ x, y }, playhead) {
     const surface = this.scene.surfaces.find(({ shaded }) => shaded);
-    const [u, v] = [(2 * x) / this.area.width - 1, 1 - (2 * y) / this.area.height];
+    const [u, v] = [x / this.area.width, 1 - y / this.area.height];
     return surface && this.field.scoresAt(surface.coefficients, Math.min(playhead, surface.frames - 1), u, v);
   }
 
@@ -68,7 +70,7 @@ export class Surfaces {
   #drawCurves(pen, { coefficients }, frame, heightOf) {
     const { field, area, scene } = this;
     const steps = Array.from({ length: CURVE_STEPS + 1 }, (_, step) =>
-      softmax(field.scoresAt(coefficients, frame, (2 * step) / CURVE_STEPS - 1, 0)),
+      softmax(field.scoresAt(coefficients, frame, step / CURVE_STEPS, 0)),
     );
     for (let k = field.classes - field.scored; k < field.classes; k++) {
       pen.beginPath();

@@ -9,34 +9,31 @@ const DAY = 86_400_000; // milliseconds
 const HEADROOM = 60; // pixels above the picture that it may cover
 const GAP = 14; // pixels from the pointer
 
-// Each column of the table with its value in this row, and the range of its terms.
-function features(model, x) {
-  let end = 0;
-  const found = model.columns.map(({ name, levels, date }) => {
-    const first = end;
-    end += Math.max(1, levels.length - 1);
-    let value = cell(model.value(x, first));
-    if (levels.length) value = levels.find((_, place) => place && model.value(x, first + place - 1) > 0.5) ?? levels[0];
-    if (date) value = new Date(Math.round(model.value(x, first) * DAY)).toJSON()?.slice(0, 10) ?? value;
-    return { name, value, first, end };
-  });
-  return end < model.terms ? [...found, { name: "product terms", value: "", first: end, end: model.terms }] : found;
+// A column's value in the row with the terms x.
+function shownValue(model, x, { levels, log, date, terms }) {
+  if (levels.length) return levels[1 + terms.findIndex((j) => model.value(x, j) > 0.5)];
+  const value = log ? Math.exp(model.value(x, terms[0])) : model.value(x, terms[0]);
+  return (date && new Date(Math.round(value * DAY)).toJSON()?.slice(0, 10)) || cell(value);
 }
 
 // Lines of a name, a value, and what it adds to the score of each of `classes`. They sum to the scores.
 function contributions(model, frame, row, classes) {
   const x = model.row(row);
   const weights = classes.map((k) => model.weights(frame, k));
-  const lines = features(model, x).map(({ name, value, first, end }) => {
-    const adds = weights.map((w) => x.subarray(first, end).reduce((sum, term, j) => sum + w[first + j + 1] * term, 0));
+  const line = ({ name, terms }, value) => {
+    const adds = weights.map((w) => terms.reduce((sum, j) => sum + w[j + 1] * x[j], 0));
     return { name, value, adds };
-  });
+  };
+  const lines = [
+    ...model.columns.map((column) => line(column, shownValue(model, x, column))),
+    ...model.productGroups.map((group) => line(group, "")),
+  ];
   for (const word of model.present[row] ?? [])
     lines.push({ name: model.words[word], value: "1", adds: weights.map((w) => w[1 + model.terms + word]) });
   if (lines.length > MOST_LINES) {
     const size = ({ adds }) => Math.abs(adds[0] - (adds[1] ?? 0));
     const rest = lines.sort((a, b) => size(b) - size(a)).splice(MOST_LINES - 1);
-    const adds = classes.map((_, place) => rest.reduce((sum, line) => sum + line.adds[place], 0));
+    const adds = classes.map((_, place) => rest.reduce((sum, other) => sum + other.adds[place], 0));
     lines.push({ name: `${rest.length} others`, value: "", adds });
   }
   const name = model.centre.some(Boolean) ? "an average row" : "intercept";
@@ -58,10 +55,13 @@ export class Tip {
   }
 
   showRow(scene, model, frame, row, pointer) {
-    const { id, test, label } = scene.rows;
+    const { id, test, label, count } = scene.rows;
     const [y, z] = [label[row], model.scoresOfRow(frame, row)];
     const name = id[row] < 0 ? "Your point" : `Row ${id[row] + 1} (${test[row] ? "test" : "train"})`;
     this.#begin(`${name}: ${scene.classes[y]}`);
+    const several = count?.[row] > 1;
+    const cases = several ? `${count[row].toLocaleString("en")} cases` : "1 case";
+    if (count) element(this.root, "div", "", { textContent: cases });
     if (scene.messages) element(this.root, "p", "", { textContent: scene.messages[row], dir: "auto" });
 
     // Under softmax a score means something only beside its rival.
@@ -75,7 +75,10 @@ export class Tip {
     for (const line of contributions(model, frame, row, classes))
       write("td", line.name, line.value, ...line.adds.map((amount) => signed(amount)));
     write("th", "score", "", ...classes.map((k) => signed(z[k])));
-    if (model.classes === 2) element(this.root, "div", "", { textContent: `log-loss = ${loss(logLoss(z[1], y))}` });
+    if (model.classes === 2)
+      element(this.root, "div", "", {
+        textContent: `log-loss = ${loss(logLoss(z[1], y))}${several ? " for each case" : ""}`,
+      });
     this.#finish(scene, z, pointer);
   }
 
