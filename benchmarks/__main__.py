@@ -1,4 +1,4 @@
-"""python -m benchmarks [fits] [sparse] [tables] [frames] [screens] [room] [--seed N]: prints tables in Markdown."""
+"""python -m benchmarks [part ...] [--seed N]: prints tables in Markdown."""
 
 import argparse
 import importlib
@@ -6,7 +6,7 @@ import secrets
 
 import numpy as np
 
-PARTS = ["fits", "sparse", "tables", "frames", "screens", "room"]
+PARTS = ["fits", "sparse", "tables", "meaning", "frames", "screens", "room"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", default=PARTS)
