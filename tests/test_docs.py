@@ -17,7 +17,7 @@ def test_the_python_examples_run():
     examples, names = re.findall(r"```python\n(.*?)```", page("python.md"), re.DOTALL), {}
     for example in examples:
         exec(example, names)
-    assert len(examples) == 7
+    assert len(examples) == 11
 
 
 def test_every_setting_limit_and_lesson_is_documented():
