@@ -1,4 +1,4 @@
-"""Several models on the same cases, beside each of their features alone. A Lineup keeps numbers, and no rows."""
+"""Several models on the same cases, beside each of their features alone."""
 
 import math
 import time
@@ -9,40 +9,12 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from lrcore.analysis.comparison import Test, cross_validated_loss, is_nested, likelihood_ratio
 from lrcore.analysis.design import Design
-from lrcore.analysis.findings import SummaryFinding
 from lrcore.analysis.inference import fit_design
 from lrcore.analysis.summary import Summary
-from lrcore.data.terms import Terms
 from lrcore.errors import DataError
-from lrcore.experiment import Preparation
-from lrcore.reading.schema import Schema
-
-
-@dataclass(frozen=True, eq=False)
-class Entry:
-    """What a comparison needs of a Summary."""
-
-    features: list[str]
-    preparation: Preparation
-    terms: Terms
-    kept: np.ndarray
-    schema: Schema
-    method: str
-    table: pd.DataFrame
-    findings: list[SummaryFinding]
-    log_likelihood: float
-    aic: float
-    cv_loss: float
-
-    @classmethod
-    def of(cls, fit: Summary, cv_loss: float = math.nan) -> "Entry":
-        design = fit.design
-        model = list(design.features), design.preparation, design.terms, design.kept, design.schema
-        return cls(*model, fit.method, fit.terms, fit.findings, fit.log_likelihood, fit.aic, cv_loss)
 
 
 class Pair(NamedTuple):
@@ -56,14 +28,16 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Lineup:
-    target: str
-    classes: list[str]  # the first is the one that the odds are against
-    cases: int
-    unit: str
-    models: dict[str, Entry]
-    alone: list[Entry]  # a model for each feature
+    models: dict[str, Summary]
+    cv_losses: dict[str, float]
+    alone: list[Summary]  # a model for each feature
     pairs: list[Pair]  # of the models that have an ordinary fit
     finished: bool  # otherwise time ran out, and some of `alone`, `pairs` and the cross-validated losses are missing
+
+    @property
+    def first(self) -> Summary:
+        """It stands for all in what they share: the target, the classes and the cases."""
+        return next(iter(self.models.values()))
 
 
 def line_up(
@@ -74,15 +48,13 @@ def line_up(
     by_size = sorted(fits, key=lambda name: len(fits[name].terms))
     ordinary = [name for name in by_size if fits[name].method == "ordinary"]
     pairs = [_pair(*names, fits) for names in combinations(ordinary, 2) if time.monotonic() < deadline]
-    models = {name: Entry.of(fit, _cv_loss(fit, deadline)) for name, fit in fits.items()}
+    cv_losses = {name: _cv_loss(fit, deadline) for name, fit in fits.items()}
     alone = []
     for design, name in _features([fit.design for fit in fits.values()]):
         if time.monotonic() < deadline:
             with suppress(DataError):  # one that does not converge leaves its cells empty
-                alone.append(Entry.of(fit_alone(_with_only(design, name))))
-    first = next(iter(fits.values()))
-    classes, finished = first.design.classes.labels, time.monotonic() < deadline
-    return Lineup(first.target, classes, first.n_rows, first.unit, models, alone, pairs, finished)
+                alone.append(fit_alone(_with_only(design, name)))
+    return Lineup(fits, cv_losses, alone, pairs, finished=time.monotonic() < deadline)
 
 
 def _cv_loss(fit: Summary, deadline: float) -> float:

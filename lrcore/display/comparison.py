@@ -1,215 +1,184 @@
 """Models side by side as one HTML table, for the page, the report and notebooks. It suits any theme."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from html import escape
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from lrcore.analysis.lineup import Entry, Lineup
+from lrcore.analysis.lineup import Lineup
+from lrcore.analysis.summary import Summary
+from lrcore.data.encoding import Column
 from lrcore.display import formats, verdict
-from lrcore.display.meaning.increments import round_step
-from lrcore.grammar import class_name, counted
+from lrcore.display.coefficients import odds_of
+from lrcore.display.meaning.sentences import Interval, Reader, ratio_text
+from lrcore.grammar import counted
 
-MOST_TERMS = 80  # rows shown for a class
-SMALL = 0.001  # four decimals would leave a smaller coefficient one digit, or none
+MOST_ROWS = 120  # for all the classes together
 ALONE = "Alone"
-FLIPS, MAY_FLIP = "sign flips", "sign may flip"
 _METHODS = {"ordinary": "", "firth": "Firth's method", "l2": "with a penalty", "none": "no estimate"}
 # The other two classes keep MathJax from reading a name with dollar signs as a formula.
 _CLASSES = "lr-models tex2jax_ignore mathjax_ignore"
-_STYLE = """
-.lr-models { container-type: inline-size; max-width: calc(15rem * (var(--columns) + 1)) }
-.lr-models p { margin: 0.5em 0 }
-.lr-models table { display: table; width: 100%; margin: 0; border-collapse: collapse; table-layout: fixed }
-.lr-models table :is(td, th) { padding: 0.3em 0.8em 0.3em 0; border: 0; text-align: left; vertical-align: top;
-  line-height: 1.3; overflow-wrap: anywhere; font-variant-numeric: tabular-nums }
-.lr-models table tr { border-bottom: 1px solid rgb(138 148 158 / 0.3) }
-.lr-models table :is(th, b) { font-weight: 600 }
-.lr-models small { display: block; font-size: 0.85em; font-weight: 400; opacity: 0.85 }
-.lr-models span { display: inline-block }
-.lr-models mark { padding: 0 0.4em; border-radius: 0.3em; background: rgb(230 159 0 / 0.3); color: inherit;
-  font-size: 0.85em; white-space: nowrap }
-.lr-models table .part th { padding-top: 1em }
-@container (max-width: 40rem) {
-  .lr-models :is(table, thead, tbody) { display: block }
-  .lr-models table tr { display: grid; grid-template-columns: 1fr 1fr; padding: 0.2em 0 }
-  .lr-models table :is(td, th) { padding-block: 0.1em }
-  .lr-models table th { grid-column: 1 / -1 }
-  .lr-models table :is(td:empty, th:empty, .part [scope=col]) { display: none }
-  .lr-models td::before { display: block; font-size: 0.8em; opacity: 0.85; content: attr(data-name) }
-}
-"""
+_STYLE = (Path(__file__).parent / "comparison.css").read_text(encoding="utf-8")
 
-
-class Meaning(NamedTuple):
-    """Terms share a row only if they mean the same: a level's coefficient depends on its reference."""
-
-    name: str
-    against: tuple[str, ...]
-
-
-INTERCEPT = Meaning("intercept", ())
+Steps = Callable[[Iterable[Column]], Mapping[str, float]]  # gives those that were chosen for these columns
 
 
 class Cell(NamedTuple):
-    coef: float
-    low: float
-    high: float
-    step: float | None  # None if the term has no odds ratio of its own
-    per: str
-    conditional: bool  # the term is part of a product too, so its coefficient holds only where that is 0
+    coefficient: float
+    method: str
+    log_ratio: Interval | None = None  # a term of a curve has none
+    step: str = ""  # that the ratio is for
+    condition: str = ""  # where it holds, if that is not everywhere
+
+
+Row = dict[str, Cell]  # by the heading above each
 
 
 def for_notebook(lineup: Lineup) -> str:
-    about = f"Two models of {lineup.target}, on the same {counted(lineup.cases, lineup.unit)}."
-    return side_by_side(lineup, about)
+    first = lineup.first
+    return side_by_side(lineup, about=f"Both are models of {first.target}, on {counted(first.n_rows, first.unit)}.")
 
 
-def side_by_side(lineup: Lineup, about: str = "") -> str:
-    """The verdict, the table, and the notes on it. `about` says which rows were used."""
-    rows = {label: _rows(lineup, place) for place, label in enumerate(lineup.classes[1:])}
-    body = "".join(_terms(lineup, label, own) for label, own in rows.items())
-    table = f"<table><thead>{_heading(lineup)}</thead><tbody>{body}{_scores(lineup)}</tbody></table>"
-    every_row = [row for own in rows.values() for row in own.values()]
+def side_by_side(lineup: Lineup, steps: Steps = lambda columns: {}, about: str = "") -> str:
+    """The verdict, the table, and the notes on it."""
+    classes = range(1, len(lineup.first.design.classes.labels))
+    body = "".join(line for k in classes for line in _terms(lineup, k, steps, MOST_ROWS // len(classes)))
     preference = verdict.preference(lineup)
     parts = [
-        f"<p><strong>{escape(preference)}</strong> {escape(about)}</p>" if preference or about else "",
-        table,
+        f"<p><strong>{escape(preference)}</strong> {escape(about)}</p>" if preference else "",
+        f"<table><thead>{_heading(lineup)}</thead><tbody>{body}{''.join(_scores(lineup))}</tbody></table>",
         *(f"<p>{escape(text)}</p>" for text in [*verdict.tests(lineup), *verdict.caveats(lineup)]),
-        f"<p><small>{escape(_key(lineup, every_row))}</small></p>",
+        f"<p>{_small(_key(lineup.first))}</p>",
     ]
-    columns = f"--columns: {max(3, len(lineup.models) + 1)}"
-    return f'<div class="{_CLASSES}" style="{columns}"><style>{_STYLE}</style>{"".join(parts)}</div>'
-
-
-def _rows(lineup: Lineup, class_place: int) -> dict[Meaning, dict[str, Cell]]:
-    """For each term, its cell under each heading that has it."""
-    rows: dict[Meaning, dict[str, Cell]] = {}
-    for name, model in [*lineup.models.items(), *((ALONE, model) for model in lineup.alone)]:
-        for meaning, cell in _cells(model, class_place).items():
-            if name != ALONE or (meaning in rows and meaning != INTERCEPT):
-                rows.setdefault(meaning, {})[name] = cell
-    if INTERCEPT in rows:
-        rows[INTERCEPT] = rows.pop(INTERCEPT)  # last, as it says least
-    return rows
-
-
-def _cells(model: Entry, class_place: int) -> dict[Meaning, Cell]:
-    terms, places = model.terms, np.flatnonzero(model.kept)
-    numbers = model.table[["coef", "ci_low", "ci_high"]].to_numpy().reshape(-1, len(places) + 1, 3)[class_place]
-    in_products = {j for product in terms.products for j in product}
-    cells = {INTERCEPT: Cell._make([*numbers[0], None, "", False])}
-    names = model.table.index.get_level_values(-1)[1 : len(places) + 1]
-    for j, name, (coef, low, high) in zip(places, names, numbers[1:], strict=True):
-        factors = (j,) if j < len(terms.factors) else terms.products[j - len(terms.factors)]
-        against = tuple(terms.factors[k].levels[0] for k in factors if terms.factors[k].levels)
-        step = None
-        if j < len(terms.inputs) and not terms.factors[j].knots:
-            step = 1.0 if against else round_step(terms.centre[j], terms.spread[j])
-        per = f"per {formats.number(step)}" if step and not against else ""
-        cells[Meaning(name, against)] = Cell(coef, low, high, step, per, j in in_products)
-    return cells
+    width = f"--columns: {len(lineup.models) + 2}"
+    return f'<div class="{_CLASSES}" style="{width}"><style>{_STYLE}</style>{"".join(parts)}</div>'
 
 
 def _heading(lineup: Lineup) -> str:
-    parts = {name: verdict.parts_of(model.features, model.preparation) for name, model in lineup.models.items()}
+    parts = {
+        name: verdict.parts_of(list(fit.design.features), fit.design.preparation) for name, fit in lineup.models.items()
+    }
     first = next(iter(parts))
-    heads = [f"{ALONE}<small>each feature by itself (crude)</small>"]
-    for name, model in lineup.models.items():
-        about = verdict.formula(parts[name], first, parts[first])
-        heads.append(f"{escape(name)}{_small(about)}{_mark(_METHODS[model.method])}")
+    heads = [ALONE + _small("each feature by itself (crude)")]
+    for name, fit in lineup.models.items():
+        heads.append(
+            escape(name) + _small(verdict.formula(parts[name], first, parts[first])) + _mark(_METHODS[fit.method])
+        )
     return "<tr><th></th>" + "".join(f'<th scope="col">{head}</th>' for head in heads) + "</tr>"
 
 
-def _terms(lineup: Lineup, label: str, rows: dict[Meaning, dict[str, Cell]]) -> str:
-    names, lines = [ALONE, *lineup.models], []
-    if len(lineup.classes) > 2:
-        lines.append(_part(f"{label} against {lineup.classes[0]}", names))
-    for meaning, row in list(rows.items())[:MOST_TERMS]:
-        about = next(iter(row.values())).per or ", ".join(f"against {level}" for level in meaning.against)
-        flips = {} if meaning == INTERCEPT else _flips([(name, row[name]) for name in names if name in row])
-        cells = {name: _cell(row[name]) + _mark(flips.get(name, "")) if name in row else "" for name in names}
-        lines.append(_line(escape(meaning.name) + _small(about), cells))
-    if len(rows) > MOST_TERMS:
-        left_out = f"{counted(len(rows) - MOST_TERMS, 'more term')} not shown"
-        lines.append(f'<tr><th colspan="{len(names) + 1}">{_small(left_out)}</th></tr>')
-    return "".join(lines)
+def _terms(lineup: Lineup, k: int, steps: Steps, most: int) -> Iterator[str]:
+    """The lines of one class."""
+    headings, labels = [ALONE, *lineup.models], lineup.first.design.classes.labels
+    rows = _rows(lineup, k, steps)
+    if len(labels) > 2:
+        yield _part(f"{labels[k]} against {labels[0]}", headings)
+    for name, row in rows[:most]:
+        step = next((cell.step for cell in row.values() if cell.step), "")
+        flips = _flips({heading: row[heading] for heading in headings if heading in row})
+        cells = {heading: _cell(cell) + _mark(flips.get(heading, "")) for heading, cell in row.items()}
+        if ALONE in row and row[ALONE].method != "none":
+            cells[ALONE] += _mark(_METHODS[row[ALONE].method])
+        yield _line(name, step, {heading: cells.get(heading, "") for heading in headings})
+    if len(rows) > most:
+        left_out = f"{counted(len(rows) - most, 'more term')} not shown"
+        yield f'<tr><th colspan="{len(headings) + 1}">{_small(left_out)}</th></tr>'
 
 
-def _flips(row: list[tuple[str, Cell]]) -> dict[str, str]:
-    """The cells whose sign is not that of the first one in their row."""
-    plain = [(name, cell) for name, cell in row if not (cell.conditional or math.isnan(cell.coef)) and cell.step]
-    flips = {}
-    for name, cell in plain[1:]:
-        first = plain[0][1]
-        if cell.coef * first.coef < 0:
-            is_clear = cell.low * cell.high > 0 and first.low * first.high > 0
-            flips[name] = FLIPS if is_clear else MAY_FLIP
-    return flips
+def _rows(lineup: Lineup, k: int, steps: Steps) -> list[tuple[str, Row]]:
+    rows: dict[tuple[str, object], Row] = {}
+    intercepts: Row = {}
+    for heading, fit in lineup.models.items():
+        reader = Reader(fit, k, steps(fit.design.terms.columns))
+        intercepts[heading] = Cell(reader.intercept["coef"], fit.method)
+        for meaning, cell in _cells(reader):
+            rows.setdefault(meaning, {})[heading] = cell
+    for fit in lineup.alone:
+        for meaning, cell in _cells(Reader(fit, k, steps(fit.design.terms.columns))):
+            if meaning in rows:
+                rows[meaning][ALONE] = cell
+    return [*((name, row) for (name, _), row in rows.items()), ("Intercept", intercepts)]
+
+
+def _cells(reader: Reader) -> Iterator[tuple[tuple[str, object], Cell]]:
+    """Each with its term's name and references: a level means something else against another reference."""
+    fit, terms = reader.fit, reader.terms
+    for place in np.flatnonzero(fit.design.kept).tolist():
+        references = tuple(level for name in terms.made_of[place] for level in fit.design.column(name).levels[:1])
+        cell, parts = Cell(reader.line(place)["coef"], fit.method), reader.parts(place)
+        if parts:
+            step = " × ".join(part.step.per if part.step else f"against {part.column.levels[0]}" for part in parts)
+            if len(parts) > 1:
+                step += ": a ratio of odds ratios"
+            condition = reader.condition(parts[0].column.name) if len(parts) == 1 else ""
+            cell = cell._replace(log_ratio=reader.log_ratio(place), step=step, condition=condition)
+        yield (terms.names[place], references), cell
+
+
+def _flips(row: Row) -> dict[str, str]:
+    """Marks for the cells whose sign is not that of the first. One that holds only somewhere says something else."""
+    ratios = {name: cell.log_ratio for name, cell in row.items() if cell.log_ratio and not cell.condition}
+    known = [ratio for ratio in ratios.values() if not math.isnan(ratio.value)]
+    marks = {}
+    for name, ratio in ratios.items():
+        if known and ratio.value * known[0].value < 0:
+            is_clear = all(one.low * one.high > 0 for one in (ratio, known[0]))
+            marks[name] = "sign flips" if is_clear else "sign flips, maybe by chance"
+    return marks
 
 
 def _cell(cell: Cell) -> str:
-    if math.isnan(cell.coef):
-        return _small("no estimate")
-    digits = f"{cell.coef:+.2e}" if 0 < abs(cell.coef) < SMALL else f"{cell.coef:+.4f}"
-    coef = f"<b>{digits.replace('-', '−')}</b>{' †' if cell.conditional else ''}"
-    if cell.step is None:
-        return coef
-    with np.errstate(over="ignore"):
-        ratio, low, high = map(formats.number, np.exp(cell.step * np.array([cell.coef, cell.low, cell.high])))
-    interval = "" if math.isnan(cell.low) else f" <span>({low} to {high})</span>"
-    return f"{coef}<small>odds × {ratio}{interval}</small>"
+    if cell.method == "none":
+        return _small("no estimate: the classes are separated")
+    coefficient = f"<b>{formats.coefficient(cell.coefficient)}</b>"
+    if not cell.log_ratio:
+        return coefficient
+    value, low, high = cell.log_ratio
+    interval = "" if math.isnan(low) else f" <span>({ratio_text(low)} to {ratio_text(high)})</span>"
+    only = _small(f"only {cell.condition}") if cell.condition else ""
+    return f"{coefficient}<small>odds × {ratio_text(value)}{interval}</small>{only}"
 
 
-def _scores(lineup: Lineup) -> str:
-    """The best is bold only where lower is better: more terms always raise the likelihood."""
+def _scores(lineup: Lineup) -> Iterator[str]:
+    """Only AIC and the loss have a best: more terms always raise the likelihood."""
+    fits = lineup.models.items()
+    likelihoods = {name: math.nan if fit.method == "none" else fit.log_likelihood for name, fit in fits}
+    yield _part("How well it fits", ["", *lineup.models])
+    yield _line("Terms", "with the intercept", _numbers({name: len(fit.terms) for name, fit in fits}, ","))
+    yield _line("Log-likelihood", "", _numbers(likelihoods, ",.2f"))
+    yield _line("AIC", "lower is better", _numbers({name: fit.aic for name, fit in fits}, ",.1f", ranked=True))
+    yield _line("Cross-validated loss", "lower is better", _numbers(lineup.cv_losses, ".4f", ranked=True))
 
-    def line(title: str, about: str, value: Callable[[Entry], float], form: str, ranked: bool = False) -> str:
-        values = {name: math.nan if model.method == "none" else value(model) for name, model in lineup.models.items()}
-        known = [number for number in values.values() if not math.isnan(number)]
-        cells = {ALONE: ""}
-        for name, number in values.items():
-            text = "none" if math.isnan(number) else format(number, form).replace("-", "−")
-            cells[name] = f"<b>{text}</b>" if ranked and len(known) > 1 and number == min(known) else text
-        return _line(title + _small(about), cells)
 
-    return "".join(
-        [
-            _part("How well it fits", ["", *lineup.models]),
-            line("Terms", "intercepts included", lambda model: len(model.table), ","),
-            line("Log-likelihood", "", lambda model: model.log_likelihood, ",.2f"),
-            line("AIC", "lower is better", lambda model: model.aic, ",.1f", ranked=True),
-            line("Cross-validated loss", "lower is better", lambda model: model.cv_loss, ".4f", ranked=True),
-        ]
+def _numbers(values: Mapping[str, float], form: str, ranked: bool = False) -> dict[str, str]:
+    known = {name: value for name, value in values.items() if not math.isnan(value)}
+    cells = dict.fromkeys(values, _small("not available"))
+    for name, value in known.items():
+        text = format(value, form).replace("-", "−")
+        cells[name] = f"<b>{text}</b>" if ranked and len(known) > 1 and value == min(known.values()) else text
+    return {ALONE: ""} | cells
+
+
+def _key(fit: Summary) -> str:
+    odds = "the odds" if fit.positive is None else odds_of(fit, fit.positive)
+    return (
+        "The bold number is the coefficient, for one unit. Beneath it is the odds ratio with its 95% interval: what "
+        f"the row's step multiplies {odds} by, adjusted for the model's other features. The terms of a curve have none."
     )
 
 
-def _key(lineup: Lineup, rows: list[dict[str, Cell]]) -> str:
-    odds = "the odds of a class"
-    if len(lineup.classes) == 2:
-        odds = f"the odds of {class_name(lineup.target, lineup.classes[1])}"
-    sentences = [
-        f"Each cell has the coefficient, for one unit, and beneath it the odds ratio with its 95% interval: what the "
-        f"row's step multiplies {odds} by. In a model, it is adjusted for that model's other features."
-    ]
-    if any(cell.conditional for row in rows for cell in row.values()):
-        sentences.append(
-            "† The term is also part of a product, so this holds only where the other part is 0 or at its reference."
-        )
-    return " ".join(sentences)
-
-
-def _part(title: str, names: list[str]) -> str:
-    heads = "".join(f'<th scope="col">{escape(name)}</th>' for name in names)
+def _part(title: str, headings: list[str]) -> str:
+    heads = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in headings)
     return f'<tr class="part"><th>{escape(title)}</th>{heads}</tr>'
 
 
-def _line(head: str, cells: dict[str, str]) -> str:
+def _line(title: str, about: str, cells: dict[str, str]) -> str:
     """Each cell carries its heading, for a screen so narrow that a row becomes a card."""
     own = "".join(f'<td data-name="{escape(name)}">{cell}</td>' for name, cell in cells.items())
-    return f'<tr><th scope="row">{head}</th>{own}</tr>'
+    return f'<tr><th scope="row">{escape(title)}{_small(about)}</th>{own}</tr>'
 
 
 def _small(text: str) -> str:

@@ -52,15 +52,15 @@ def preference(lineup: Lineup) -> str:
     lead = models[second].aic - models[best].aic
     if lead < CLOSE_AIC:
         close = [name for name in by_aic if models[name].aic - models[best].aic < CLOSE_AIC]
-        simplest, next_simplest, *_ = sorted(close, key=lambda name: len(models[name].table))
+        simplest, next_simplest, *_ = sorted(close, key=lambda name: len(models[name].terms))
         tie = f"{opening} hardly tells {listed(close, ALL)} apart: their AICs are within {CLOSE_AIC}"
-        if len(models[simplest].table) == len(models[next_simplest].table):
+        if len(models[simplest].terms) == len(models[next_simplest].terms):
             return f"{tie}."
         return f"{tie}, so {simplest}, with fewer terms, will do."
     by_how_much = f"its AIC is lower than that of {second} by {lead:,.1f}"
-    if any(math.isnan(model.cv_loss) for model in models.values()):
+    if any(math.isnan(lineup.cv_losses[name]) for name in models):
         return f"{opening} prefers {best}: {by_how_much}."
-    predicts_best = min(by_aic, key=lambda name: models[name].cv_loss)
+    predicts_best = min(by_aic, key=lambda name: lineup.cv_losses[name])
     if predicts_best == best:
         return f"{opening} prefers {best}: {by_how_much}, and cross-validation agrees."
     return f"{opening} has no clear favourite: AIC prefers {best}, but cross-validation prefers {predicts_best}."
@@ -77,11 +77,10 @@ def _test(pair: Pair) -> str:
     if not pair.test:
         return f"{pair.smaller} and {pair.larger} are one model written in two ways: they give the same probabilities."
     statistic, degrees, p = pair.test
-    shown = formats.p_value(p)
     meaning = "is more than chance would give" if p < SURPRISING else "could be chance"
     return (
         f"{pair.smaller} is nested in {pair.larger}: likelihood ratio {statistic:,.2f} on "
-        f"{counted(degrees, 'degree')} of freedom, p {shown if shown.startswith('<') else f'= {shown}'}. "
+        f"{counted(degrees, 'degree')} of freedom, {formats.p_is(p)}. "
         f"What {pair.larger} gains {meaning}."
     )
 

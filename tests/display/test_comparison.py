@@ -47,10 +47,10 @@ def test_a_notebook_shows_crude_and_adjusted_odds_ratios_and_the_test():
     crude, small, large = (smf.logit(f"y ~ {x}", frame).fit(disp=0) for x in ("student", "balance", "balance+student"))
     for name, fit, mark in ("Alone", crude, ""), ("Larger", large, " sign flips"):
         coef, (low, high) = fit.params["student[T.yes]"], np.exp(fit.conf_int().loc["student[T.yes]"])
-        assert row(html, "student")[name] == f"{coef:+.4f} odds × {np.exp(coef):.3g} ({low:.3g} to {high:.3g}){mark}"
+        assert row(html, "student")[name] == f"{coef:+.4f} odds × {np.exp(coef):.2f} ({low:.2f} to {high:.2f}){mark}"
     assert row(html, "student")["Smaller"] == ""
     for name, fit in ("Alone", small), ("Smaller", small), ("Larger", large):
-        assert f"odds × {np.exp(100 * fit.params['balance']):.3g} " in row(html, "balance per 100")[name]
+        assert f"odds × {np.exp(100 * fit.params['balance']):.2f} " in row(html, "balance per 100")[name]
     assert row(html, "AIC") == {"Alone": "", "Smaller": f"{small.aic:,.1f}", "Larger": f"{large.aic:,.1f}"}
     assert f"likelihood ratio {2 * (large.llf - small.llf):.2f} on 1 degree" in html
     assert "The data prefers Larger" in html
@@ -72,7 +72,7 @@ def test_the_verdict_says_no_more_than_is_known(other, preference, test):
     assert [test in sentence for sentence in verdict.tests(lineup)] == ([True] if test else [])
     if not test:
         html = side_by_side(lineup)
-        assert "B: The classes are separated" in html and row(html, "balance")["B"] == "no estimate"
+        assert "B: The classes are separated" in html and row(html, "balance")["B"].startswith("no estimate")
 
 
 def test_terms_that_mean_different_things_are_not_set_against_each_other():
@@ -81,7 +81,7 @@ def test_terms_that_mean_different_things_are_not_set_against_each_other():
     html = side_by_side(line_up({"A": summarize(frame, "y", ["town"]), "B": crossed}))
     assert row(html, "town=c against a")["B"] == row(html, "town=c against b")["A"] == ""
     student = row(html, "student=yes")["B"]
-    assert "†" in student and "flip" not in student
+    assert "only where balance is 0" in student and "flip" not in student
 
 
 def test_each_of_three_classes_has_its_own_rows():

@@ -9,13 +9,14 @@ import numpy as np
 from lrcore import DataError, Experiment, limits
 from lrcore.analysis.design import Design, design_of
 from lrcore.analysis.inference import SUGGESTED_L2, fit_design
-from lrcore.analysis.lineup import Lineup, line_up
+from lrcore.analysis.lineup import line_up
 from lrcore.analysis.summary import Summary
 from lrcore.data.cases import Cases
 from lrcore.data.encoding import learn_columns
 from lrcore.data.prepare import Dataset
 from lrcore.data.selection import select
 from lrcore.data.terms import count_terms, interactions_among
+from lrcore.display.comparison import Steps, side_by_side
 from lrcore.experiment import UPLOAD, Preparation
 from lrcore.reading.table import Table
 from pages.ui.server import scheduler
@@ -27,10 +28,14 @@ COPIES = 2  # of a model's cells, while it is being fitted
 
 
 class Compared(NamedTuple):
-    lineup: Lineup | None  # None if no model could be fitted
+    """It holds no fit, since each of those has its own copy of the rows."""
+
+    html: str  # empty if no model could be fitted
+    cases: int
     lost: int  # cases that some model cannot use
     lost_to: list[str]  # those models
     refused: dict[str, str]  # why a model is left out
+    is_separated: bool  # in some model, or by some feature alone
     finished: bool
 
 
@@ -40,9 +45,10 @@ class _Candidate(NamedTuple):
     terms: int
 
 
-def compared(experiment: Experiment, models: dict[str, Experiment], all_rows: bool, remedy: bool) -> Compared:
+def compared(experiment: Experiment, models: dict[str, Experiment], steps: Steps) -> Compared:
     """On the training cases of `experiment`, since a split of each model's own would hold other rows."""
-    table, dataset = compute.table(experiment), compute.dataset(experiment)
+    table, dataset, view = compute.table(experiment), compute.dataset(experiment), state.visit().view
+    all_rows = view.fit_rows == "all"
 
     def make(_: Compared | None) -> Compared:
         cases = select(table, experiment.preparation).cases if all_rows else dataset.train.cases
@@ -63,9 +69,9 @@ def compared(experiment: Experiment, models: dict[str, Experiment], all_rows: bo
                     candidates.pop(name, None)
                     refused[name] = str(error)
         with compute.turn(PASSES * (len(dataset.classes) - 1) * cells()):
-            return _fit_together(table, candidates, cases, refused, remedy)
+            return _fit_together(table, candidates, cases, refused, view.remedy, steps)
 
-    key = "models", tuple((name, model.preparation) for name, model in models.items()), all_rows, remedy
+    key = "models", tuple((name, model.preparation) for name, model in models.items()), all_rows, view.remedy, view.per
     return compute.within_time(experiment, key, make, lambda found: found.finished)
 
 
@@ -92,7 +98,7 @@ def _require_room(experiment: Experiment, cells: int) -> None:
 
 
 def _fit_together(
-    table: Table, candidates: dict[str, _Candidate], cases: Cases, refused: dict[str, str], remedy: bool
+    table: Table, candidates: dict[str, _Candidate], cases: Cases, refused: dict[str, str], remedy: bool, steps: Steps
 ) -> Compared:
     """A model that cannot be fitted is left out, and the others get back the cases that it had cost them."""
     deadline = time.monotonic() + limits.SECONDS / 2
@@ -117,7 +123,15 @@ def _fit_together(
             shared = narrower
         except DataError as error:
             refused[name] = str(error)
-    lineup = line_up(fits, fit, deadline - time.monotonic()) if fits else None
-    finished = not refused and bool(lineup and lineup.finished)  # a refusal may be for want of time or room just now
-    lost_to = [name for name in fits if not candidates[name].complete.all()]
-    return Compared(lineup, cases.take(~shared).total, lost_to, refused, finished)
+    if not fits:
+        return Compared("", 0, 0, [], refused, is_separated=False, finished=False)
+    lineup = line_up(fits, fit, deadline - time.monotonic())
+    return Compared(
+        html=side_by_side(lineup, steps),
+        cases=lineup.first.n_rows,
+        lost=cases.take(~shared).total,
+        lost_to=[name for name in fits if not candidates[name].complete.all()],
+        refused=refused,
+        is_separated=any(one.method != "ordinary" for one in [*fits.values(), *lineup.alone]),
+        finished=lineup.finished and not refused,  # a refusal may be for want of time or room just now
+    )

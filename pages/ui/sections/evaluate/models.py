@@ -9,8 +9,8 @@ import streamlit as st
 from lrcore import DataError, Experiment
 from lrcore.data.selection import feature_names
 from lrcore.display import verdict
-from lrcore.display.comparison import side_by_side
 from lrcore.grammar import counted, listed, shortened
+from pages.ui.sections.evaluate import fitted, increments
 from pages.ui.server.reading import digest
 from pages.ui.session import comparing, compute, pins, state
 from pages.ui.session.view import MOST_PINS
@@ -49,31 +49,36 @@ def pin_button(experiment: Experiment) -> None:
     )
 
 
+def all_rows_button(experiment: Experiment) -> None:
+    here = state.visit()
+    if experiment.preparation.test_share and not fitted.on_all_rows() and here.may_change(["test_share"]):
+        controls.button(
+            "Fit on all rows",
+            partial(here.change, test_share=0.0),
+            help="Sets the test share to 0, as a textbook does. Quality then uses cross-validation.",
+        )
+
+
 def show(experiment: Experiment) -> None:
-    here, pinned = state.visit(), _pinned(experiment)
+    pinned = _pinned(experiment)
     has_words = bool(compute.text_columns(experiment))
     found = None if has_words else _compared(experiment, pinned)
     with controls.line("models"):
         st.markdown(literal(_about(experiment, found, pinned) if found else WORDS), width="stretch")
         if found:
             pin_button(experiment)
-        if found and experiment.preparation.test_share and not _on_all_rows() and here.may_change(["test_share"]):
-            controls.button(
-                "Fit on all rows",
-                partial(here.change, test_share=0.0),
-                help="Sets the test share to 0, as a textbook does. Quality then uses cross-validation.",
-            )
+            all_rows_button(experiment)
     refused = found.refused if found else {}
     with st.container(horizontal=True, gap="xsmall", key="pins"):
         for pin in pinned:
             _chip(pin, experiment, usable=pin.name not in refused)
     for sentence in _left_out(pinned, refused):
         st.warning(literal(sentence))
-    if found and found.lineup:
-        st.html(side_by_side(found.lineup))
-        if any(model.method != "ordinary" for model in [*found.lineup.models.values(), *found.lineup.alone]):
-            remedy = "Firth's method" if len(found.lineup.classes) == 2 else "a small penalty"
-            controls.toggle(f"Where the classes are separated, use {remedy}, which gives finite estimates", "remedy")
+    if found and found.is_separated:
+        remedy = "Firth's method" if len(compute.dataset(experiment).classes) == 2 else "a small penalty"
+        controls.toggle(f"Where the classes are separated, use {remedy}, which gives finite estimates", "remedy")
+    if found and found.html:
+        st.html(found.html)
 
 
 def report_parts(experiment: Experiment) -> list[str]:
@@ -84,7 +89,7 @@ def report_parts(experiment: Experiment) -> list[str]:
     found = _compared(experiment, pinned)
     sentences = [_rows_used(experiment, found), *_left_out(pinned, found.refused)]
     parts = ["<h2>Beside other models</h2>", *(f"<p>{escape(sentence)}</p>" for sentence in sentences)]
-    return [*parts, side_by_side(found.lineup)] if found.lineup else parts
+    return [*parts, found.html]
 
 
 def _pinned(experiment: Experiment) -> list[Pin]:
@@ -100,13 +105,9 @@ def _pinned(experiment: Experiment) -> list[Pin]:
     return found
 
 
-def _on_all_rows() -> bool:
-    return state.visit().view.fit_rows == "all"
-
-
 def _compared(experiment: Experiment, pinned: list[Pin]) -> comparing.Compared:
     models = {CURRENT: experiment} | {pin.name: pin.model for pin in pinned if pin.model and not pin.is_current}
-    return comparing.compared(experiment, models, _on_all_rows(), state.visit().view.remedy)
+    return comparing.compared(experiment, models, increments.chosen)
 
 
 def _about(experiment: Experiment, found: comparing.Compared, pinned: list[Pin]) -> str:
@@ -119,16 +120,17 @@ def _about(experiment: Experiment, found: comparing.Compared, pinned: list[Pin])
 
 
 def _rows_used(experiment: Experiment, found: comparing.Compared) -> str:
-    if not (lineup := found.lineup):
+    if not found.html:
         return "No model could be fitted."
-    is_split = experiment.preparation.test_share and not _on_all_rows()
-    cases = counted(lineup.cases, f"training {lineup.unit}" if is_split else lineup.unit)
-    sentences = [f"All are fitted on the same {cases}."]
+    is_split = experiment.preparation.test_share and not fitted.on_all_rows()
+    dataset = compute.dataset(experiment)
+    cases = counted(found.cases, f"training {dataset.unit}" if is_split else dataset.unit)
+    sentences = [f"Each column is a fit of its own, on the same {cases}."]
     if found.lost:
         sentences.append(
             f"That leaves out {found.lost:,} more, for a missing value in the features of {listed(found.lost_to)}."
         )
-    if dropped := compute.dataset(experiment).dropped:
+    if dropped := dataset.dropped:
         sentences.append(
             f"Missing values cost {CURRENT} {counted(dropped, 'row')} of the table, so no model has those."
         )
