@@ -44,7 +44,7 @@ class Verdict:
         ]
 
     def confusion_chart(self, threshold: float) -> Figure:
-        return evaluation.confusion_chart(self.confusion(threshold), self.classes)
+        return evaluation.confusion_chart(self.confusion(threshold), self.classes, self.rows.unit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,7 @@ class Assessment(Verdict):
         y, p, counts = self.rows.y, self.rows.p, self.rows.counts
         bins = {k: metrics.calibration(y == k, p[:, k], counts) for k in _judged(self.classes)}
         ranked = evaluation.ranking_charts(self.rankings, self.confusion(threshold), self.classes)
-        return [*ranked, evaluation.calibration_chart(bins, self.classes)]
+        return [*ranked, evaluation.calibration_chart(bins, self.classes, self.rows.unit)]
 
     def figures(self, threshold: float) -> list[Figure]:
         return [self.confusion_chart(threshold), *self.curves(threshold)]

@@ -34,6 +34,10 @@ def test_words_stay_text_and_out_of_the_link(open_page, address):
     assert COLUMN in literal_text() and "l2=0.02" in page.url
     for title, tabs in TABS.items():
         visit(page, title)
+        if title == "Evaluate":
+            page.get_by_role("button", name="Mistakes").click()
+            expect(main).to_contain_text("The most confident mistakes")
+            settle(page)
         seen[title] = literal_text()
         for tab in tabs:
             page.get_by_role("radio", name=tab).click()

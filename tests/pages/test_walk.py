@@ -113,7 +113,7 @@ def test_every_figure_is_valid_plotly():
     apps += [opened("compare", dataset="moons", compare=tab) for tab in ("landscape", "rate", "penalty")]
     apps += [opened("evaluate", dataset="moons", evaluate=tab) for tab in ("coefficients", "predict")]
     apps += [opened("lessons", lesson=slug).radio[0].set_value("Just show me").run() for slug in LESSONS]
-    apps += [opened("evaluate", dataset="digits", iterations="5")]
+    apps += [opened("evaluate", dataset="digits", iterations="5", details="curves,mistakes")]
     figures = [
         f for app in apps for s in scenes(app) for f in [s.get("figure") or s["stage"]["figure"], *s.get("charts", [])]
     ]
