@@ -4,7 +4,7 @@ import streamlit as st
 
 from lrcore import limits
 from lrcore.display.settings import shown
-from pages.ui.sections import columns, masthead, opening, questions, schema, shell, upload
+from pages.ui.sections import columns, masthead, opening, questions, roles, schema, shell, upload
 from pages.ui.session import compute, state
 from pages.ui.widgets import controls
 from pages.ui.widgets.markdown import literal
@@ -48,7 +48,7 @@ with left:
         schema.show_set_aside(own, table)
 with right:
     st.subheader("Columns", anchor=False)
-    columns.show_roles(experiment, table, dataset)
+    roles.show(experiment, table, dataset)
     if own and not fixed:
         upload.explain_a_refused_correction()
         schema.show_corrections(own, table)

@@ -27,7 +27,7 @@ def playground() -> None:
 
     with controls.line("about"):
         about = ABOUT[experiment.source.dataset]
-        sentences = [about.line]
+        sentences = [about.line] if here.upload else [about.question, about.line]
         if about.credit:
             sentences.append(f"Data: {about.credit}")
         st.caption(literal(" ".join([*sentences, *run.dataset.notes])), width="stretch")

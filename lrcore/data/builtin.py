@@ -11,12 +11,13 @@ from lrcore.data import synthetic
 from lrcore.data.classics import CLASSICS
 from lrcore.data.simulated import SIMULATIONS
 from lrcore.errors import DataError
-from lrcore.experiment import MESSAGES, SYNTHETIC, UPLOAD, Source
+from lrcore.experiment import MESSAGES, REAL, SYNTHETIC, UPLOAD, Source
 from lrcore.reading.table import Table
 
 
 class About(NamedTuple):
     title: str
+    question: str
     line: str
     credit: str = ""
     showcase: tuple[str, ...] = ()  # features that make a good first picture
@@ -30,56 +31,107 @@ _SEPALS = ("sepal length (cm)", "sepal width (cm)")
 ABOUT = {
     "penguins": About(
         "Penguins",
+        "Which species is it, going by its bill?",
         "Body measurements of 344 penguins of three species in the Palmer Archipelago.",
         "Gorman and Palmer Station LTER; packaged by Horst, Hill and Gorman (CC0).",
         ("bill length (mm)", "bill depth (mm)"),
     ),
     "iris": About(
-        "Iris", "Sepals and petals of 150 irises of three species.", _FISHER, ("petal length (cm)", "petal width (cm)")
+        "Iris",
+        "Which of three species is it, going by its petals?",
+        "Sepals and petals of 150 irises of three species.",
+        _FISHER,
+        ("petal length (cm)", "petal width (cm)"),
     ),
-    "iris_binary": About("Iris, two species", "The 100 setosa and versicolor irises.", _FISHER, _SEPALS),
+    "iris_binary": About(
+        "Iris, two species",
+        "What happens when a line divides the classes perfectly?",
+        "The 100 setosa and versicolor irises.",
+        _FISHER,
+        _SEPALS,
+    ),
     "breast_cancer": About(
         "Breast cancer",
+        "Is the mass benign or malignant?",
         "Thirty measurements of cell nuclei from 569 benign and malignant breast masses.",
         "Wolberg, Street and Mangasarian, University of Wisconsin, through scikit-learn.",
         ("mean radius", "mean texture"),
     ),
     "wine": About(
         "Wine",
+        "Which cultivar is it, going by its chemistry?",
         "Thirteen chemical measurements of 178 Italian wines from three cultivars.",
         "Forina and colleagues, PARVUS, through scikit-learn.",
         ("alcohol", "flavanoids"),
     ),
     "digits": About(
-        "Digits", "1,797 handwritten digits as 8 × 8 pixels.", "Alpaydin and Kaynak (1998), through scikit-learn."
+        "Digits",
+        "Which digit was written?",
+        "1,797 handwritten digits as 8 × 8 pixels.",
+        "Alpaydin and Kaynak (1998), through scikit-learn.",
     ),
     MESSAGES: About(
         "Spam",
+        "Which words give spam away?",
         "Short messages, spam or not (ham). They were written and labelled by a language model; none is real.",
         l2=0.001,
         rate=5.0,
     ),
-    "credit": About("Credit default", "Simulated: 5,000 card holders, and whether each defaulted."),
-    "churn": About("Customer churn", "Simulated: 4,000 subscribers, and whether each left."),
-    "clicks": About("Ad clicks", "Simulated: 10,000 showings of an advert, of which few were clicked."),
+    "credit": About(
+        "Credit default",
+        "Are students riskier, or do they just owe more?",
+        "Simulated: 5,000 card holders, and whether each defaulted.",
+        showcase=("balance ($)", "student"),
+        rate=5.0,
+    ),
+    "churn": About(
+        "Customer churn",
+        "Does loyalty grow alike on both contracts?",
+        "Simulated: 4,000 subscribers, and whether each left.",
+        showcase=("tenure (months)", "contract"),
+        rate=2.0,
+    ),
+    "clicks": About(
+        "Ad clicks",
+        "What makes a rare click more likely?",
+        "Simulated: 10,000 showings of an advert, of which few were clicked.",
+        rate=5.0,
+    ),
     "o_rings": About(
         "Shuttle O-rings",
+        "Was it too cold to launch Challenger?",
         "Damaged O-rings, out of six, on 23 shuttle flights before Challenger, which was launched at 31 °F.",
         "Dalal, Fowlkes and Hoadley (1989).",
+        rate=2.0,
         test_share=0.0,
     ),
     "berkeley": About(
         "Berkeley admissions",
+        "Were women less likely to be admitted, and why?",
         "4,526 applications to Berkeley's six largest graduate departments in 1973, as counts.",
         "Bickel, Hammel and O'Connell (1975), as tabulated by Freedman, Pisani and Purves.",
+        rate=2.0,
         test_share=0.0,
     ),
-    "blobs": About("Blobs", "Generated: round clouds, which straight lines divide well."),
-    "moons": About("Moons", "Generated: two interlocking half circles."),
-    "circles": About("Circles", "Generated: a disc inside a ring. No straight line divides them."),
-    "xor": About("XOR", "Generated: opposite corners share a class."),
-    "spiral": About("Spiral", "Generated: two arms that wind around each other."),
-    UPLOAD: About("Your data", "Your own table."),
+    "blobs": About(
+        "Blobs", "Where do straight boundaries meet?", "Generated: round clouds, which straight lines divide well."
+    ),
+    "moons": About("Moons", "How much must the boundary bend?", "Generated: two interlocking half circles."),
+    "circles": About(
+        "Circles",
+        "What if one class surrounds the other?",
+        "Generated: a disc inside a ring. No straight line divides them.",
+    ),
+    "xor": About("XOR", "Can two useless features be useful together?", "Generated: opposite corners share a class."),
+    "spiral": About("Spiral", "How far do polynomial terms reach?", "Generated: two arms that wind around each other."),
+    UPLOAD: About("Your data", "What does your own table say?", "Your own table."),
+}
+GROUPS = {
+    "Which class is it?": (*REAL, MESSAGES),
+    "What matters? Simulated, so the truth is known": tuple(SIMULATIONS),
+    "What matters? Two classic tables": tuple(CLASSICS),
+    "Generated shapes": SYNTHETIC,
+    "Your own": (UPLOAD,),
 }
 
 

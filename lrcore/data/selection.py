@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lrcore.data.cases import Cases, read_cases
+from lrcore.data.counting import ask_about_counts
 from lrcore.data.encoding import Values, chosen_features, is_missing, read_features, require_columns
 from lrcore.data.notes import FreeTextUnused, RowsDropped, RowsFilledIn, TargetMissing
 from lrcore.data.target import ask_about_a_lone_row, once_dropped, positive_last, present_classes
@@ -37,6 +38,7 @@ class Selection:
 
 
 def select(table: Table, preparation: Preparation) -> Selection:
+    ask_about_counts(table, preparation)
     frame, schema = table.with_numbers(preparation.numeric)
     target, (count, out_of) = preparation.target or table.target, counting_columns(table, preparation)
     all_classes, ids, counts = read_cases(frame, target, count, out_of)

@@ -10,7 +10,7 @@ from lrcore.errors import DataError
 @dataclass(frozen=True)
 class Choice:
     label: str  # shows what this reading gives, as in "1.250 is 1250"
-    options: dict[str, Any]  # for `read_table`
+    options: dict[str, Any]  # the arguments that give this answer
 
 
 @dataclass(frozen=True)
@@ -35,4 +35,4 @@ class AmbiguityError(DataError):
         self.questions = tuple(questions)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return AmbiguityError, (self.questions,)
+        return type(self), (self.questions,)

@@ -22,6 +22,7 @@ FEW_WORDS = 20  # so few different words are a category, however short the table
 FREE_TEXT_ROWS, FREE_TEXT_SPACES = 100, 2  # the rows looked at, and their mean number of spaces
 FREE_TEXT_CHARACTERS = 5  # or of Chinese and Japanese characters, of which a name has fewer
 FREE_TEXT = "free text"
+FEW_CODES = 7
 FEW_CLASSES, VERY_FEW_CLASSES = 10, 5
 _THINGS = (
     "customer|cust|client|user|patient|subject|participant|respondent|student|employee|member|passenger|person|account"
@@ -118,6 +119,22 @@ def _why_not_others(column: pd.Series, present: int) -> str:
     return ""
 
 
+def numbers_the_rows(role: Role) -> bool:
+    return role.left_out in ("a row counter", "an identifier")
+
+
+def is_named_like_a_target(name: str) -> bool:
+    return bool(_TARGET_NAME.match(name))
+
+
+def has_few_whole_values(column: pd.Series) -> bool:
+    """Such a number may be a category's code. With two values it is the same either way."""
+    if not is_number(column):
+        return False
+    values = column.dropna().unique()
+    return 2 < len(values) <= min(FEW_CODES, len(column) / 2) and bool((values % 1 == 0).all())
+
+
 def is_free_text(column: pd.Series) -> bool:
     return not is_number(column) and _why_not_others(column, int(column.count())) == FREE_TEXT
 
@@ -139,7 +156,7 @@ def guess_target(frame: pd.DataFrame, roles: dict[str, Role]) -> str:
         count, role = distinct[name], roles[name]
         at_an_end = place in (0, frame.shape[1] - 1)
         possible = 2 <= count <= most and not role.left_out
-        named = bool(_TARGET_NAME.match(name))
+        named = is_named_like_a_target(name)
         label_like = possible and (count == 2 or not role.numeric)
         few_at_an_end = possible and at_an_end and count <= FEW_CLASSES
         return (

@@ -13,6 +13,7 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import Error
 
+from lrcore.display.settings import term_in_words
 from tests.browser import screen
 from tests.browser.harness import drop_connection, entries, settle
 
@@ -69,6 +70,19 @@ def use_the_stage(page, rng):
         page.locator(".lr-menus select").first.select_option(index=rng.randrange(2))
 
 
+def add_a_term(page, rng):
+    page.get_by_role("button", name="Add a term").click()
+    try:
+        one_of(rng, page.get_by_test_id("stPopoverBody").get_by_role("radio").locator("xpath=ancestor::label")).click()
+        for which in "first", "last":
+            settle(page)
+            if (box := page.locator(f"[class*=st-key-term-{which}] input")).count():
+                box.press("ArrowDown")
+                page.get_by_role("option").and_(page.locator(":not(option)")).first.click()
+    finally:
+        page.keyboard.press("Escape")
+
+
 def back(page, rng):
     page.evaluate("navigation.currentEntry.index > 0 && history.back()")
 
@@ -87,7 +101,8 @@ def lose_the_connection(page, rng):
 
 ACTIONS = {
     turn_page: 5,
-    pick_from_a_list: 5,
+    pick_from_a_list: 4,
+    add_a_term: 2,
     move_a_slider: 4,
     flip_a_switch: 3,
     press_a_button: 3,
@@ -98,6 +113,13 @@ ACTIONS = {
 BREAKS = [reload, lose_the_connection]
 
 
+def check_terms(page):
+    if screen.name(page) != "lessons" and page.locator(".st-key-chips").count():
+        chips = page.locator("[class*=st-key-chip-term] button p").all_inner_texts()
+        terms = screen.linked(page).preparation.parsed_terms
+        assert [chip for chip in chips if not chip.startswith("Reference")] == list(map(term_in_words, terms))
+
+
 def agrees(page):
     """A slider holds its value back for a moment, so the screen has a little time to come to rest."""
     deadline = time.monotonic() + 8
@@ -105,7 +127,8 @@ def agrees(page):
     while True:
         settle(page)
         try:
-            return screen.check(page)
+            screen.check(page)
+            return check_terms(page)
         except (AssertionError, Error, KeyError, ValueError):
             if time.monotonic() > deadline:
                 raise

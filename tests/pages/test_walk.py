@@ -14,6 +14,7 @@ from pages.ui.lessons.catalogue import LESSONS
 from pages.ui.session import compute
 from pages.ui.session.pages import PAGES
 from pages.ui.session.view import CHOICES
+from pages.ui.widgets.terms import KINDS
 from tests.pages.app import key, opened, scenes, visit, words
 
 JUNK = ["", "nan", "-1", "1e999", "**a**", "0", "1:2:3", "a,b", "9" * 30]
@@ -37,6 +38,8 @@ def check(app, story):
 
 def link_value(name, rng):
     declared = SETTINGS[name]
+    if name == "terms" and rng.random() < 0.75:
+        return rng.choice(["x1:x2", "curve(x1)", "log(x2),curve(x1):x2"])
     if rng.random() < 0.25 or not (declared.choices or type(declared.default) in (int, float, bool)):
         return rng.choice(JUNK)
     if declared.choices:
@@ -46,7 +49,24 @@ def link_value(name, rng):
     return str(type(declared.default)(rng.choice([declared.low, min(declared.high, SLOW.get(name, declared.high))])))
 
 
+def add_a_term(app, rng):
+    """The control's lists are filled in from the top."""
+    kinds = next(radio for radio in app.radio if radio.label == "Kind of term")
+    kind = rng.choice([kind for kind in KINDS if KINDS[kind][0] in kinds.options])
+    kinds.set_value(kind).run()
+    chosen = []
+    while len(chosen) < len(lists := [box for box in app.selectbox if (box.key or "").startswith("term-")]):
+        box = lists[len(chosen)]
+        chosen.append(rng.choice(box.options))
+        box.set_value(chosen[-1]).run()
+        if box.key.startswith("term-last"):
+            break
+    return f"{kind}: {chosen}"
+
+
 def act(app, rng):
+    if any(radio.label == "Kind of term" for radio in app.radio) and rng.random() < 0.2:
+        return add_a_term(app, rng)
     kinds = [
         "selectbox",
         "select_slider",
@@ -99,7 +119,7 @@ def test_a_seeded_walk(seed):
     story = [page := list(PAGES)[seed % len(PAGES)], query]
     app = opened(page, **query)
     check(app, story)
-    for step in range(16):
+    for step in range(15):
         if step % 6 == 5:
             story.append(page := rng.choice(list(PAGES)))
             app.switch_page(f"pages/{page}.py").run()

@@ -1,6 +1,7 @@
 """Text columns in a visit, and on the Data, Evaluate and Compare pages."""
 
 import io
+import re
 import sys
 
 import numpy as np
@@ -17,7 +18,7 @@ from pages.ui.server.cache import size_of
 from pages.ui.session import own_data
 from pages.ui.session.visit import Visit
 from tests.diagnoses import findings
-from tests.pages.app import key, opened, scenes, visit
+from tests.pages.app import key, opened, scenes, visit, words
 from tests.pages.test_evaluate import TABS, press, text
 from tests.pages.test_walk import check
 
@@ -39,14 +40,14 @@ def uploaded(frame, page="data", app=None):
 
 
 def card(app):
-    return app.dataframe[0].value.set_index("Column")
+    """Each column's role, and the notes beneath its name."""
+    lines = re.findall("<b>(.*?)</b><span>(.*?)</span>", words(app))
+    roles = [box.value for box in app.selectbox if box.label.startswith("Role of")]
+    return pd.DataFrame(lines, columns=["Column", "Note"]).assign(Role=roles).set_index("Column")
 
 
 def give_role(app, column, role):
-    state = app._tree.get_widget_states()
-    edit = f'{{"edited_rows": {{"{card(app).index.get_loc(column)}": {{"Role": "{role}"}}}}}}'
-    state.widgets.add(id=app.dataframe[0].proto.id, string_value=edit)
-    return app._run(state)
+    return app.selectbox(key(app, f"role-{card(app).index.get_loc(column)}")).set_value(role).run()
 
 
 def test_free_text_alone_trains_with_a_penalty_that_stays_cleared():

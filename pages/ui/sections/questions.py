@@ -10,7 +10,7 @@ from lrcore.data.notes import RowsDropped
 from lrcore.grammar import listed
 from lrcore.reading.notes import LikelyMissingCode
 from lrcore.reading.questions import Question
-from pages.ui.session import compute, own_data, state, terms
+from pages.ui.session import compute, own_data, roles, state, terms
 from pages.ui.widgets import controls
 from pages.ui.widgets.markdown import literal
 
@@ -50,7 +50,7 @@ def warn_of_dropped_rows() -> None:
     if not dropped or dropped.rows <= MANY_ROWS * rows:
         return
     culprits = listed(dropped.costly)
-    _, usual = controls.feature_columns(experiment)
+    _, usual = roles.feature_columns(experiment)
     others = [name for name in terms.features_shown(experiment) or usual if name not in dropped.costly]
     with controls.line("dropped"):
         share = f"{dropped.rows:,} of the {rows:,} rows ({dropped.rows / rows:.0%})"

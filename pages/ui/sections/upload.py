@@ -7,6 +7,8 @@ from typing import Any
 import streamlit as st
 
 from lrcore import AmbiguityError, DataError, limits
+from lrcore.data.counting import CountsError, largest_share
+from lrcore.reading.table import Table
 from pages.ui.sections import questions
 from pages.ui.server import internals
 from pages.ui.server.reading import OPTIONS, Reading
@@ -74,8 +76,10 @@ def _explain_refusal(upload: Upload, error: DataError, target: str) -> None:
     here = state.visit()
     if isinstance(error, AmbiguityError):
         st.warning(literal(f"{upload.name} needs an answer before it can be used. Until then, nothing changes."))
-        questions.ask(error.questions, lambda options: own_data.answer(here, upload, options, target))
-        if not upload.table:
+        is_about_counts = isinstance(error, CountsError)
+        answer = own_data.answer_about_counts if is_about_counts else own_data.answer
+        questions.ask(error.questions, lambda options: answer(here, upload, options, target))
+        if is_about_counts or not upload.table:
             return
     else:
         st.error(literal(f"{upload.name}: {error} Your previous data and settings stay."))
@@ -91,10 +95,24 @@ def _explain_refusal(upload: Upload, error: DataError, target: str) -> None:
                 partial(own_data.offer, here, upload),
                 placeholder="Choose a column",
             )
+            _offer_totals(upload, upload.table, target)
         if upload.data:
             reading_options(upload, "refused")
         if upload.data and upload.reading != Reading():
             controls.button("Read it afresh", lambda: own_data.offer(here, Upload(upload.name, upload.data)))
+
+
+def _offer_totals(upload: Upload, table: Table, target: str) -> None:
+    """A target that was refused as continuous may be a number of events."""
+    if totals := [name for name in table.frame if largest_share(table, target, name)]:
+        controls.select(
+            "Or it counts events, out of",
+            "refused-total",
+            totals,
+            None,
+            lambda total: own_data.answer_about_counts(state.visit(), upload, {"out_of": total}, target),
+            placeholder="Choose a column",
+        )
 
 
 def ask_again() -> None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from lrcore import DataError, Experiment
 from lrcore.data.cases import event_labels
+from lrcore.data.prepare import Dataset
 from lrcore.data.selection import feature_names
 from lrcore.experiment import UPLOAD
 from lrcore.reading.levels import as_levels
@@ -38,19 +39,22 @@ def answer(visit: Visit, upload: Upload, options: Mapping[str, Any], target: str
     offer(visit, upload.answered(options), target)
 
 
+def answer_about_counts(visit: Visit, upload: Upload, roles: Mapping[str, Any], target: str = "") -> None:
+    offer(visit, upload, target, roles)
+
+
 def go_back_to_file(visit: Visit) -> None:
     if visit.files.replaced:
         offer(visit, visit.files.replaced)
 
 
-def offer(visit: Visit, upload: Upload, target: str = "") -> None:
+def offer(visit: Visit, upload: Upload, target: str = "", roles: Mapping[str, Any] | None = None) -> None:
     files, current = visit.files, visit.files.upload
     files.refusal = None
     if current and (settings := visit.query() if visit.upload else visit.by_dataset.get(UPLOAD)):
         files.by_table[current.identity()] = settings
     try:
-        link = _fresh(upload, Experiment(dataset=UPLOAD, target=target)) if target else _settings_for(visit, upload)
-        upload.dataset(link.experiment.preparation)
+        link = _tried(visit, upload, _settings_for(visit, upload, target), roles or {})
     except DataError as error:
         files.refusal = Refusal(upload, error.with_traceback(None), target)
         return
@@ -71,39 +75,51 @@ def offer(visit: Visit, upload: Upload, target: str = "") -> None:
     visit.use(upload)
 
 
-def _settings_for(visit: Visit, upload: Upload) -> Link:
+class _Start(NamedTuple):
+    """The settings that a table is tried with."""
+
+    link: Link
+    is_fresh: bool = False  # then words get the penalty that they start with
+    is_borrowed: bool = False  # its terms were made for another file, and must not keep this one out
+
+
+def _settings_for(visit: Visit, upload: Upload, target: str) -> _Start:
     """Those of a link that waited for the file, or those that this table had before. A new table gets the defaults."""
     table, current = upload.table or upload.read(), visit.upload
+    if target:
+        return _Start(Link(Experiment(dataset=UPLOAD, target=target)), is_fresh=True)
     if visit.awaits_file:
-        return Link(_suited(visit, upload, visit.with_names(visit.experiment, upload)))
+        return _Start(Link(visit.with_names(visit.experiment, upload)), is_borrowed=True)
     if current and current.table and current.identity() == upload.identity():  # read in another way
         names = dict(zip(current.table.frame, table.frame, strict=True))
         experiment = renamed(visit.experiment, lambda name: names.get(name, name))
         experiment = _with_target_of(current.table, experiment, table)
-        if feature_names(current.table, visit.experiment.preparation)[1]:  # its penalty is settled, even at 0
-            return Link(experiment, visit.view)
-        return replace(_fresh(upload, experiment), view=visit.view)
+        had_words = feature_names(current.table, visit.experiment.preparation)[1]  # its penalty is settled, even at 0
+        return _Start(Link(experiment, visit.view), is_fresh=not had_words)
     if settings := visit.files.by_table.get(upload.identity()):
         link = Link.from_query(settings)[0]
-        return replace(link, experiment=visit.with_names(link.experiment, upload))
+        return _Start(replace(link, experiment=visit.with_names(link.experiment, upload)))
     if current and current.table and current.data != upload.data:
-        return _fresh(upload, _suited(visit, upload, _for_a_copy(current.table, visit.experiment, table)))
-    return _fresh(upload, Experiment(dataset=UPLOAD))
+        return _Start(Link(_for_a_copy(current.table, visit.experiment, table)), is_fresh=True, is_borrowed=True)
+    return _Start(Link(Experiment(dataset=UPLOAD)), is_fresh=True)
 
 
-def _suited(visit: Visit, upload: Upload, experiment: Experiment) -> Experiment:
-    """A term that was made for another file must not keep this one out."""
+def _tried(visit: Visit, upload: Upload, start: _Start, roles: Mapping[str, Any]) -> Link:
+    """Raises a DataError if the table cannot be prepared."""
+
+    def prepared(experiment: Experiment) -> Dataset:
+        return upload.dataset(experiment.preparation)
+
+    experiment = start.link.experiment.replace(**roles)
     try:
-        upload.dataset(experiment.preparation)
+        dataset = prepared(experiment)
     except DataError:
-        return terms.those_that_suit(experiment, lambda tried: upload.dataset(tried.preparation), visit.notices.warn)
-    return experiment
-
-
-def _fresh(upload: Upload, experiment: Experiment) -> Link:
-    """With the penalty that words start with, if the experiment uses any."""
-    dataset = upload.dataset(experiment.preparation)
-    return Link(experiment.for_words(dataset.train.cases.total) if dataset.texts else experiment)
+        if not start.is_borrowed:
+            raise
+        dataset = prepared(experiment := terms.those_that_suit(experiment, prepared, visit.notices.warn))
+    if start.is_fresh and dataset.texts:
+        experiment = experiment.for_words(dataset.train.cases.total)
+    return replace(start.link, experiment=experiment)
 
 
 def _with_target_of(old: Table, experiment: Experiment, new: Table) -> Experiment:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from lrcore import DataError, Experiment
+from lrcore.data.counting import CountsError
 from lrcore.experiment import SETTINGS, Preparation
 from pages.ui.session import compute, state, terms
 from pages.ui.session.link import Link
@@ -14,7 +15,7 @@ def settle() -> None:
     if here.awaits_file:
         return
     try:
-        compute.dataset(here.experiment)
+        here.experiment = _without_a_question(here.experiment)
     except DataError as error:
         if here.last_good:
             here.notices.warn(f"{error} The previous settings stay.")
@@ -24,6 +25,15 @@ def settle() -> None:
     if here.last_good and here.may_change(["l2"]):
         here.experiment = _penalty_following_words(here.last_good.experiment, here.experiment)
     here.last_good = Link(here.experiment, here.view, here.reading)
+
+
+def _without_a_question(experiment: Experiment) -> Experiment:
+    """A file is asked about counts as it comes in. After that, a column with no other role is an ordinary one."""
+    try:
+        compute.dataset(experiment)
+    except CountsError as error:
+        return _without_a_question(experiment.replace(**error.as_ordinary))
+    return experiment
 
 
 def _penalty_following_words(old: Experiment, new: Experiment) -> Experiment:

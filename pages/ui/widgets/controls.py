@@ -1,20 +1,19 @@
 """The widgets that edit an Experiment. Their bounds come from its own declarations."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from lrcore import DataError, Experiment
-from lrcore.data.selection import feature_names, possible_features
+from lrcore import Experiment
 from lrcore.display.settings import CONTROLS, label_of, reference_in_words, shown, term_in_words
 from lrcore.experiment import NOT_FOR_WORDS, SETTINGS, UPLOAD, optimizers_for
 from lrcore.reading.roles import FREE_TEXT
-from pages.ui.session import compute, state, terms
+from pages.ui.session import compute, roles, state, terms
 from pages.ui.session.view import CHOICES
+from pages.ui.widgets import datasets
 from pages.ui.widgets.markdown import literal
 from pages.ui.widgets.terms import add_a_term, suitable
 
@@ -58,11 +57,13 @@ def control(name: str, experiment: Experiment, apply: Callable[..., None] | None
     common: dict[str, Any] = bound | {"help": help_line, "disabled": not applies(name, experiment)}
     kind = type(declared.default)
     if name == "features":
-        columns, usual = feature_columns(experiment)
+        columns, usual = roles.feature_columns(experiment)
         by_default = usual[0] if len(usual) == 1 else f"All {len(usual)}"
         st.multiselect(label, columns, value, placeholder=by_default, wrap=True, **common)
     elif declared.choices:
         choices = _choices(name, experiment)
+        if name == "dataset":
+            datasets.describe_the_choices()
         st.selectbox(label, choices, choices.index(value), format_func=shown, filter_mode=None, **common)
     elif stops:
         options = sorted({kind(stop) for stop in stops if declared.low <= stop <= declared.high} | {value})
@@ -96,8 +97,8 @@ def _has_nothing_to_act_on(name: str, experiment: Experiment) -> bool:
 
 def _with_features(experiment: Experiment, features: Sequence[str]) -> terms.Changes:
     """Free text that joins them is read as words, and a column that leaves takes its terms along."""
-    roles, preparation = compute.table(experiment).roles, experiment.preparation
-    joining = [name for name in features if name not in preparation.features and roles[name].left_out == FREE_TEXT]
+    guessed, preparation = compute.table(experiment).roles, experiment.preparation
+    joining = [name for name in features if name not in preparation.features and guessed[name].left_out == FREE_TEXT]
     kept = terms.within(experiment, features) if features else preparation.terms
     return {"features": features, "text": tuple(sorted({*preparation.text, *joining})), "terms": kept}
 
@@ -160,16 +161,6 @@ def toggle(label: str, name: str, **more: Any) -> bool:
 
 def button(label: str, action: Callable[[], object], **more: Any) -> None:
     st.button(label, on_click=state.while_on_this_page(action), **more)
-
-
-def feature_columns(experiment: Experiment) -> tuple[list[str], list[str]]:
-    """The columns that can be features, and those that are by default."""
-    table = compute.table(experiment)
-    columns = possible_features(table, experiment.preparation)
-    try:
-        return columns, feature_names(table, replace(experiment.preparation, features=()))[0]
-    except DataError:  # none is
-        return columns, []
 
 
 def row(key: str) -> Any:
@@ -304,5 +295,7 @@ def _folded(experiment: Experiment, groups: dict[str, tuple[str, ...]], beside: 
 def _choices(name: str, experiment: Experiment) -> tuple[str, ...]:
     if name == "optimizer":
         return optimizers_for(experiment.model.l1)
+    if name != "dataset":
+        return SETTINGS[name].choices
     has_file = state.visit().files.upload or experiment.source.dataset == UPLOAD
-    return tuple(choice for choice in SETTINGS[name].choices if choice != UPLOAD or has_file)
+    return tuple(choice for choice in datasets.NAMES if choice != UPLOAD or has_file)

@@ -9,7 +9,7 @@ from lrcore.notation import CURVE, INTERACTION, LOG, Term
 from pages.ui.session import compute, state, terms
 
 REFERENCE = "reference"
-_KINDS = {
+KINDS = {
     INTERACTION: ("Interaction", "One column's effect depends on another."),
     LOG: ("Log", "Each doubling of a number counts the same."),
     CURVE: ("Smooth curve", "A number's effect may bend."),
@@ -32,8 +32,8 @@ def add_a_term(experiment: Experiment) -> None:
         kind = st.radio(
             "Kind of term",
             list(offers),
-            format_func=lambda kind: _KINDS[kind][0],
-            captions=[_KINDS[kind][1] for kind in offers],
+            format_func=lambda kind: KINDS[kind][0],
+            captions=[KINDS[kind][1] for kind in offers],
             label_visibility="collapsed",
             key=_key("term-kind", offers),
         )
