@@ -96,6 +96,9 @@ _OTHER_LABELS = {
     "folds": "Cross-validation",
     "fit_rows": "Rows for the coefficients",
     "fit_class": "Class of the coefficients",
+    "per": "Steps of the odds ratios",
+    "firth": "Firth's method",
+    "scale": "Scale of the effect",
     "header": "First row",
     "day_first": "Date order",
 }

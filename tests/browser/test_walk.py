@@ -36,7 +36,7 @@ def turn_page(page, rng):
 
 def pick_from_a_list(page, rng):
     boxes = page.locator(f"{MAIN} :is([data-testid=stSelectbox], [data-testid=stMultiSelect]) input:enabled")
-    one_of(rng, boxes.and_(page.locator(":not([aria-label=Target])"))).press("ArrowDown")
+    one_of(rng, boxes.and_(page.locator(":not([aria-label=Target], [aria-label^=Role])"))).press("ArrowDown")
     options = page.get_by_role("option").filter(has_not_text="Digits").and_(page.locator(":not(option)"))
     try:
         options.first.wait_for()
@@ -54,7 +54,8 @@ def move_a_slider(page, rng):
 
 
 def flip_a_switch(page, rng):
-    one_of(rng, page.locator(f"{MAIN} :is([role=radio], [data-testid=stCheckbox] p, [data-testid=stRadio] p)")).click()
+    switches = "[role=radio], [data-testid=stCheckbox] p, [data-testid=stRadio] p, .st-key-unfolded button"
+    one_of(rng, page.locator(f"{MAIN} :is({switches})")).click()
 
 
 def press_a_button(page, rng):

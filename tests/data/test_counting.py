@@ -48,7 +48,7 @@ def test_the_error_names_the_arguments_and_each_of_them_settles_it():
         summarize(crossed(), "Survived")
     with pytest.raises(DataError, match=r"target='killed', out_of='n'"):
         run(Experiment(), DOSES)
-    assert summarize(DOSES, "killed", out_of="n").table.loc["x"].iloc[0] == pytest.approx(1.1736, abs=1e-4)
+    assert summarize(DOSES, "killed", out_of="n").terms.loc["x"].iloc[0] == pytest.approx(1.1736, abs=1e-4)
     for settled in {"count": "count"}, {"features": ["sex"]}, {"numeric": ["count"]}:
         assert not answers(crossed(), target="Survived", **settled)
 
