@@ -1,12 +1,13 @@
 """A coefficient table's fit, put into words, for the page, the report and notebooks."""
 
-from lrcore.analysis.findings import SeparatedClasses
+from lrcore.analysis.findings import CollinearColumns, SeparatedClasses
 from lrcore.analysis.inference import SUGGESTED_L2
 from lrcore.analysis.summary import Summary
 from lrcore.display import formats
 from lrcore.display.findings import note
 from lrcore.grammar import class_name
 
+NAMED_REDUNDANT = 2  # more would crowd the description, and the table marks them
 METHODS = {
     "ordinary": "An unpenalised maximum-likelihood fit",
     "firth": "A fit by Firth's method, with Wald intervals",
@@ -34,7 +35,13 @@ def scope(summary: Summary) -> list[str]:
 
 def fit_notes(summary: Summary) -> list[str]:
     """What was left out of the fit."""
-    return [note(finding) for finding in summary.findings if not isinstance(finding, SeparatedClasses)]
+    notes = []
+    for finding in summary.findings:
+        if isinstance(finding, CollinearColumns) and len(finding.columns) > NAMED_REDUNDANT and summary.predictor:
+            notes.append(f"{len(finding.columns):,} terms are dropped as redundant.")
+        elif not isinstance(finding, SeparatedClasses):
+            notes.append(note(finding))
+    return notes
 
 
 def fit_statistics(summary: Summary) -> list[tuple[str, str, str]]:

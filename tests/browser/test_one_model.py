@@ -36,7 +36,7 @@ def evaluating(open_page, address, path):
 def test_an_upload_with_nothing_changed_is_at_its_optimum_on_every_tab(real_data, open_page, address):
     page = evaluating(open_page, address, real_data / "Default.xlsx")
     expect(page.locator(".tiles div").filter(has_text="Recall")).to_contain_text("35.0%")
-    for name in "Coefficients", "Predict", "Download", "Quality":
+    for name in "Coefficients", "Effects", "Predict", "Download", "Quality":
         tab(page, name)
         expect(page.locator(".st-key-model")).to_contain_text("Default.xlsx: trained on 7,000 rows")
         expect(page.get_by_test_id("stAlert")).to_have_count(0)

@@ -98,7 +98,7 @@ def test_pasted_cells_and_a_role_changed_by_hand(open_page, address):
     expect(page.get_by_text("cp1252 encoding")).to_be_visible()
     visit(page, "Evaluate")
     page.get_by_role("radio", name="Coefficients").click()
-    expect(page.get_by_text("rank=3, compared with 1")).to_be_visible()
+    expect(page.get_by_text("rank=3, compared with 1")).to_be_attached()
 
 
 def test_downloads_load_again_and_the_report_opens_offline(open_page, address, tmp_path):

@@ -59,13 +59,13 @@ def test_answers_and_corrections_are_applied_and_a_link_repeats_them(open_page, 
     visit(page, "Evaluate")
     page.get_by_role("radio", name="Coefficients").click()
     sentence = page.get_by_text("city=London, compared with Leeds")
-    expect(sentence).to_be_visible()
+    expect(sentence).to_be_attached()
     page.wait_for_url(re.compile("evaluate=coefficients"))
     assert not re.search("Lond|city|9999", page.url)
 
     other = open_page(page.url)
     upload(other, messy())
-    expect(other.get_by_text(sentence.inner_text().replace("city", "town"))).to_be_visible()
+    expect(other.get_by_text(sentence.text_content().replace("city", "town"))).to_be_attached()
 
 
 def test_a_line_that_was_set_aside_is_listed_and_can_be_put_back(open_page, address):

@@ -143,4 +143,4 @@ def test_a_notebook_shows_players_and_a_table(open_page, tmp_path):
     for frame, last in zip(page.main_frame.child_frames, "64", strict=True):
         expect(ready(frame).locator(".lr-player")).to_have_attribute("data-frame", last)
         assert frame.evaluate("Math.abs(document.body.offsetHeight - innerHeight)") <= 2
-    expect(page.get_by_role("cell", name="<b>hours")).to_be_visible()
+    expect(page.locator(".lr-coefficients summary").filter(has_text="<b>hours")).to_be_visible()

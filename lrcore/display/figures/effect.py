@@ -37,7 +37,7 @@ def effect_chart(picture: Picture, scale: str) -> Figure:
         elif picture.is_date:
             x, seen_at = x * MILLISECONDS_A_DAY, seen_at * MILLISECONDS_A_DAY
         traces += (_levels if along.levels else _band)(curve, name, x, convert)
-        traces.append(_observed(curve, seen_at, convert))
+        traces.append(_observed(curve, seen_at, convert, 14 if along.levels else 9))  # a ring must show around a dot
     traces.append(dots([None], [None], "observed", GREY, "circle-open"))
     if curves[0].truth is not None and along.levels:
         traces.append(dots([None], [None], "truth", GREY, "diamond-open"))
@@ -70,7 +70,7 @@ def _levels(curve: Curve, name: str, x: Floats, convert: FromLogOdds) -> list[Tr
     return traces
 
 
-def _observed(curve: Curve, x: Floats, convert: FromLogOdds) -> Trace:
+def _observed(curve: Curve, x: Floats, convert: FromLogOdds, size: int) -> Trace:
     """A rate of 0 or 1 has no place on some scales."""
     counts, log_odds = curve.observed.counts, logit(curve.observed.rates[:, curve.k])
     y = np.where((log_odds == np.inf) & (convert is not expit), np.nan, convert(log_odds))
@@ -80,7 +80,7 @@ def _observed(curve: Curve, x: Floats, convert: FromLogOdds) -> Trace:
         "",
         colour(curve.tint),
         "circle-open",
-        9,
+        size,
         customdata=np.column_stack([counts[:, curve.k], counts.sum(axis=1)]),
         hovertemplate="observed %{customdata[0]:,} of %{customdata[1]:,}<extra></extra>",
         cliponaxis=convert is not expit,

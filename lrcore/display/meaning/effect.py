@@ -7,7 +7,6 @@ import pandas as pd
 
 from lrcore.analysis import effects
 from lrcore.analysis.design import Design
-from lrcore.analysis.importance import ranked
 from lrcore.analysis.observed import Rates, observed
 from lrcore.analysis.summary import Summary
 from lrcore.analysis.truth import Truth
@@ -18,7 +17,7 @@ from lrcore.model import Floats
 
 MOST_GROUPS = 10  # as many as the palette has colours
 TELLING_GROUPS = 4
-MOST_LEVELS = 30  # along the axis
+MOST_LEVELS = 20  # along the axis
 
 
 class Curve(NamedTuple):
@@ -44,16 +43,16 @@ def can_group(column: Column) -> bool:
     return len(column.levels) <= MOST_GROUPS
 
 
-def telling_column(fit: Summary) -> str:
-    """The strongest number, or failing that the strongest category."""
-    names = ranked(fit)
-    return next((name for name in names if not fit.design.column(name).levels), names[0])
+def telling_column(fit: Summary, ranked: list[str]) -> str:
+    """The strongest number, or if none has more than two values, the strongest column."""
+    numbers = (name for name in ranked if not fit.design.column(name).levels)
+    return next((name for name in numbers if len(np.unique(fit.design.values(name))) > 2), ranked[0])
 
 
-def telling_group(fit: Summary, along: str) -> str | None:
+def telling_group(fit: Summary, ranked: list[str], along: str) -> str | None:
     """A column that it interacts with, or else the strongest category of few levels."""
     design = fit.design
-    others = [design.column(name) for name in ranked(fit) if name != along]
+    others = [design.column(name) for name in ranked if name != along]
     partners = {name for pair in design.terms.interactions if along in pair for name in pair}
     choices = [column for column in others if column.name in partners and can_group(column)]
     if fit.positive is not None:  # with more classes, the colours are better spent on those

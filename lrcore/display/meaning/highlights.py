@@ -1,5 +1,6 @@
 """The few factors that matter most, each with a plain sentence."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,14 @@ from lrcore.analysis.importance import by_swing, evidence
 from lrcore.analysis.summary import Summary
 from lrcore.data.encoding import Column
 from lrcore.data.terms import Terms
-from lrcore.display import word_weights
+from lrcore.display import formats, word_weights
 from lrcore.display.meaning.sentences import SIGNIFICANT, Reader, ratio_text
 from lrcore.grammar import listed
 from lrcore.run import Run
 
 MOST = 3
 MOST_WORDS = 5
+CURVED = "it acts along a curve."
 
 
 class Highlights(NamedTuple):
@@ -28,7 +30,7 @@ def of_fit(fit: Summary) -> Highlights:
     names = tests.index[tests["p_value"] < SIGNIFICANT][:MOST]
     if names.empty:
         return Highlights([], "With the others held fixed, no single factor stands out from chance.")
-    lines = [(name, _shape(fit.design.terms, fit.design.column(name)) or _ratio(fit, name)) for name in names]
+    lines = [(name, _size(fit, fit.design.column(name))) for name in names]
     if len(tests) == 1:
         return Highlights(lines, "")
     return Highlights(lines, "The strongest evidence first, with the other factors held fixed.")
@@ -46,34 +48,44 @@ def of_run(run: Run) -> Highlights:
         names = by_swing(terms, np.asarray(dataset.train.X), dataset.train.cases, run.weights)[:MOST]
     if not names:
         return Highlights([], "No factor moves this run's scores.")
-    lines = [(name, _shape(terms, columns[name]) or _direction(run, columns[name])) for name in names]
+    lines = [(name, _direction(run, columns[name])) for name in names]
     return Highlights(lines, "By how much each moves this run's scores.")
 
 
-def _shape(terms: Terms, column: Column) -> str:
-    """For a factor that no single number describes."""
+def _partners(terms: Terms, column: Column) -> str:
     pairs = (pair for pair in terms.interactions if column.name in pair)
-    if partners := [name for pair in pairs for name in pair if name != column.name]:
-        return f"its effect depends on {listed(partners)}."
-    if column.knots or (terms.powers and not column.levels):
-        return "it acts along a curve."
-    return ""
+    return listed([name for pair in pairs for name in pair if name != column.name])
 
 
-def _ratio(fit: Summary, name: str) -> str:
-    """Of the level and the class for which the evidence is strongest."""
+def _size(fit: Summary, column: Column) -> str:
+    """For the level and the class with the strongest evidence."""
+    terms = fit.design.terms
     readers = [Reader(fit, k) for k in range(1, len(fit.design.classes.labels))]
-    places = [place for place in fit.design.terms.places(name) if fit.design.kept[place]]
-    choices = ((reader, place) for reader in readers for place in places)
-    reader, place = max(choices, key=lambda choice: abs(choice[0].line(choice[1])["z"]))
+    if readers[0].is_curved(column):
+        return CURVED
+    if partners := _partners(terms, column):  # then no one odds ratio holds
+        changes = readers[0].average_changes(column)[0][:, 1:]
+        nth, k = divmod(int(abs(changes).argmax()), len(readers))
+        (part,) = readers[k].parts(terms.places(column.name)[nth])
+        return (
+            f"{part.label}, the probability of {readers[k].subject} changes by {formats.points(changes[nth, k])} "
+            f"points on average, depending on {partners}."
+        )
+    places = [place for place in terms.places(column.name) if fit.design.kept[place]]
+    reader, place = max(product(readers, places), key=lambda choice: abs(choice[0].line(choice[1])["z"]))
     (part,), ratio = reader.parts(place), ratio_text(reader.log_ratio(place).value)
     if part.step:
-        return f"{part.step.per}, {reader.odds} are multiplied by {ratio}."
-    return f"for {part.level}, {reader.odds} are {ratio} times those for {part.column.levels[0]}."
+        return f"{part.label}, {reader.odds} are multiplied by {ratio}."
+    return f"for {part.level}, {reader.odds} are {ratio} times those for {part.reference}."
 
 
 def _direction(run: Run, column: Column) -> str:
-    places, classes = run.dataset.terms.places(column.name), run.dataset.class_names
+    terms, classes = run.dataset.terms, run.dataset.class_names
+    if column.knots or (terms.powers and not column.levels):
+        return CURVED
+    if partners := _partners(terms, column):
+        return f"its effect depends on {partners}."
+    places = terms.places(column.name)
     weights = run.weights[:, 1:][:, places]
     if len(classes) == 2:
         weights = np.vstack([np.zeros(len(places)), weights])

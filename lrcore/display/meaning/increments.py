@@ -13,7 +13,7 @@ ROUND_UP = 0.15  # on the scale of log10: a spread of 0.71 or more gets a step o
 
 class Increment(NamedTuple):
     size: float  # for a log, a factor
-    kind: str  # "number", "log" or "date"
+    kind: str  # "number", "log", "date", or "switch" for a number that is only ever 0 or 1
 
     @property
     def of_the_term(self) -> float:
@@ -21,6 +21,8 @@ class Increment(NamedTuple):
 
     @property
     def per(self) -> str:
+        if self.kind == "switch":
+            return "1 against 0"
         if self.kind == "log":
             return "per doubling" if self.size == 2 else f"per {self._amount}-fold"
         return f"per {self._amount}"
@@ -46,12 +48,19 @@ def increment(terms: Terms, schema: Schema, column: Column, chosen: float | None
     place = terms.owners.index(column)
     mean, spread = terms.centre[place], terms.spread[place]
     if schema[column.name].kind == "date":
-        return Increment(chosen or float(max(days for days in DAYS if days <= max(spread, 1))), "date")
+        return Increment(chosen or float(max(days for days in DAYS if days <= max(spread * 10**ROUND_UP, 1))), "date")
+    if _is_a_switch(mean, spread):
+        return Increment(1.0, "switch")
     return Increment(chosen or round_step(mean, spread), "number")
 
 
 def round_step(mean: float, spread: float) -> float:
-    """A power of ten near the spread; 1 for a column of 0s and 1s, whose variance is mean * (1 - mean)."""
-    if math.isclose(spread**2, mean * (1 - mean), rel_tol=1e-5):
+    """A power of ten near the spread."""
+    if _is_a_switch(mean, spread):
         return 1.0
     return 10.0 ** math.floor(math.log10(spread) + ROUND_UP)
+
+
+def _is_a_switch(mean: float, spread: float) -> bool:
+    """The variance of 0s and 1s is mean * (1 - mean)."""
+    return math.isclose(spread**2, mean * (1 - mean), rel_tol=1e-5)

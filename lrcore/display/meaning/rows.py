@@ -8,14 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lrcore.analysis import effects
 from lrcore.analysis.estimates import Z_95
 from lrcore.analysis.importance import wald_test
 from lrcore.analysis.summary import Summary
 from lrcore.analysis.truth import Truth
 from lrcore.display import formats
 from lrcore.display.meaning.sentences import Interval, Reader, ratio_text
-from lrcore.grammar import class_name
 from lrcore.model import Floats
 
 MOST_ROWS = 120  # for all the classes that are shown
@@ -104,10 +102,7 @@ def _average_changes(reader: Reader, names: list[str]) -> dict[str, tuple[Floats
     passes = sum(len(column.levels) or 2 for column in columns) * (len(fit.design.classes.labels) - 1)
     if len(fit.design.X) * len(fit.terms) * passes > MOST_FOR_AVERAGES:
         return {}
-    return {
-        column.name: effects.average_change(fit.estimate, column.name, 1 if column.levels else reader.step(column).size)
-        for column in columns
-    }
+    return {column.name: reader.average_changes(column) for column in columns}
 
 
 def _group(
@@ -125,21 +120,27 @@ def _group(
             value, error = (part[nth, reader.k] for part in changes[factor[0]])
             change = Interval(value, value - Z_95 * error, value + Z_95 * error)
         rows.append(_row(reader, place, change, truth.coefficient(place) if truth else None))
-    if not reader.parts(places[0]):
-        remark = "a curve, with no single odds ratio: see Effects"
-    elif len(factor) > 1:
-        remark = "a ratio of odds ratios"
-    elif condition := reader.condition(factor[0]):
-        remark = f"only {condition}"
-    else:
-        remark = ""
-    return Group(" × ".join(map(str, factor)), rows, remark, test, len(places) - len(rows))
+    return Group(" × ".join(map(str, factor)), rows, _remark(reader, places), test, len(places) - len(rows))
+
+
+def _remark(reader: Reader, places: list[int]) -> str:
+    """What holds for all of a factor's rows."""
+    parts = reader.parts(places[0])
+    if not parts:
+        return "a curve, with no single odds ratio: see Effects"
+    if len(parts) > 1:
+        return "a ratio of odds ratios"
+    remarks = [f"against {parts[0].reference}"] if len(places) > 1 else []
+    if condition := reader.condition(parts[0].column.name):
+        remarks.append(f"only {condition}")
+    return ", ".join(remarks)
 
 
 def _row(reader: Reader, place: int, change: Interval | None, true: float | None) -> Row:
     parts = reader.parts(place)
-    labels = [part.step.per if part.step else f"{part.level} against {part.column.levels[0]}" for part in parts]
-    label = ", ".join(labels) or str(reader.terms.names[place])
+    label = ", ".join(part.label for part in parts) or str(reader.terms.names[place])
+    if len(parts) == 1 and len(parts[0].column.levels) > 2:  # the factor's own line names the reference
+        label = parts[0].level
     if not reader.fit.design.kept[place]:
         sentence = "Other terms already hold all that this one does, so their coefficients carry its effect too."
         return Row(label, [sentence])
@@ -157,12 +158,10 @@ def _row(reader: Reader, place: int, change: Interval | None, true: float | None
 
 
 def _average(reader: Reader, change: Interval) -> str:
-    fit = reader.fit
-    name = class_name(fit.target, fit.design.classes.labels[reader.k])
     ends = "" if math.isnan(change.low) else f" ({formats.points(change.low)} to {formats.points(change.high)})"
     return (
-        f"Averaged over all the {fit.unit}s, the probability of {name} changes by {formats.points(change.value)} "
-        f"percentage points{ends}."
+        f"Averaged over all the {reader.fit.unit}s, the probability of {reader.subject} changes by "
+        f"{formats.points(change.value)} percentage points{ends}."
     )
 
 

@@ -13,6 +13,7 @@ MOST = math.log(1e4)
 OVERHANG = 1.0  # of an interval past all the estimates; one very wide interval would squeeze the others
 MARGIN = 0.06  # at each end, as a share of the width
 MOST_TICKS = 5
+LADDERS = ((1, 2, 5), 1), ((1, 3), 1), ((1,), 1), ((1,), 2)  # leading digits, at every so many powers of ten
 
 
 class Scale(NamedTuple):
@@ -35,9 +36,10 @@ class Scale(NamedTuple):
         return self.low <= log_ratio <= self.high
 
     def ticks(self) -> list[float]:
-        """Odds ratios: the powers of the smallest base that leaves room for their labels."""
-        for base in 2, 5, 10, 100, 1000:
-            first, last = math.ceil(self.low / math.log(base)), math.floor(self.high / math.log(base))
-            if last - first < MOST_TICKS:
+        """Odds ratios: the finest ladder that leaves room for its labels."""
+        for digits, stride in LADDERS:
+            ladder = (digit * 10.0**power for power in range(-4, 5, stride) for digit in digits)
+            ticks = [tick for tick in ladder if self.holds(math.log(tick))]
+            if len(ticks) <= MOST_TICKS:
                 break
-        return [float(base) ** power for power in range(first, last + 1)]
+        return ticks

@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from lrcore.analysis import effects
 from lrcore.analysis.summary import Summary
 from lrcore.data.encoding import Column
 from lrcore.display import formats
 from lrcore.display.coefficients import odds_of
 from lrcore.display.meaning.increments import Increment, increment
-from lrcore.grammar import listed
+from lrcore.grammar import class_name, listed
+from lrcore.model import Floats
 
 SIGNIFICANT = 0.05
 LARGEST_LOG = 700  # past this, exp overflows
@@ -32,13 +35,18 @@ class Part(NamedTuple):
 
     column: Column
     level: str = ""
+    reference: str = ""
     step: Increment | None = None
+
+    @property
+    def label(self) -> str:
+        return self.step.per if self.step else f"{self.level} against {self.reference}"
 
     @property
     def cause(self) -> str:
         if self.step:
             return f"each {self.step.of(self.column.name)}"
-        return f"{self.column.name}={self.level}, compared with {self.column.levels[0]},"
+        return f"{self.column.name}={self.level}, compared with {self.reference},"
 
 
 def ratio_text(log_ratio: float) -> str:
@@ -57,6 +65,7 @@ class Reader:
     def __init__(self, fit: Summary, k: int = 1, steps: Mapping[str, float] | None = None) -> None:
         self.fit, self.k, self.steps, self.terms = fit, k, steps or {}, fit.design.terms
         self.odds = odds_of(fit, fit.design.classes.labels[k])
+        self.subject = class_name(fit.target, fit.design.classes.labels[k])
         self._places = np.cumsum(fit.design.kept)
 
     @cached_property
@@ -89,8 +98,20 @@ class Reader:
     def _part(self, place: int) -> Part:
         column = self.terms.owners[place]
         if column.levels:
-            return Part(column, column.levels[1 + place - self.terms.owners.index(column)])
-        return Part(column, step=self.step(column))
+            return Part(column, column.levels[1 + place - self.terms.owners.index(column)], column.levels[0])
+        step = self.step(column)
+        return Part(column, "1", "0") if step.kind == "switch" else Part(column, step=step)
+
+    def average_changes(self, column: Column) -> tuple[Floats, Floats]:
+        """With their standard errors, each shaped (term, class)."""
+        fitted, design = self.fit.estimate, self.fit.design
+        if column.levels:
+            return effects.average_change(fitted, column.name)
+        step = self.step(column)
+        if step.kind == "switch":  # every row goes from 0 to 1, and none to 2
+            at_zero = design.features | {column.name: np.zeros(len(design.X))}
+            fitted = replace(fitted, design=replace(design, features=at_zero))
+        return effects.average_change(fitted, column.name, step.size)
 
     def size(self, place: int) -> float:
         """By how much the term changes in one step."""

@@ -110,7 +110,7 @@ def _test(group: Group) -> str:
         return ""
     statistic, degrees, p_value = group.test
     if not degrees:
-        return "<small>adds nothing</small>"
+        return "<small>repeats other factors</small>"
     p = escape(formats.p_is(p_value))
     if p_value >= SIGNIFICANT:
         p = f'<span class="coef-faint">{p}</span>'

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from lrcore import Experiment
+from lrcore.analysis.importance import ranked
 from lrcore.analysis.summary import Summary
 from lrcore.display.figures.effect import SCALES, effect_chart
 from lrcore.display.meaning import effect
@@ -28,7 +29,7 @@ def show(experiment: Experiment) -> None:
     if not fit.predictor:
         return
     with controls.row("effect"):
-        _choose(fit)
+        _choose(experiment, fit)
         scale = controls.choice("Scale", "scale", {name: name.capitalize() for name in SCALES})
     picture = chosen_picture(experiment, fit)
     player.chart(effect_chart(picture, scale), "effect-chart")
@@ -37,19 +38,20 @@ def show(experiment: Experiment) -> None:
 
 
 def chosen_picture(experiment: Experiment, fit: Summary) -> effect.Picture:
-    along, by = _columns(fit)
+    along, by = _columns(experiment, fit)
     k, truth = _classes(fit)[_class_place(fit)], fitted.truth(experiment, fit)
     return fitted.derived(experiment, fit, ("effect", along, by, k), lambda: effect.picture(fit, along, by, k, truth))
 
 
-def _columns(fit: Summary) -> tuple[str, str | None]:
+def _columns(experiment: Experiment, fit: Summary) -> tuple[str, str | None]:
     """Those that the visitor chose, while the model has them. Otherwise a telling choice."""
     view, names = state.visit().view, {digest(name): name for name in fit.design.terms.sources}
-    along = names[view.effect] if view.effect in names else effect.telling_column(fit)
+    order = fitted.derived(experiment, fit, "ranked", lambda: ranked(fit))
+    along = names[view.effect] if view.effect in names else effect.telling_column(fit, order)
     if view.by == NO_GROUPS:
         return along, None
     by = names.get(view.by)
-    return along, by if by in _groupings(fit, along) else effect.telling_group(fit, along)
+    return along, by if by in _groupings(fit, along) else effect.telling_group(fit, order, along)
 
 
 def _groupings(fit: Summary, along: str) -> list[str]:
@@ -66,8 +68,8 @@ def _class_place(fit: Summary) -> int:
     return place if place < len(_classes(fit)) else 0
 
 
-def _choose(fit: Summary) -> None:
-    here, (along, by) = state.visit(), _columns(fit)
+def _choose(experiment: Experiment, fit: Summary) -> None:
+    here, (along, by) = state.visit(), _columns(experiment, fit)
     controls.select("Along", "effect", fit.design.terms.sources, along, lambda name: here.look(effect=digest(name)))
     titles = {NO_GROUPS: "(nothing)"} | {digest(name): name for name in _groupings(fit, along)}
     if len(titles) > 1:

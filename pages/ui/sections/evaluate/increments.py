@@ -31,6 +31,7 @@ def offer(fit: Summary) -> None:
     reader = Reader(fit, steps=chosen(fit.design.terms.columns))
     columns = [fit.design.column(factor[0]) for factor in shown_factors(fit) if len(factor) == 1]
     numbers = [column for column in columns if not column.levels and not reader.is_curved(column)]
+    numbers = [column for column in numbers if reader.step(column).kind in UNITS]
     if not numbers:
         return
     box = st.popover("Change the steps", key="steps", on_change="rerun")

@@ -7,6 +7,9 @@ from lrcore.analysis.summary import Summary
 from lrcore.predictor import CELLS_AT_ONCE
 from lrcore.run import Run
 from pages.ui.sections.evaluate import fitted, heading
+from pages.ui.session import compute
+
+NO_ESTIMATE = "Intervals need an unpenalised estimate, and none was found. Fewer features may give one."
 
 
 def source(run: Run) -> tuple[Summary | None, str]:
@@ -17,12 +20,14 @@ def source(run: Run) -> tuple[Summary | None, str]:
         return None, "A model of words has no standard errors, and so no intervals."
     if heading.disagreeing(run):
         return None, "For 95% intervals, the run must be the coefficients' own fit: see the notice above."
+    if not compute.optimum(run.experiment).exists:
+        return None, NO_ESTIMATE
     try:
         fit = fitted.summary(run.experiment)
     except DataError:
         return None, "Intervals need the coefficient table, and the Coefficients tab says why there is none."
     if fit.method != "ordinary":
-        return None, "The classes are separated, so there are no intervals. Fewer features may give them."
+        return None, NO_ESTIMATE
     return fit, ""
 
 
