@@ -110,7 +110,7 @@ def _cells(reader: Reader) -> Iterator[tuple[tuple[str, object], Cell]]:
         references = tuple(level for name in terms.made_of[place] for level in fit.design.column(name).levels[:1])
         cell, parts = Cell(reader.line(place)["coef"], fit.method), reader.parts(place)
         if parts:
-            step = " × ".join(part.step.per if part.step else f"against {part.column.levels[0]}" for part in parts)
+            step = " × ".join(part.step.per if part.step else f"against {part.reference}" for part in parts)
             if len(parts) > 1:
                 step += ": a ratio of odds ratios"
             condition = reader.condition(parts[0].column.name) if len(parts) == 1 else ""

@@ -1,6 +1,7 @@
 """From an upload to the downloads, every number is that of one model."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -42,6 +43,21 @@ def test_an_upload_with_nothing_changed_is_at_its_optimum_on_every_tab(real_data
         expect(page.get_by_test_id("stAlert")).to_have_count(0)
 
 
+def test_a_step_moves_the_mark_and_stays_in_the_link(open_page, address):
+    page = open_page(f"{address}/evaluate?dataset=credit&optimizer=auto")
+    tab(page, "Coefficients")
+    row = page.locator(".lr-coefficients details").filter(has_text="balance")
+    before = row.locator(".coef-dot").bounding_box()["x"] - row.locator(".coef-plot-cell").bounding_box()["x"]
+    page.get_by_role("button", name="Change the steps").click()
+    page.get_by_role("spinbutton", name="balance").fill("300")
+    page.keyboard.press("Enter")
+    page.wait_for_url(re.compile("per="))
+    page.reload()
+    row.locator("summary").click()
+    expect(row.get_by_text("Each 300 more of balance")).to_be_visible()
+    assert row.locator(".coef-dot").bounding_box()["x"] - row.locator(".coef-plot-cell").bounding_box()["x"] > before
+
+
 def test_one_click_gives_the_textbook_fit(real_data, open_page, address):
     page = evaluating(open_page, address, real_data / "ex2data1.txt")
     tab(page, "Coefficients")
@@ -79,6 +95,7 @@ def test_the_downloads_of_a_pasted_table_give_the_pages_numbers(open_page, addre
         page.get_by_role("button", name="Fit on all rows").click()
         expect(page.locator(".st-key-model")).to_contain_text("cross-validation")
         tab(page, "Quality")
+    page.get_by_role("button", name="Threshold and costs").click()
     page.get_by_role("slider", name="above").press("Home")
     expect(page.locator(".st-key-model")).to_contain_text("threshold of 0.01")
     settle(page)

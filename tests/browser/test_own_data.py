@@ -105,6 +105,7 @@ def test_downloads_load_again_and_the_report_opens_offline(open_page, address, t
     page = with_table(open_page, address)
     visit(page, "Evaluate")
     before = page.locator(".heatmap-label").all_text_contents()
+    page.get_by_role("button", name="Threshold and costs").click()
     page.get_by_role("slider", name="above").press("Home")
     expect(page.locator(".heatmap-label")).not_to_have_text(before)
     page.get_by_role("radio", name="Download").click()

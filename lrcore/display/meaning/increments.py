@@ -49,18 +49,6 @@ def increment(terms: Terms, schema: Schema, column: Column, chosen: float | None
     mean, spread = terms.centre[place], terms.spread[place]
     if schema[column.name].kind == "date":
         return Increment(chosen or float(max(days for days in DAYS if days <= max(spread * 10**ROUND_UP, 1))), "date")
-    if _is_a_switch(mean, spread):
+    if math.isclose(spread**2, mean * (1 - mean), rel_tol=1e-5):  # the variance of 0s and 1s
         return Increment(1.0, "switch")
-    return Increment(chosen or round_step(mean, spread), "number")
-
-
-def round_step(mean: float, spread: float) -> float:
-    """A power of ten near the spread."""
-    if _is_a_switch(mean, spread):
-        return 1.0
-    return 10.0 ** math.floor(math.log10(spread) + ROUND_UP)
-
-
-def _is_a_switch(mean: float, spread: float) -> bool:
-    """The variance of 0s and 1s is mean * (1 - mean)."""
-    return math.isclose(spread**2, mean * (1 - mean), rel_tol=1e-5)
+    return Increment(chosen or 10.0 ** math.floor(math.log10(spread) + ROUND_UP), "number")

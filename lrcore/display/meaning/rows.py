@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from lrcore.analysis.estimates import Z_95
 from lrcore.analysis.importance import wald_test
@@ -165,7 +164,7 @@ def _average(reader: Reader, change: Interval) -> str:
     )
 
 
-def _statistics(subject: str, line: pd.Series) -> str:
+def _statistics(subject: str, line: dict[str, float]) -> str:
     text = f"{subject} is {formats.coefficient(line['coef'])}"
     if np.isnan(line["std_err"]):
         return f"{text}."

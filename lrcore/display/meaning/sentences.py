@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from lrcore.analysis import effects
 from lrcore.analysis.summary import Summary
@@ -69,17 +68,17 @@ class Reader:
         self._places = np.cumsum(fit.design.kept)
 
     @cached_property
-    def _table(self) -> pd.DataFrame:
+    def _lines(self) -> list[dict[str, float]]:
         width = 1 + int(self._places[-1])
-        return self.fit.terms.iloc[(self.k - 1) * width : self.k * width]
+        return self.fit.terms.iloc[(self.k - 1) * width : self.k * width].to_dict("records")
 
     @property
-    def intercept(self) -> pd.Series:
-        return self._table.iloc[0]
+    def intercept(self) -> dict[str, float]:
+        return self._lines[0]
 
-    def line(self, place: int) -> pd.Series:
+    def line(self, place: int) -> dict[str, float]:
         """Of the fit's table. A redundant term has none."""
-        return self._table.iloc[self._places[place]]
+        return self._lines[self._places[place]]
 
     def is_curved(self, column: Column) -> bool:
         return bool(column.knots) or (not column.levels and self.terms.degree > 1)

@@ -26,15 +26,10 @@ QUICK_FIT = 2e8  # rows x weights²; the first view does not wait for a larger f
 
 
 def show(experiment: Experiment) -> None:
-    here, fit = state.visit(), fitted.summary(experiment)
+    fit = fitted.summary(experiment)
     with controls.line("rows"):
         st.markdown(literal(fitted.description(fit, experiment)), width="stretch")
-        if experiment.preparation.test_share and not fitted.on_all_rows() and here.may_change(["test_share"]):
-            controls.button(
-                "Fit on all rows",
-                partial(here.change, test_share=0.0),
-                help="Sets the test share to 0, as a textbook does. Quality then uses cross-validation.",
-            )
+        models.all_rows_button(experiment)
         if fit.predictor:
             increments.offer(fit)
         models.pin_button(experiment)
