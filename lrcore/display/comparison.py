@@ -17,6 +17,7 @@ from lrcore.display.meaning.sentences import Interval, Reader, ratio_text
 from lrcore.grammar import counted
 
 MOST_ROWS = 120  # for all the classes together
+ROWS_A_SCREEN = 10  # then the headings come again
 ALONE = "Alone"
 _METHODS = {"ordinary": "", "firth": "Firth's method", "l2": "with a penalty", "none": "no estimate"}
 # The other two classes keep MathJax from reading a name with dollar signs as a formula.
@@ -34,6 +35,14 @@ class Cell(NamedTuple):
     condition: str = ""  # where it holds, if that is not everywhere
 
 
+class Meaning(NamedTuple):
+    """Terms share a row only if they mean the same, and a level means something else against another reference."""
+
+    name: str
+    columns: frozenset[str]
+    references: tuple[str, ...]
+
+
 Row = dict[str, Cell]  # by the heading above each
 
 
@@ -49,7 +58,8 @@ def side_by_side(lineup: Lineup, steps: Steps = lambda columns: {}, about: str =
     preference = verdict.preference(lineup)
     parts = [
         f"<p><strong>{escape(preference)}</strong> {escape(about)}</p>" if preference else "",
-        f"<table><thead>{_heading(lineup)}</thead><tbody>{body}{''.join(_scores(lineup))}</tbody></table>",
+        f"<table><thead>{_heading(lineup)}</thead><tbody>{body}</tbody>",
+        f"<tfoot>{''.join(_scores(lineup))}</tfoot></table>",
         *(f"<p>{escape(text)}</p>" for text in [*verdict.tests(lineup), *verdict.caveats(lineup)]),
         f"<p>{_small(_key(lineup.first))}</p>",
     ]
@@ -76,10 +86,12 @@ def _terms(lineup: Lineup, k: int, steps: Steps, most: int) -> Iterator[str]:
     rows = _rows(lineup, k, steps)
     if len(labels) > 2:
         yield _part(f"{labels[k]} against {labels[0]}", headings)
-    for name, row in rows[:most]:
+    for place, (name, row) in enumerate(rows[:most]):
+        if place and place % ROWS_A_SCREEN == 0:
+            yield _part("", headings)
         step = next((cell.step for cell in row.values() if cell.step), "")
         flips = _flips({heading: row[heading] for heading in headings if heading in row})
-        cells = {heading: _cell(cell) + _mark(flips.get(heading, "")) for heading, cell in row.items()}
+        cells = {heading: _cell(cell) + flips.get(heading, "") for heading, cell in row.items()}
         if ALONE in row and row[ALONE].method != "none":
             cells[ALONE] += _mark(_METHODS[row[ALONE].method])
         yield _line(name, step, {heading: cells.get(heading, "") for heading in headings})
@@ -89,7 +101,8 @@ def _terms(lineup: Lineup, k: int, steps: Steps, most: int) -> Iterator[str]:
 
 
 def _rows(lineup: Lineup, k: int, steps: Steps) -> list[tuple[str, Row]]:
-    rows: dict[tuple[str, object], Row] = {}
+    """The terms of a feature stay together, whichever model has them, and products follow."""
+    rows: dict[Meaning, Row] = {}
     intercepts: Row = {}
     for heading, fit in lineup.models.items():
         reader = Reader(fit, k, steps(fit.design.terms.columns))
@@ -100,22 +113,23 @@ def _rows(lineup: Lineup, k: int, steps: Steps) -> list[tuple[str, Row]]:
         for meaning, cell in _cells(Reader(fit, k, steps(fit.design.terms.columns))):
             if meaning in rows:
                 rows[meaning][ALONE] = cell
-    return [*((name, row) for (name, _), row in rows.items()), ("Intercept", intercepts)]
+    places = {columns: place for place, columns in enumerate(dict.fromkeys(meaning.columns for meaning in rows))}
+    order = sorted(rows, key=lambda meaning: (len(meaning.columns), places[meaning.columns]))
+    return [*((meaning.name, rows[meaning]) for meaning in order), ("Intercept", intercepts)]
 
 
-def _cells(reader: Reader) -> Iterator[tuple[tuple[str, object], Cell]]:
-    """Each with its term's name and references: a level means something else against another reference."""
+def _cells(reader: Reader) -> Iterator[tuple[Meaning, Cell]]:
     fit, terms = reader.fit, reader.terms
     for place in np.flatnonzero(fit.design.kept).tolist():
         references = tuple(level for name in terms.made_of[place] for level in fit.design.column(name).levels[:1])
         cell, parts = Cell(reader.line(place)["coef"], fit.method), reader.parts(place)
         if parts:
-            step = " × ".join(part.step.per if part.step else f"against {part.reference}" for part in parts)
+            step = ", ".join(f"against {part.reference}" if part.column.levels else part.label for part in parts)
             if len(parts) > 1:
                 step += ": a ratio of odds ratios"
             condition = reader.condition(parts[0].column.name) if len(parts) == 1 else ""
             cell = cell._replace(log_ratio=reader.log_ratio(place), step=step, condition=condition)
-        yield (terms.names[place], references), cell
+        yield Meaning(terms.names[place], frozenset(terms.made_of[place]), references), cell
 
 
 def _flips(row: Row) -> dict[str, str]:
@@ -126,13 +140,13 @@ def _flips(row: Row) -> dict[str, str]:
     for name, ratio in ratios.items():
         if known and ratio.value * known[0].value < 0:
             is_clear = all(one.low * one.high > 0 for one in (ratio, known[0]))
-            marks[name] = "sign flips" if is_clear else "sign flips, maybe by chance"
+            marks[name] = _mark("sign flips") if is_clear else _mark("sign flips, maybe by chance", "faint")
     return marks
 
 
 def _cell(cell: Cell) -> str:
     if cell.method == "none":
-        return _small("no estimate: the classes are separated")
+        return _small("no estimate (separation)")
     coefficient = f"<b>{formats.coefficient(cell.coefficient)}</b>"
     if not cell.log_ratio:
         return coefficient
@@ -147,7 +161,8 @@ def _scores(lineup: Lineup) -> Iterator[str]:
     fits = lineup.models.items()
     likelihoods = {name: math.nan if fit.method == "none" else fit.log_likelihood for name, fit in fits}
     yield _part("How well it fits", ["", *lineup.models])
-    yield _line("Terms", "with the intercept", _numbers({name: len(fit.terms) for name, fit in fits}, ","))
+    counting = "with the intercept" if lineup.first.positive is not None else "of all classes, with the intercepts"
+    yield _line("Terms", counting, _numbers({name: len(fit.terms) for name, fit in fits}, ","))
     yield _line("Log-likelihood", "", _numbers(likelihoods, ",.2f"))
     yield _line("AIC", "lower is better", _numbers({name: fit.aic for name, fit in fits}, ",.1f", ranked=True))
     yield _line("Cross-validated loss", "lower is better", _numbers(lineup.cv_losses, ".4f", ranked=True))
@@ -165,7 +180,7 @@ def _numbers(values: Mapping[str, float], form: str, ranked: bool = False) -> di
 def _key(fit: Summary) -> str:
     odds = "the odds" if fit.positive is None else odds_of(fit, fit.positive)
     return (
-        "The bold number is the coefficient, for one unit. Beneath it is the odds ratio with its 95% interval: what "
+        "A term's bold number is its coefficient, for one unit. Beneath it is the odds ratio and 95% interval: what "
         f"the row's step multiplies {odds} by, adjusted for the model's other features. The terms of a curve have none."
     )
 
@@ -178,12 +193,13 @@ def _part(title: str, headings: list[str]) -> str:
 def _line(title: str, about: str, cells: dict[str, str]) -> str:
     """Each cell carries its heading, for a screen so narrow that a row becomes a card."""
     own = "".join(f'<td data-name="{escape(name)}">{cell}</td>' for name, cell in cells.items())
-    return f'<tr><th scope="row">{escape(title)}{_small(about)}</th>{own}</tr>'
+    breakable = escape(title).replace("=", "=<wbr>")  # better there than inside a level's name
+    return f'<tr><th scope="row">{breakable}{_small(about)}</th>{own}</tr>'
 
 
 def _small(text: str) -> str:
     return f"<small>{escape(text)}</small>" if text else ""
 
 
-def _mark(text: str) -> str:
-    return f"<mark>{escape(text)}</mark>" if text else ""
+def _mark(text: str, look: str = "plain") -> str:
+    return f'<mark class="{look}">{escape(text)}</mark>' if text else ""

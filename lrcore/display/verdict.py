@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from lrcore.analysis.findings import SeparatedClasses
+from lrcore.analysis.findings import CollinearColumns, SeparatedClasses, SummaryFinding
 from lrcore.analysis.lineup import Lineup, Pair
 from lrcore.display import formats
 from lrcore.display.findings import note, separation_warning
@@ -35,8 +35,9 @@ def formula(parts: list[str], beside: str = "", its_parts: Sequence[str] = ()) -
         return " + ".join(parts)
     more, fewer = [part for part in parts if part not in its_parts], [part for part in its_parts if part not in parts]
     if 0 < len(more) + len(fewer) < len(parts):
-        changes = [f"{how} {listed(names)}" for how, names in (("with", more), ("without", fewer)) if names]
-        return f"as {beside}, but {' and '.join(changes)}"
+        if more and fewer:
+            return f"as {beside}, but with {listed(more)} in place of {listed(fewer)}"
+        return f"as {beside}, but {'with' if more else 'without'} {listed(more or fewer)}"
     return " + ".join([*parts[: MOST_NAMED - 2], f"{len(parts) - MOST_NAMED + 2:,} more"])
 
 
@@ -46,7 +47,7 @@ def preference(lineup: Lineup) -> str:
         return ""
     models = {name: model for name, model in lineup.models.items() if model.method == "ordinary"}
     if len(models) < 2:
-        return "These models cannot be ranked: AIC and the likelihood-ratio test need two with an ordinary fit."
+        return "AIC and the likelihood-ratio test cannot rank these models: they need two with an ordinary fit."
     opening = "The data" if len(models) == len(lineup.models) else "Of the models with an ordinary fit, the data"
     best, second, *_ = by_aic = sorted(models, key=lambda name: models[name].aic)
     lead = models[second].aic - models[best].aic
@@ -87,11 +88,19 @@ def _test(pair: Pair) -> str:
 
 def caveats(lineup: Lineup) -> list[str]:
     """What each fit left out or could not do."""
-    sentences = []
+    about: dict[str, list[str]] = {}
     for name, model in lineup.models.items():
         for finding in model.findings:
-            text = ". ".join(separation_warning(finding)) if isinstance(finding, SeparatedClasses) else note(finding)
-            sentences.append(f"{name}: {text}")
+            about.setdefault(_caveat(finding), []).append(name)
+    sentences = [f"{listed(names, ALL)}: {text}" for text, names in about.items()]
     if not lineup.finished:
         sentences.append("Time ran out, so some tests, cross-validated losses or features alone are missing.")
     return sentences
+
+
+def _caveat(finding: SummaryFinding) -> str:
+    if isinstance(finding, SeparatedClasses):
+        return ". ".join(separation_warning(finding))
+    if isinstance(finding, CollinearColumns):
+        return f"{note(finding)} The terms that remain carry their effect too."
+    return note(finding)

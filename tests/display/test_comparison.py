@@ -31,7 +31,7 @@ def table_rows(html):
     def text(markup):
         return unescape(" ".join(re.sub("<[^>]*>", " ", markup).split())).replace("−", "-")
 
-    rows = re.findall('<tr><th scope="row">(.*?)</th>(.*?)</tr>', html)
+    rows = re.findall('<tr><th scope="row">(.*?)</th>(.*?)</tr>', html.replace("<wbr>", ""))
     cells = '<td data-name="(.*?)">(.*?)</td>'
     return {text(head): {name: text(cell) for name, cell in re.findall(cells, row)} for head, row in rows}
 
@@ -62,7 +62,7 @@ def test_a_notebook_shows_crude_and_adjusted_odds_ratios_and_the_test():
         ({"features": ["balance", "town"]}, "so A, with fewer terms, will do|prefers A", "could be chance"),
         ({"features": ["student"]}, "prefers A", "Not nested"),
         ({"features": ["twice"]}, r"hardly tells . and . apart: their AICs are within 2\.", "written in two ways"),
-        ({"features": ["balance", "leak"]}, "cannot be ranked", ""),
+        ({"features": ["balance", "leak"]}, "cannot rank", ""),
     ],
 )
 def test_the_verdict_says_no_more_than_is_known(other, preference, test):

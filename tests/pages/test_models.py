@@ -5,6 +5,8 @@ import pandas as pd
 import statsmodels.formula.api as smf
 
 from lrcore import limits, run
+from lrcore.data import builtin
+from pages.ui.server.reading import digest
 from pages.ui.session import own_data
 from tests.display.test_comparison import debtors, row
 from tests.pages.app import opened, visit
@@ -87,13 +89,22 @@ def test_a_pin_too_large_for_the_server_is_refused(monkeypatch):
 
 
 def test_counts_are_compared_as_cases():
-    counts = pd.DataFrame({"x": np.repeat([1.5, 2.5, 4.0], 2), "y": [0, 1] * 3, "n": [30, 10, 20, 20, 5, 35]})
-    app = with_file(counts, target="y", count="n", features=["x"], test_share=0.0)
-    expanded = smf.logit("y ~ x", counts.loc[counts.index.repeat(counts.n)]).fit(disp=0)
-    assert "120 cases" in text(app) and row(table(app), "AIC")["Current"] == f"{expanded.aic:.1f}"
+    app = models(dataset="berkeley", test_share="0")
+    known = builtin.load(visit(app).experiment.source)
+    cases = known.frame.loc[known.frame.index.repeat(known.frame[known.known_count])]
+    expanded = smf.logit("y ~ sex + department", cases.assign(y=(cases.admitted == "yes").astype(int))).fit(disp=0)
+    assert "same 4,526 cases" in text(app) and row(table(app), "AIC")["Current"] == f"{expanded.aic:,.1f}"
 
 
 def test_words_cannot_be_pinned():
     notes = pd.DataFrame({"note": [f"win a prize {k} today" for k in range(40)], "y": [0, 1] * 20})
     app = with_file(notes, target="y", text=["note"])
     assert "cannot be pinned" in text(app) and not any(button.label.startswith("Pin") for button in app.button)
+
+
+def test_the_tab_gives_odds_ratios_for_the_chosen_step():
+    app = with_file(debtors(300), target="y", features=["balance"], test_share=0.0)
+    visit(app).look(per=(f"{digest('balance')}:250",))
+    slope = smf.logit("y ~ balance", debtors(300)).fit(disp=0).params["balance"]
+    cells = row(table(app.run()), "balance per 250").values()
+    assert [f"odds × {np.exp(250 * slope):.2f}" in cell for cell in cells] == [True, True]

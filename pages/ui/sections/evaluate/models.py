@@ -125,12 +125,12 @@ def _rows_used(experiment: Experiment, found: comparing.Compared) -> str:
     is_split = experiment.preparation.test_share and not fitted.on_all_rows()
     dataset = compute.dataset(experiment)
     cases = counted(found.cases, f"training {dataset.unit}" if is_split else dataset.unit)
-    sentences = [f"Each column is a fit of its own, on the same {cases}."]
+    sentences = [f"Every model here is fitted on the same {cases}."]
     if found.lost:
         sentences.append(
             f"That leaves out {found.lost:,} more, for a missing value in the features of {listed(found.lost_to)}."
         )
-    if dropped := dataset.dropped:
+    if (dropped := dataset.dropped) and state.visit().view.pins:
         sentences.append(
             f"Missing values cost {CURRENT} {counted(dropped, 'row')} of the table, so no model has those."
         )
@@ -149,14 +149,15 @@ def _chip(pin: Pin, experiment: Experiment, usable: bool) -> None:
         changes = {name: value for name, value in pins.settings_of(pin.model).items() if value != experiment[name]}
         about = verdict.formula(_parts(pin.model), CURRENT, _parts(experiment))
         label += " is the current model" if pin.is_current else f": {shortened(about, LONGEST_LABEL)}"
+    can_return = bool(pin.model and usable and not pin.is_current and here.may_change(changes))
     with st.container(horizontal=True, gap=None, width="content", wrap=False, key=f"pinned-{pin.name[-1]}"):
         controls.button(
             literal(label),
             partial(here.change, **changes),
             key=f"use-pin-{digest(pin.text)}",
-            icon=":material/undo:" if pin.model and not pin.is_current else ":material/keep:",
-            disabled=not (pin.model and usable and here.may_change(changes)) or pin.is_current,
-            help="Make it the current model again.",
+            icon=":material/undo:" if can_return else ":material/keep:",
+            disabled=not can_return,
+            help="Make it the current model again." if can_return else None,
         )
         controls.button(
             f"Remove {pin.name}",
