@@ -16,6 +16,7 @@ from tests.browser.harness import choose, settle
 USUAL = Experiment(dataset="digits")
 COLUMNS = list(builtin.load(USUAL.source).frame.columns)
 SOME_PIXELS = USUAL.replace(features=tuple(COLUMNS[45:17:-7]), degree=2, scaling="range", test_share=0, iterations=20)
+SOME_PIXELS = SOME_PIXELS.replace(terms=[f"curve({COLUMNS[45]}):{COLUMNS[38]}"])
 
 
 def placed(page, strokes, size=0.8, corner=0.1):

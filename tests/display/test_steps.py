@@ -28,6 +28,7 @@ trained = cache(run)
 def typed(text):
     text = re.sub(r"×10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", lambda power: "e" + power[1].translate(LOWERED), text)
     text = re.sub(r"\s\[.*?\]", "", text)
+    text = text.replace("³", "^3")
     return text.replace("−", "-").replace("×", "*").replace("^", "**").replace("²", "**2").replace("√", "sqrt")
 
 

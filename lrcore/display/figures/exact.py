@@ -51,6 +51,8 @@ def _score_and_rest(sample: Sample, z: Floats, keys: Keys) -> Scene:
         y, heights = axis("what else varies most", showgrid=False), main_variation(sample.rows.X, z)
         pad = (0.12 if sample.is_piled else 0.06) * np.ptp(heights) or 1.0
         box = np.column_stack([_reach(z), [heights.min() - pad, heights.max() + pad]])
+    if sample.is_piled:  # room for the discs
+        box[:, 0] += 0.1 * np.ptp(box[:, 0]) * np.array([-1, 1])
     traces = [*sample.class_keys, *sample.row_keys, _border([0, 0], box[:, 1]), *keys]
     chart = sample.figure("All features: each row at its score", traces, x, y, box, left)
     return sample.scene("score", chart, box, y=heights) | _shading(box, [[1, 0]])

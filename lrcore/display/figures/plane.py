@@ -109,17 +109,23 @@ class Plane:
 
     def race_scene(self, surfaces: list[dict[str, Any]], keys: list[dict[str, Any]]) -> Scene:
         """Colours tell the runs apart, so the classes get grey shapes."""
-        rows, markers = self.sample.rows, []
+        markers = []
         for k, name in enumerate(self.sample.dataset.class_names):
-            is_own = (rows.y == k) & ~self.sample.is_test
-            x, y = self.positions[is_own].T.copy()
+            spots, look = self._spots((self.sample.rows.y == k) & ~self.sample.is_test)
+            x, y = spots.T.copy()
             marker = dots(x, y, name, GREY, _SHAPES[k % len(_SHAPES)], showlegend=k < MOST_KEYS)
-            marker["marker"]["size"] = 9 if len(rows.y) <= 400 else 7
-            if self.sample.dataset.counted:
-                sizes = LARGEST_MARKER * np.sqrt(rows.counts[is_own] / rows.counts.max())
-                marker["marker"] |= {"size": sizes.clip(SMALLEST_MARKER), "opacity": 0.6}
-            markers.append(marker)
+            markers.append(marker | {"marker": marker["marker"] | look})
         return self._scene(surfaces, [*markers, *keys]) | {"rows": None}
+
+    def _spots(self, is_wanted: np.ndarray) -> tuple[Floats, dict[str, Any]]:
+        """Where some rows lie, and how they look. Counted rows on one spot share a marker, sized by their cases."""
+        rows = self.sample.rows
+        if not self.sample.dataset.counted:
+            return self.positions[is_wanted], {"size": 9 if len(rows.y) <= 400 else 7}
+        spots, places = np.unique(self.positions, axis=0, return_inverse=True)
+        cases = np.bincount(places, rows.counts * is_wanted)
+        sizes = LARGEST_MARKER * np.sqrt(cases / np.bincount(places, rows.counts).max())
+        return spots[cases > 0], {"size": sizes[cases > 0].clip(SMALLEST_MARKER), "opacity": 0.7}
 
     def _scene(self, surfaces: list[dict[str, Any]], traces: list[dict[str, Any]]) -> Scene:
         axes = [axis.layout(self.box[:, place], upright=place == 1) for place, axis in enumerate(self.axes)]

@@ -8,7 +8,7 @@ from lrcore.data.prepare import Dataset
 from lrcore.display.figures.exact import exact_scene, sigmoid_scene
 from lrcore.display.figures.plane import Plane
 from lrcore.display.figures.sample import MISTAKE_KEY, Sample, Scene, stroke_key
-from lrcore.display.figures.style import INK
+from lrcore.display.figures.style import INK, colour
 from lrcore.display.player import payload
 from lrcore.grammar import shortened
 from lrcore.model import Floats
@@ -78,8 +78,9 @@ def one_update(dataset: Dataset, update: Update, row: int) -> Scene:
         scene = by_scores(sample, widest, [stroke_key("this update's move", AFTER)]) | {"trails": AFTER}
     else:
         plane = Plane(sample)
-        surfaces = [plane.surface(weights[:1]), plane.surface(weights[1:], AFTER, dashed=True)]
-        scene = plane.scene(surfaces, [stroke_key("before", INK), stroke_key("after", AFTER, "dash")])
+        before = colour(1) if len(dataset.axes) == 1 and len(dataset.classes) == 2 else INK  # as its curve is drawn
+        surfaces = [plane.surface(weights[:1], before), plane.surface(weights[1:], AFTER, dashed=True)]
+        scene = plane.scene(surfaces, [stroke_key("before", before), stroke_key("after", AFTER, "dash")])
     return scene | _scoring(sample, weights) | {"picked": sample.picked_place}
 
 

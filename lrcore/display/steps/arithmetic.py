@@ -44,6 +44,8 @@ class Term:
     def __pow__(self, other: Any) -> "Term":
         if other == 2:
             return _operation("{}²", np.square, POWER, (self, ATOM))
+        if other == 3:
+            return _operation("{}³", lambda value: value**3, POWER, (self, ATOM))
         return _operation("{}^{}", operator.pow, POWER, (self, ATOM), (other, ATOM))
 
     def __radd__(self, other: float) -> "Term":

@@ -8,6 +8,7 @@ import streamlit as st
 
 from lrcore import Experiment
 from lrcore.analysis.diagnosis import diagnose
+from lrcore.analysis.diagnosis.rare import RareClass
 from lrcore.analysis.findings import Finding, Separable
 from lrcore.analysis.history import History, history
 from lrcore.display.figures.sample import most_frames
@@ -94,7 +95,7 @@ def show_findings(found: Sequence[Finding], run: Run) -> None:
         offered_above = any(other.fix == finding.fix for other in found[:place])
         headline, evidence = sentence(finding, run)
         with controls.line(f"{finding.code}"):
-            tell = st.info if isinstance(finding, Separable) else st.warning
+            tell = st.info if isinstance(finding, Separable | RareClass) else st.warning
             tell(f"**{headline}:** {literal(evidence)}")
             if finding.fix and not offered_above and here.may_change(finding.fix):
                 fix = partial(here.change, **finding.fix)

@@ -27,7 +27,8 @@ export class Surfaces {
       const frame = surface.at?.[playhead] ?? Math.min(playhead, surface.frames - 1);
       const known = this.known.get(surface);
       if (known?.frame !== frame || known.coefficients !== surface.coefficients) this.#evaluate(surface, frame);
-      if (surface.shaded && onLine) this.#drawCurves(pen, surface, frame, heightOf);
+      // Under softmax, more than one surface's curves would be a tangle.
+      if (onLine && (surface.shaded || this.field.scored === 1)) this.#drawCurves(pen, surface, frame, heightOf);
       if (!surface.colour) continue;
       pen.setLineDash(surface.dashed && onLine ? [7, 6] : []);
       Object.assign(pen, { strokeStyle: surface.colour, lineWidth: surface.dashed ? 1.75 : 2.75, lineCap: "round" });
@@ -67,7 +68,7 @@ export class Surfaces {
     return path;
   }
 
-  #drawCurves(pen, { coefficients }, frame, heightOf) {
+  #drawCurves(pen, { coefficients, shaded, colour, dashed }, frame, heightOf) {
     const { field, area, scene } = this;
     const steps = Array.from({ length: CURVE_STEPS + 1 }, (_, step) =>
       softmax(field.scoresAt(coefficients, frame, step / CURVE_STEPS, 0)),
@@ -75,8 +76,10 @@ export class Surfaces {
     for (let k = field.classes - field.scored; k < field.classes; k++) {
       pen.beginPath();
       for (const [step, p] of steps.entries()) pen.lineTo((step / CURVE_STEPS) * area.width, heightOf(p[k]));
-      Object.assign(pen, { strokeStyle: scene.colours[k], lineWidth: 3 });
+      Object.assign(pen, { strokeStyle: shaded ? scene.colours[k] : colour, lineWidth: dashed ? 1.75 : 3 });
+      pen.setLineDash(dashed ? [7, 6] : []);
       pen.stroke();
+      pen.setLineDash([]);
     }
   }
 }
