@@ -20,8 +20,8 @@ from lrcore.run import Run
 
 MOST_FEATURES = 30  # named in one sentence
 SCALINGS = {
-    "zscore": "The {} are scaled to z-scores, learned from the training rows.",
-    "range": "The {} are centred and divided by their range in the training rows.",
+    "zscore": "The {} are scaled to z-scores, learned from the training {}s.",
+    "range": "The {} are centred and divided by their range in the training {}s.",
     "none": "The {} are not scaled.",
 }
 # Each ends the sentence "The coefficients come from another fit, ...".
@@ -113,7 +113,8 @@ def _model(run: Run) -> list[str]:
         sentences.append(f"Each row stands for as many cases as {count} says.")
     sentences += _terms(dataset.terms)
     if dataset.terms.columns:
-        sentences.append(SCALINGS[preparation.scaling].format("numbers and categories" if texts else "features"))
+        scaled = "numbers and categories" if texts else "features"
+        sentences.append(SCALINGS[preparation.scaling].format(scaled, dataset.unit))
     sentences += map(vocabulary, texts)
     if model.l2:
         sentences.append(f"The weights carry an L2 penalty of {shown(model.l2)}.")
