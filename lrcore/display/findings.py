@@ -96,9 +96,8 @@ def sentence(finding: Finding, run: Run) -> tuple[str, str]:
         case RareClass():
             return (
                 f"The rarer class is {'seldom' if finding.predicted else 'never'} predicted at a threshold of 0.5",
-                f"{finding.rare} is {percent(finding.share)} of the {rows}, so accuracy says little. The probabilities "
-                f"still help (ROC AUC {finding.auc:.2f}): a threshold of {finding.threshold:g} finds "
-                f"{finding.recall:.0%} of them, and wrongly flags {finding.false_rate:.0%} of the others.",
+                f"{finding.rare} is {number(100 * finding.share, 2)}% of the {rows}, so accuracy says little. "
+                f"{_still_helps(finding)}",
             )
         case Majority(accuracy=accuracy, baseline=baseline, label=label):
             if run.experiment.model.class_weight == "balanced":
@@ -114,6 +113,16 @@ def sentence(finding: Finding, run: Run) -> tuple[str, str]:
             )
         case _:
             assert_never(finding)
+
+
+def _still_helps(finding: RareClass) -> str:
+    helps = f"The probabilities still help (ROC AUC {finding.auc:.2f})"
+    if not finding.threshold_helps:
+        return f"{helps}, so judge the model by its curves and its log-loss."
+    return (
+        f"{helps}: a threshold of {finding.threshold:g} finds {finding.recall:.0%} of them, and wrongly flags "
+        f"{finding.false_rate:.0%} of the others."
+    )
 
 
 def _fell_short(shortfall: Shortfall, unit: str) -> str:

@@ -201,6 +201,14 @@ def test_a_rare_class_gets_a_threshold_only_if_the_model_knows_something():
     assert list(findings(Experiment(target="y"), noise)) == ["majority"]
 
 
+def test_a_class_that_is_too_rare_for_any_threshold_is_offered_none():
+    frame = pd.DataFrame({"x": [1, 2, 3, 4], "faults": [10, 30, 90, 300], "parts": 200_000})
+    result = run(Experiment(target="faults", out_of="parts"), frame)
+    [found] = diagnosed(result)
+    assert found.code == "rare_class" and "0.054% of the test cases" in sentence(found, result)[1]
+    assert not found.threshold_helps and "threshold" not in sentence(found, result)[1]
+
+
 def test_a_run_with_counts_and_terms_agrees_with_its_coefficients_until_rows_are_filled_in():
     frame = counted_frame()
     frame.loc[0, "x"] = np.nan

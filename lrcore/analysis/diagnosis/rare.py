@@ -26,6 +26,11 @@ class RareClass(Majority):
     recall: float  # of the rare class at that threshold,
     false_rate: float  # and the share of the other class that is then taken for it
 
+    @property
+    def threshold_helps(self) -> bool:
+        """A class can be so rare that even the last threshold on offer finds none of it."""
+        return self.recall > self.false_rate
+
 
 def rare_class(run: Run, majority: Majority, loss: float) -> RareClass | None:
     """`loss` is the run's on the judged cases."""
@@ -44,9 +49,9 @@ def rare_class(run: Run, majority: Majority, loss: float) -> RareClass | None:
 
     threshold = float(THRESHOLDS[abs(THRESHOLDS - shares[1]).argmin()])
     ranked = ranking(rows.y == 1, p[:, 1], rows.cases.weights)
-    called_rare = confusion(rows.y, p, threshold, rows.counts).counts[:, rare] / sizes
-    if ranked is None or called_rare[rare] <= called_rare[1 - rare]:
+    if ranked is None or ranked.auc <= 0.5:
         return None
+    called_rare = confusion(rows.y, p, threshold, rows.counts).counts[:, rare] / sizes
     return RareClass(
         **vars(majority),
         rare=dataset.class_names[rare],

@@ -90,8 +90,9 @@ def _offer_a_threshold(run: Run) -> None:
             headline, evidence = sentence(finding, run)
             with controls.line("threshold"):
                 st.info(f"**{headline}:** {literal(evidence)}")
-                use = partial(details.set_threshold, threshold=finding.threshold)
-                controls.button(f"Set the threshold to {finding.threshold:g}", use, type="primary")
+                if finding.threshold_helps:
+                    use = partial(details.set_threshold, threshold=finding.threshold)
+                    controls.button(f"Set the threshold to {finding.threshold:g}", use, type="primary")
 
 
 def _choose_threshold(run: Run) -> None:
