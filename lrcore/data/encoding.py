@@ -57,7 +57,7 @@ def chosen_features(roles: dict[str, Role], wanted: Sequence[str]) -> list[str]:
 
 
 def require_columns(frame: pd.DataFrame, names: Sequence[str]) -> None:
-    if unknown := [name for name in names if name not in frame]:
+    if unknown := [name for name in dict.fromkeys(names) if name not in frame]:
         raise DataError(f"There is no column called {listed(unknown)}.")
 
 

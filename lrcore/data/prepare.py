@@ -125,7 +125,7 @@ def prepare(
     inputs, weights = len(terms.inputs), train.weights
     X_train, X_test = (encode(columns, features, cases.ids, terms.spare) for cases in (train, test))
     typical = mean_row(X_train[:, :inputs], weights)
-    axes = () if vocabularies else _axes(terms, X_train[:, :inputs], train.y, preparation.axes)
+    axes = () if vocabularies else _axes(terms, X_train[:, :inputs], train, preparation.axes)
     with np.errstate(over="ignore", invalid="ignore"):  # `fill` refuses what overflows
         X_train, X_test = terms.fill(X_train, preparation.scaling, weights), terms.fill(X_test)
     test_words = [vocabulary.present_in(texts[vocabulary.name][test.ids]) for vocabulary in vocabularies]
@@ -187,20 +187,20 @@ def _split(selected: Selection, preparation: Preparation) -> tuple[Cases, Cases]
     return train._replace(y=1 - train.y), test._replace(y=1 - test.y)
 
 
-def _axes(terms: Terms, raw: Floats, y: Ints, wanted: tuple[str, ...]) -> tuple[int, ...]:
+def _axes(terms: Terms, raw: Floats, cases: Cases, wanted: tuple[str, ...]) -> tuple[int, ...]:
     """The columns asked for; otherwise the two numbers that, between them, best tell the classes apart."""
     chosen = [terms.inputs.index(name) for name in wanted if name in terms.inputs]
     if len(terms.inputs) <= 2:
         return tuple(dict.fromkeys([*chosen, *range(len(terms.inputs))]))
     few = min(AXIS_ROWS, AXIS_CELLS // len(terms.inputs))
-    raw, y = raw[:few], y[:few]
-    left = raw - raw.mean(axis=0)
+    raw, y, counts = raw[:few], cases.y[:few], cases.counts[:few]
+    left = (raw - np.average(raw, axis=0, weights=counts)) * np.sqrt(counts)[:, None]
     variance = (left * left).sum(axis=0) + TINY
-    members = np.equal.outer(np.unique(y), y)  # [class, row]
+    members = np.equal.outer(np.unique(y), y) * np.sqrt(counts)  # [class, row]
     is_level = np.array([bool(column.levels) for column in terms.owners])
     for place in range(2):
         if len(chosen) == place:
-            between_classes = ((members @ left) ** 2 / members.sum(axis=1, keepdims=True)).sum(axis=0)
+            between_classes = ((members @ left) ** 2 / (members**2).sum(axis=1, keepdims=True)).sum(axis=0)
             telling = between_classes / variance  # from 0 to 1
             telling[is_level] -= 1  # any number makes a better axis than a 0/1 column
             telling[chosen] = -np.inf

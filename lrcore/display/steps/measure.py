@@ -74,7 +74,8 @@ def weight_in_words(walk: Walk) -> str:
     if (objective.class_weight != 1).any():
         factors.append("the weight of the row's class")
     if objective.counts is not None:
-        factors.append("the row's count divided by the mean count")
+        mean = f"{objective.cases:,.0f} cases / {counted(objective.rows, 'row')}"
+        factors.append(f"the row's count divided by the mean count, which is {mean}")
     return ", times ".join(factors)
 
 
@@ -107,6 +108,8 @@ def _batch_gradient(walk: Walk) -> Line:
     meaning = f"The update learns from {counted(rows, 'row')}, so it takes the mean of their gradients."
     if rows == 1:
         meaning = "The update learns from one row, the one that was drawn, and takes its gradient."
+    if rows > 1 and walk.run.objective.counts is not None:
+        meaning += " Each row's $c$ lets it count for all its cases."
     if l2:
         formula += r" + \lambda_2 w"
         meaning += " The L2 penalty adds a pull towards 0 on all but the intercept."
