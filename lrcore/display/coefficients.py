@@ -17,13 +17,12 @@ METHODS = {
 }
 
 
-def description(summary: Summary, with_test_rows: bool) -> str:
-    method = METHODS[summary.method]
+def origin(summary: Summary, with_test_rows: bool) -> str:
+    """How it was fitted, and on what."""
+    method, unit = METHODS[summary.method], summary.unit
     if with_test_rows:
-        sentences = [f"{method}, on all {summary.n_rows:,} complete {summary.unit}s of the table, test rows included."]
-    else:
-        sentences = [f"{method}, on {summary.n_rows:,} training {summary.unit}s."]
-    return " ".join(sentences + scope(summary))
+        return f"{method}, on all {summary.n_rows:,} complete {unit}s of the table, test {unit}s included."
+    return f"{method}, on {summary.n_rows:,} training {unit}s."
 
 
 def scope(summary: Summary) -> list[str]:

@@ -131,4 +131,7 @@ def test_highlights_leave_out_noise_and_need_no_estimate(frame):
     separated = run(
         Experiment(target="y", features=["size", "x"]), frame.assign(y=np.where(frame.x > 900, "big", "low"))
     )
-    assert highlights.of_run(separated).lines[0] == ("x", "higher values point to big, and lower ones to low.")
+    assert highlights.of_weights(separated.dataset, separated.weights, "it").lines[0] == (
+        "x",
+        "higher values point to big, and lower ones to low.",
+    )

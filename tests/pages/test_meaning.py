@@ -44,9 +44,9 @@ def test_effects_open_on_a_telling_choice():
 
 
 def test_intervals_are_those_of_the_model_that_predicts():
-    assert "95%: " in text(evaluate("predict", terms="log(income ($))"))
+    assert "95% interval " in text(evaluate("predict", terms="log(income ($))"))
     penalised = text(evaluate("predict", l2="0.1"))
-    assert "95%: " not in penalised and "For 95% intervals" in penalised
+    assert "95% interval " not in penalised and "For 95% intervals" in penalised
 
 
 def test_scored_rows_get_their_own_intervals():

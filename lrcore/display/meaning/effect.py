@@ -119,6 +119,8 @@ def _notes(fit: Summary, along: Column, by: str | None, drawn: int, has_truth: b
         )
     if by is not None and not design.column(by).levels and len(np.unique(design.values(by))) > effects.FEW_VALUES:
         notes.append(f"{by} is held at its 10th, 50th and 90th percentile, and each row counts with the nearest.")
+    if fit.positive is None:
+        notes.append("The odds here are those of a class against all the others.")
     if has_truth:
         mark = "Diamonds are" if along.levels else "Dashed lines are"
         notes.append(f"{mark} the truth that the data were simulated from, with all its other columns at their means.")

@@ -8,10 +8,12 @@ import numpy as np
 from lrcore.analysis.importance import by_swing, evidence
 from lrcore.analysis.summary import Summary
 from lrcore.data.encoding import Column
+from lrcore.data.prepare import Dataset
 from lrcore.data.terms import Terms
 from lrcore.display import formats, word_weights
 from lrcore.display.meaning.sentences import SIGNIFICANT, Reader, ratio_text
 from lrcore.grammar import listed
+from lrcore.model import Floats
 from lrcore.run import Run
 
 MOST = 3
@@ -36,20 +38,21 @@ def of_fit(fit: Summary) -> Highlights:
     return Highlights(lines, "The strongest evidence first, with the other factors held fixed.")
 
 
-def of_run(run: Run) -> Highlights:
-    """By the run's own weights, which exist even where no estimate does."""
-    dataset, terms = run.dataset, run.dataset.terms
-    if dataset.texts:
-        telling = {name: words["Word"].head(MOST_WORDS) for name, words in word_weights.most_telling(run).items()}
-        lines = [(name, listed([f"“{word}”" for word in words], MOST_WORDS)) for name, words in telling.items()]
-        return Highlights([line for line in lines if line[1]][:MOST], "The words that speak most for a class.")
-    columns = {column.name: column for column in terms.columns}
+def of_words(run: Run) -> Highlights:
+    telling = {name: words["Word"].head(MOST_WORDS) for name, words in word_weights.most_telling(run).items()}
+    lines = [(name, listed([f"“{word}”" for word in words], MOST_WORDS)) for name, words in telling.items()]
+    return Highlights([line for line in lines if line[1]][:MOST], "The words that speak most for a class.")
+
+
+def of_weights(dataset: Dataset, weights: Floats, whose: str) -> Highlights:
+    """For a model without standard errors. `whose` names the fit that the weights come from."""
+    columns = {column.name: column for column in dataset.terms.columns}
     with np.errstate(over="ignore", invalid="ignore"):  # a run may have diverged
-        names = by_swing(terms, np.asarray(dataset.train.X), dataset.train.cases, run.weights)[:MOST]
+        names = by_swing(dataset.terms, np.asarray(dataset.train.X), dataset.train.cases, weights)[:MOST]
     if not names:
-        return Highlights([], "No factor moves this run's scores.")
-    lines = [(name, _direction(run, columns[name])) for name in names]
-    return Highlights(lines, "By how much each moves this run's scores.")
+        return Highlights([], f"No factor moves the scores of {whose}.")
+    lines = [(name, _direction(dataset, weights, columns[name])) for name in names]
+    return Highlights(lines, f"By how much each moves the scores of {whose}.")
 
 
 def _partners(terms: Terms, column: Column) -> str:
@@ -79,14 +82,14 @@ def _size(fit: Summary, column: Column) -> str:
     return f"for {part.level}, {reader.odds} are {ratio} times those for {part.reference}."
 
 
-def _direction(run: Run, column: Column) -> str:
-    terms, classes = run.dataset.terms, run.dataset.class_names
+def _direction(dataset: Dataset, weights: Floats, column: Column) -> str:
+    terms, classes = dataset.terms, dataset.class_names
     if column.knots or (terms.powers and not column.levels):
         return CURVED
     if partners := _partners(terms, column):
         return f"its effect depends on {partners}."
     places = terms.places(column.name)
-    weights = run.weights[:, 1:][:, places]
+    weights = weights[:, 1:][:, places]
     if len(classes) == 2:
         weights = np.vstack([np.zeros(len(places)), weights])
     strongest = int(np.ptp(weights, axis=0).argmax())

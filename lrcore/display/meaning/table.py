@@ -137,5 +137,8 @@ def _notes(fit: Summary, rows: list[Row]) -> list[str]:
     else:
         notes.append("In a fit this large, a factor has Wald's test of all its terms and any interactions with it.")
     if _has_truth(rows):
-        notes.append("◇ is the odds ratio that the data were simulated with, where the term means the same as there.")
+        notes.append(
+            "◇ is the odds ratio that the data were simulated with, given for each term that means the same here. "
+            "It holds all the true model's columns fixed, so leaving one out can open a gap."
+        )
     return notes

@@ -8,6 +8,7 @@ import streamlit as st
 from lrcore import DataError, Experiment, limits
 from lrcore.analysis.contributions import compressed_scores
 from lrcore.analysis.findings import Check, FewEvents
+from lrcore.analysis.inference import SUGGESTED_L2
 from lrcore.analysis.summary import Summary
 from lrcore.display import coefficients, word_weights
 from lrcore.display.figures import evaluation
@@ -49,10 +50,7 @@ def show(experiment: Experiment) -> None:
 def what_matters(experiment: Experiment) -> None:
     """The few factors that matter most, with the way to the whole table."""
     run = compute.run(experiment)
-    if fit := _quick_fit(run):
-        found = fitted.derived(experiment, fit, "highlights", lambda: highlights.of_fit(fit))
-    else:
-        found = compute.of_run(run, "highlights", lambda: highlights.of_run(run))
+    found = _highlights(run)
     with st.container(key="what-matters", gap="xsmall"):
         st.subheader("What matters", anchor=False)
         if found.lines:
@@ -69,13 +67,24 @@ def what_matters(experiment: Experiment) -> None:
             )
 
 
+def _highlights(run: Run) -> highlights.Highlights:
+    experiment, dataset = run.experiment, run.dataset
+    if dataset.texts:
+        return compute.of_run(run, "highlights", lambda: highlights.of_words(run))
+    if compute.optimum(experiment).separation:  # weights that grow without end can point anywhere
+        penalised = compute.optimum(experiment.replace(l1=0, l2=SUGGESTED_L2))
+        return highlights.of_weights(dataset, penalised.weights, "a fit with a small penalty")
+    if fit := _quick_fit(run):
+        return fitted.derived(experiment, fit, "highlights", lambda: highlights.of_fit(fit))
+    return highlights.of_weights(dataset, run.weights, "this run")
+
+
 def _quick_fit(run: Run) -> Summary | None:
     """The table's fit, if it comes quickly and has standard errors."""
-    experiment = run.experiment
-    if run.dataset.texts or len(run.dataset.train.y) * run.weights.size**2 > QUICK_FIT:
+    if len(run.dataset.train.y) * run.weights.size**2 > QUICK_FIT:
         return None
     with suppress(DataError):  # the Coefficients tab gives the cause
-        fit = fitted.summary(experiment)
+        fit = fitted.summary(run.experiment)
         if fit.method in ("ordinary", "firth"):
             return fit
     return None

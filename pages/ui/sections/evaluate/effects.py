@@ -34,7 +34,7 @@ def show(experiment: Experiment) -> None:
     picture = chosen_picture(experiment, fit)
     player.chart(effect_chart(picture, scale), "effect-chart")
     st.caption(literal(" ".join([*picture.notes, OFF_THE_SCALE.get(scale, "")])))
-    st.caption(literal(fitted.description(fit, experiment)))
+    st.caption(literal(fitted.origin(fit, experiment)))
 
 
 def chosen_picture(experiment: Experiment, fit: Summary) -> effect.Picture:

@@ -18,6 +18,8 @@ from pages.ui.widgets.markdown import literal
 
 T = TypeVar("T")
 
+SMALL_PENALTY = "Use a small penalty, which gives finite estimates"
+
 
 def on_all_rows() -> bool:
     """Only a link asks for this. The page's own button sets the test share to 0, so that the run follows."""
@@ -47,7 +49,11 @@ def truth(experiment: Experiment, fit: Summary) -> Truth | None:
 
 
 def description(fit: Summary, experiment: Experiment) -> str:
-    return coefficients.description(fit, with_test_rows=on_all_rows() and experiment.preparation.test_share > 0)
+    return " ".join([origin(fit, experiment), *coefficients.scope(fit)])
+
+
+def origin(fit: Summary, experiment: Experiment) -> str:
+    return coefficients.origin(fit, with_test_rows=on_all_rows() and experiment.preparation.test_share > 0)
 
 
 def separation(fit: Summary) -> SeparatedClasses | None:
@@ -55,15 +61,16 @@ def separation(fit: Summary) -> SeparatedClasses | None:
 
 
 def offer_remedy(fit: Summary) -> None:
-    """Under separation; and wherever Firth's method is on, so that it can be switched off."""
+    """Under separation; and wherever a remedy is on, so that it can be switched off."""
     here, found = state.visit(), separation(fit)
     if found:
         headline, evidence = separation_warning(found)
         st.info(f"**{headline}:** {literal(evidence)}")
-        method = "a small penalty" if fit.positive is None else "Firth's method"
-        label = f"Use {method}, which gives finite estimates"
+        label = SMALL_PENALTY if fit.positive is None else "Use Firth's method, which gives finite estimates"
     elif fit.method == "firth":
         label = "Use Firth's method, which lessens the bias from few events"
+    elif fit.method == "l2":
+        label = SMALL_PENALTY
     else:
         return
     is_on = fit.method != "none"

@@ -35,7 +35,7 @@ def in_words(fit: Summary, row: pd.DataFrame) -> list[str]:
     """For each class."""
     ends = fit.predict(row).iloc[0]
     labels = fit.design.classes.labels
-    return [f"95%: {ends[f'ci_low({label})']:.1%} to {ends[f'ci_high({label})']:.1%}" for label in labels]
+    return [f"95% interval {ends[f'ci_low({label})']:.1%} to {ends[f'ci_high({label})']:.1%}" for label in labels]
 
 
 def added(scored: pd.DataFrame, cells: pd.DataFrame, fit: Summary | None) -> pd.DataFrame:

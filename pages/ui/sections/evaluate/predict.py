@@ -91,7 +91,7 @@ def _what_if(model: Predictor, examples: dict[str, str], fit: Summary | None, wh
         p, guess = scored.iloc[1:-1].to_numpy(float), model.classes.index(scored["prediction"])
         likeliest = sorted((-p).argsort()[:MOST_TILES])
         notes = [[text] for text in intervals.in_words(fit, frame)] if fit else [[] for _ in model.classes]
-        notes[guess].append("predicted")
+        notes[guess].insert(0, "predicted")
         names = [class_name(model.target, label) for label in model.classes]
         tiles.show([(f"p({names[k]})", f"{p[k]:.1%}", "; ".join(notes[k])) for k in likeliest])
         if why_not:
