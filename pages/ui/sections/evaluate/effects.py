@@ -22,7 +22,7 @@ OFF_THE_SCALE = {
 
 def show(experiment: Experiment) -> None:
     if compute.dataset(experiment).texts:
-        st.info("A model of words has no effects to draw. Coefficients shows what each word adds.")
+        st.markdown("A model of words has no effects to draw. Coefficients shows what each word adds.")
         return
     fit = fitted.summary(experiment)
     fitted.offer_remedy(fit)
