@@ -103,6 +103,8 @@ def _lines(experiment: Experiment, table: Table, dataset: Dataset, first: int) -
         if role in (NUMBER, CATEGORY) or (role == LEFT_OUT and table.roles[name].left_out in ("", "a date")):
             is_category = role == CATEGORY or (role == LEFT_OUT and not is_quantity(column))
             bars = rates.bars(column, is_category, cases, len(dataset.classes))
+            if is_category and column.nunique() > rates.MOST_BARS:
+                notes.append(f"the {rates.MOST_BARS} commonest are drawn")
         can_count = role in (COUNT, OUT_OF) or (is_number(column) and (column.dropna() % 1 == 0).all())
         choices = [NUMBER, CATEGORY, TEXT, LEFT_OUT, TARGET, *((COUNT, OUT_OF) if can_count else ())]
         is_open = role == NUMBER and name not in (*preparation.numeric, *shaped)

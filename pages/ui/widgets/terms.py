@@ -13,7 +13,7 @@ KINDS = {
     INTERACTION: ("Interaction", "One column's effect depends on another."),
     LOG: ("Log", "Each doubling of a number counts the same."),
     CURVE: ("Smooth curve", "A number's effect may bend."),
-    REFERENCE: ("Reference level", "The other levels are compared with it."),
+    REFERENCE: ("Reference level", "The level that a category's others are compared with."),
 }
 
 
@@ -33,10 +33,11 @@ def add_a_term(experiment: Experiment) -> None:
             "Kind of term",
             list(offers),
             format_func=lambda kind: KINDS[kind][0],
-            captions=[KINDS[kind][1] for kind in offers],
+            horizontal=True,
             label_visibility="collapsed",
             key=_key("term-kind", offers),
         )
+        st.caption(KINDS[kind][1])
         if kind in (LOG, CURVE):
             _last("Of the number", offers[kind], lambda name: terms.adding(experiment, Term(kind, (name,))))
         elif kind == INTERACTION:
