@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lrcore.data.target import read_classes
+from lrcore.data.target import NEGATIVE, POSITIVE, read_classes
 from lrcore.errors import DataError
 from lrcore.experiment import Preparation
 from lrcore.model import Floats
-from lrcore.reading.levels import as_numbers, is_number
+from lrcore.reading.levels import as_levels, as_numbers, is_number, key
 from lrcore.reading.questions import AmbiguityError, Choice, Question
 from lrcore.reading.roles import guess_target, is_named_like_a_target, numbers_the_rows
 from lrcore.reading.table import Table
@@ -67,7 +67,8 @@ def _question(table: Table, name: str, preparation: Preparation) -> Question | N
         choices.append(choice(f"“{events}” out of “{name}”", events, out_of=name))
     if _is_named(name, _COUNT, _PERHAPS_A_COUNT) and _counts_combinations(table, name):
         cause = f"No two rows agree in the other columns, so “{name}” looks like each row's number of cases."
-        choices.insert(0, choice(f"“{name}” counts the cases", target_beside(table, name), count=name))
+        outcome = target or target_beside(table, name)
+        choices.insert(0, choice(f"“{name}” counts the cases, and “{outcome}” is the target", outcome, count=name))
     if not choices:
         return None
     ordinary = Choice(f"“{name}” is an ordinary feature", {"numeric": [*preparation.numeric, name]})
@@ -109,7 +110,16 @@ def _lists_combinations(table: Table, names: list[str], least_filled: float) -> 
 
 
 def target_beside(table: Table, count: str) -> str:
-    return guess_target(table.frame.drop(columns=count), table.roles)
+    """A table of counts lists its columns in any order, so a yes or no says more than the last place."""
+    frame = table.frame.drop(columns=count)
+    guess = guess_target(frame, table.roles)
+    answers = [name for name, column in frame.items() if column.nunique() == 2 and _is_yes_or_no(column)]
+    return guess if is_named_like_a_target(guess) or guess in answers or not answers else answers[-1]
+
+
+def _is_yes_or_no(column: pd.Series) -> bool:
+    labels = {key(label) for label in as_levels(column).labels}
+    return bool(labels & POSITIVE and labels & NEGATIVE)
 
 
 def largest_share(table: Table, events: str, total: str) -> float:

@@ -86,12 +86,7 @@ def test_pasted_cells_and_a_role_changed_by_hand(open_page, address):
     page.get_by_role("button", name="Use this table").click()
     expect(page.get_by_text("30 rows read")).to_be_visible()
     settle(page)
-    grid = page.locator(".dvn-scroller").first
-    grid.click(position={"x": 20, "y": 50})
-    for key in "ArrowRight", "Enter":
-        page.wait_for_timeout(300)
-        page.keyboard.press(key)
-    page.get_by_role("option", name="category").click()
+    choose(page, "Role of rank", "category")
     expect(page).to_have_url(re.compile("categorical="))
     settle(page)
     choose(page, "Encoding", "cp1252")  # reading it again keeps the role

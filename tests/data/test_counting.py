@@ -38,6 +38,11 @@ def test_events_are_told_from_a_dose_that_stays_below_the_total_too(names):
     assert answers(frame)[0] == {"target": names[1], "out_of": names[2]}
 
 
+def test_a_yes_or_no_is_the_target_wherever_it_stands():
+    frame = crossed().rename(columns={"Class": "deck", "Survived": "rescued"})
+    assert answers(frame[["count", "deck", "rescued", "sex"]])[0] == {"target": "rescued", "count": "count"}
+
+
 def test_events_are_found_beside_a_column_that_would_pass_for_a_target():
     frame = pd.concat([DOSES.assign(sex="f"), DOSES.assign(sex="m", killed=[5, 20, 41, 66])])
     assert answers(frame.rename(columns={"killed": "wilted"}))[0] == {"target": "wilted", "out_of": "n"}

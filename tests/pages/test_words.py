@@ -41,7 +41,7 @@ def uploaded(frame, page="data", app=None):
 
 def card(app):
     """Each column's role, and the notes beneath its name."""
-    lines = re.findall("<b>(.*?)</b><span>(.*?)</span>", words(app))
+    lines = re.findall("<p><strong>(.*?)</strong><span>(.*?)</span>", words(app))
     roles = [box.value for box in app.selectbox if box.label.startswith("Role of")]
     return pd.DataFrame(lines, columns=["Column", "Note"]).assign(Role=roles).set_index("Column")
 

@@ -70,7 +70,7 @@ def _show_line(place: int, line: Line, picture: str) -> None:
     is_fixed = bool(state.visit().view.controls)
     notes = escape("; ".join(line.notes))
     with st.container(horizontal=True, vertical_alignment="center", key=f"column-line-{place}"):
-        st.html(f'<div class="column"><p><b>{escape(line.name)}</b><span>{notes}</span></p>{picture}</div>')
+        st.html(f'<div class="column"><p><strong>{escape(line.name)}</strong><span>{notes}</span></p>{picture}</div>')
         controls.select(
             f"Role of {literal(line.name)}",
             f"role-{place}",
