@@ -38,6 +38,8 @@ def class_name(target: str, label: object) -> str:
     """A bare 1 or Yes says little, so it is given with its column: admit = 1."""
     text = str(label)
     is_a_word = len(text) == SHORT_LABEL and text.isalpha()  # such as ham
+    if text == target:  # events out of n
+        return text
     if (len(text) <= SHORT_LABEL and not is_a_word) or text.lower() in ("yes", "true", "false"):
         return f"{target} = {text}"
     return text

@@ -10,12 +10,12 @@ from scipy.special import expit, logsumexp, softmax
 from lrcore.analysis.design import Design
 from lrcore.analysis.estimates import Z_95, Estimate
 from lrcore.data.cases import quantiles
-from lrcore.data.encoding import Column
-from lrcore.data.terms import mean_row
+from lrcore.data.encoding import Column, encode
+from lrcore.data.terms import Terms, mean_row
 from lrcore.errors import DataError
 from lrcore.grammar import listed
 from lrcore.model import Floats
-from lrcore.model.scores import with_intercept
+from lrcore.model.scores import probabilities, with_intercept
 from lrcore.reading.distinct import spelled
 from lrcore.reading.levels import as_numbers
 
@@ -72,9 +72,9 @@ def effect(fitted: Estimate, name: str, by: str | None = None, at: Sequence[Any]
     values = _span(design, column) if at is None else _given(column, at)
     groups = np.zeros(1) if by is None else group_values(design, design.column(by))
     raw = np.tile(mean_row(design.raw(), design.cases.weights), (len(groups) * len(values), 1))
-    _put(design, raw, column, np.tile(values, len(groups)))
+    _put(design.terms, raw, column, np.tile(values, len(groups)))
     if by is not None:
-        _put(design, raw, design.column(by), groups.repeat(len(values)))
+        _put(design.terms, raw, design.column(by), groups.repeat(len(values)))
     found = log_odds(fitted, design.terms.apply(raw))
     return Effect(values, groups, LogOdds._make(part.reshape(len(groups), len(values), -1) for part in found))
 
@@ -86,12 +86,15 @@ def average_change(fitted: Estimate, name: str, step: float = 1.0) -> tuple[Floa
     a factor.
     """
     design = fitted.design
-    column, raw = design.column(name), design.raw()
+    column, (terms, places) = design.column(name), design.terms.touching(name)
+    raw = encode(terms.columns, design.features, np.arange(len(design.X)))
+    x, share = with_intercept(design.X), design.cases.counts / design.cases.total
 
     def mean_probabilities(values: Floats | int) -> tuple[Floats, Floats]:
-        _put(design, raw, column, np.broadcast_to(values, len(raw)))
-        x, share = with_intercept(design.terms.apply(raw)), design.cases.counts / design.cases.total
-        p = softmax(_scores(fitted, x), axis=1)
+        """With their gradients in the weights."""
+        _put(terms, raw, column, np.broadcast_to(values, len(raw)))
+        x[:, 1 + places] = terms.apply(raw)
+        p = probabilities(x @ fitted.weights.T if len(fitted.weights) == 1 else _scores(fitted, x))
         own = np.eye(p.shape[1])[:, 1:]
         return share @ p, np.array([((own[k] - p[:, 1:]).T * share * p[:, k]) @ x for k in range(len(own))])
 
@@ -140,11 +143,7 @@ def _given(column: Column, at: Sequence[Any]) -> Floats:
     return values
 
 
-def _inputs(design: Design, column: Column) -> slice:
-    first = design.terms.owners.index(column)
-    return slice(first, first + len(column.names))
-
-
-def _put(design: Design, raw: Floats, column: Column, values: Floats) -> None:
+def _put(terms: Terms, raw: Floats, column: Column, values: Floats) -> None:
+    first = terms.owners.index(column)
     encoded = values[:, None] == np.arange(1, len(column.levels)) if column.levels else values[:, None]
-    raw[:, _inputs(design, column)] = encoded
+    raw[:, first : first + len(column.names)] = encoded

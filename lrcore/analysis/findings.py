@@ -114,6 +114,25 @@ class Majority(_Found):
     label: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class RareClass(Majority):
+    """No better than the majority by its accuracy, but better by its probabilities."""
+
+    code: ClassVar[str] = "rare_class"
+    rare: str
+    share: float  # of the judged cases
+    predicted: int  # cases, at a threshold of 0.5
+    auc: float
+    threshold: float  # near the positive class's share of the training cases
+    recall: float  # of the rare class at that threshold,
+    false_rate: float  # and the share of the other class that is then taken for it
+
+    @property
+    def threshold_helps(self) -> bool:
+        """A class can be so rare that even the last threshold on offer finds none of it."""
+        return self.recall > self.false_rate
+
+
 # What `summarize` met. A fix here holds arguments of `summarize`.
 
 

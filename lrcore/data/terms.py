@@ -19,7 +19,7 @@ from lrcore.data.encoding import Column, width
 from lrcore.data.words import Vocabulary
 from lrcore.errors import DataError
 from lrcore.experiment import Preparation
-from lrcore.model import Floats
+from lrcore.model import Floats, Ints
 from lrcore.model.rows import Matrix, dense
 from lrcore.notation import INTERACTION
 
@@ -108,6 +108,14 @@ class Terms:
     def places(self, name: str) -> list[int]:
         """Of a table column's own terms."""
         return [j for j, column in enumerate(self.factors) if column.name == name]
+
+    def touching(self, name: str) -> tuple["Terms", Ints]:
+        """The terms of a column and of those that it is multiplied by, with their places among all the terms."""
+        names = {other for made_of in self.made_of if name in made_of for other in made_of}
+        places = np.flatnonzero([names.issuperset(made_of) for made_of in self.made_of])
+        columns = tuple(column for column in self.columns if column.name in names)
+        pairs = tuple(pair for pair in self.interactions if names.issuperset(pair))
+        return Terms(columns, self.degree, self.centre[places], self.spread[places], interactions=pairs), places
 
     def apply(self, raw: Floats, learn: str = "", counts: Floats | None = None) -> Floats:
         """Terms from encoded rows in the data's own units. `learn` first fits that scaling to the rows."""

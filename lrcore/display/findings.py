@@ -2,7 +2,6 @@
 
 from typing import assert_never
 
-from lrcore.analysis.diagnosis.rare import RareClass
 from lrcore.analysis.findings import (
     BadlyScaled,
     CollinearColumns,
@@ -13,6 +12,7 @@ from lrcore.analysis.findings import (
     MissingRows,
     NoiseFloor,
     Overfitting,
+    RareClass,
     RateTooHigh,
     RateTooLow,
     Separable,

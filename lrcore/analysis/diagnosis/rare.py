@@ -1,35 +1,14 @@
 """Has the model learned something about a rare class that a threshold of 0.5 hides?"""
 
-from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
-from lrcore.analysis.findings import Majority
+from lrcore.analysis.findings import Majority, RareClass
 from lrcore.analysis.metrics import THRESHOLDS, commonest_class, confusion, judged_rows, ranking
 from lrcore.run import Run
 
 SELDOM = 0.25  # a class is seldom predicted if it is named less than this share as often as it occurs
 LEAST_GAIN = 1.0  # in log-likelihood, over giving every case the same probability
-
-
-@dataclass(frozen=True, kw_only=True)
-class RareClass(Majority):
-    """No better than the majority by its accuracy, but better by its probabilities."""
-
-    code: ClassVar[str] = "rare_class"
-    rare: str
-    share: float  # of the judged cases
-    predicted: int  # cases, at a threshold of 0.5
-    auc: float
-    threshold: float  # near the positive class's share of the training cases
-    recall: float  # of the rare class at that threshold,
-    false_rate: float  # and the share of the other class that is then taken for it
-
-    @property
-    def threshold_helps(self) -> bool:
-        """A class can be so rare that even the last threshold on offer finds none of it."""
-        return self.recall > self.false_rate
 
 
 def rare_class(run: Run, majority: Majority, loss: float) -> RareClass | None:

@@ -8,8 +8,7 @@ import streamlit as st
 
 from lrcore import Experiment
 from lrcore.analysis.diagnosis import diagnose
-from lrcore.analysis.diagnosis.rare import RareClass
-from lrcore.analysis.findings import Finding, Separable
+from lrcore.analysis.findings import Finding, RareClass, Separable
 from lrcore.analysis.history import History, history
 from lrcore.display.figures.sample import most_frames
 from lrcore.display.figures.style import to_json

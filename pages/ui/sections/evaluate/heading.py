@@ -6,8 +6,7 @@ import streamlit as st
 
 from lrcore import DataError, Experiment
 from lrcore.analysis.agreement import Difference, Disagreement, disagreement
-from lrcore.analysis.diagnosis.rare import RareClass
-from lrcore.analysis.findings import Finding, Majority, Separable, TrainingFinding
+from lrcore.analysis.findings import Finding, Majority, RareClass, Separable, TrainingFinding
 from lrcore.display import description
 from lrcore.display.settings import shown
 from lrcore.run import Run

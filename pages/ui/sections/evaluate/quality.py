@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from lrcore import DataError, limits
-from lrcore.analysis.diagnosis.rare import RareClass
+from lrcore.analysis.findings import RareClass
 from lrcore.analysis.metrics import cheapest_threshold
 from lrcore.analysis.validation import FOLDS, HeldOut, on_test_rows, out_of_fold
 from lrcore.display import description, formats
