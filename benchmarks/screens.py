@@ -122,8 +122,8 @@ def _pages(browser: Browser, address: str, rng: np.random.Generator) -> None:
             ("radio", "Penalty", "Loss: click"),
             ("link", "Step by step", "before"),
             ("link", "Data", "The first rows"),
-            ("link", "Evaluate", "Calibration"),
-            ("radio", "Coefficients", "Odds ratios"),
+            ("link", "Evaluate", "Confusion matrix"),
+            ("radio", "Coefficients", "Odds ratio (95%)"),
             ("radio", "Predict", "What moves"),
             ("link", "Playground", "mistake"),
         ]:

@@ -186,7 +186,7 @@ def disagreeing(found: Disagreement, has_table: bool = True) -> str:
         ways = [DIFFERENCES[difference] for difference in found.differences]
         sentences.append(f"The coefficients come from another fit, {listed(ways, len(ways))}.")
     elif has_table:
-        sentences.append("The coefficients describe the optimum; everything else describes the run.")
+        sentences.append("The coefficients and effects describe the optimum; the metrics describe the run.")
     return " ".join(sentences)
 
 
