@@ -1,4 +1,4 @@
-"""Coefficient tables with terms, and the views that read them."""
+"""Coefficient tables with terms."""
 
 from functools import partial
 

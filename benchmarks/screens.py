@@ -32,7 +32,8 @@ _RUN = "document.querySelector('.lr-player')?.dataset.run"
 
 
 def _showing(words: str) -> str:
-    return f"[...document.querySelectorAll('figcaption, h3')].some((title) => title.textContent.includes('{words}'))"
+    titles = "document.querySelectorAll('figcaption, h3, th, .coef-head')"
+    return f"[...{titles}].some((title) => title.textContent.includes('{words}'))"
 
 
 def _milliseconds(page: Page, probe: str, action: Callable[[], object]) -> float:
@@ -161,6 +162,31 @@ def _messages(browser: Browser, address: str) -> None:
         report(f"5,574 messages, {what}", f"{np.median(times):.0f} ms", "1,000 ms", np.median(times) <= 1000)
 
 
+def _churn(browser: Browser, address: str) -> None:
+    """Telco's 19 features, if LRCORE_REAL_DATA has the file. Each round uploads it anew, so nothing is cached."""
+    path = Path(os.environ.get("LRCORE_REAL_DATA", "")) / "Telco-Customer-Churn.csv"
+    if not path.exists():
+        return
+    times: dict[str, list[float]] = {}
+    for _ in range(5):
+        page = _opened(browser, address)
+        visit(page, "Data")
+        upload(page, path.read_bytes(), path.name)
+        settle(page)
+        for role, name, words in [
+            ("link", "Evaluate", "Confusion matrix"),
+            ("radio", "Coefficients", "Odds ratio (95%)"),
+            ("radio", "Effects", "along"),
+            ("radio", "Models", "alone"),
+            ("radio", "Predict", "What moves"),
+        ]:
+            click = page.get_by_role(role, name=name).first.click
+            times.setdefault(name, []).append(_milliseconds(page, _showing(words), click))
+        page.close()
+    for name, taken in times.items():
+        report(f"Telco, {name} appears", f"{np.median(taken):.0f} ms", "300 ms", np.median(taken) <= 300)
+
+
 def main(rng: np.random.Generator) -> None:
     heading("On the screen")
     with chromium() as browser:
@@ -169,3 +195,4 @@ def main(rng: np.random.Generator) -> None:
             _controls(browser, address)
             _pages(browser, address, rng)
             _messages(browser, address)
+            _churn(browser, address)

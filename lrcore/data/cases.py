@@ -18,6 +18,7 @@ from lrcore.experiment import Preparation
 from lrcore.model import Floats, Ints
 from lrcore.reading.distinct import spelled
 from lrcore.reading.levels import Levels, as_numbers
+from lrcore.reading.table import require_columns
 
 
 class Cases(NamedTuple):
@@ -73,8 +74,7 @@ def event_labels(target: str) -> list[str]:
 
 
 def _whole_numbers(frame: pd.DataFrame, name: str) -> Floats:
-    if name not in frame:
-        raise DataError(f"There is no column called {name}.")
+    require_columns(frame, [name])
     column = frame[name]
     values = as_numbers(column).astype(np.float64)
     is_whole = (values >= 0) & (values % 1 == 0) & (column.dtype.kind != "M")

@@ -15,6 +15,7 @@ from lrcore.model import Floats, Ints
 from lrcore.notation import CURVE, LOG
 from lrcore.reading.levels import Levels, as_levels, as_numbers, is_quantity, key
 from lrcore.reading.roles import Role
+from lrcore.reading.table import require_columns
 
 Values = Floats | Levels
 MISSING, UNSEEN = -1, -2
@@ -54,11 +55,6 @@ def chosen_features(roles: dict[str, Role], wanted: Sequence[str]) -> list[str]:
     if not names:
         raise DataError("There is no usable feature: the table holds only the target.")
     return names
-
-
-def require_columns(frame: pd.DataFrame, names: Sequence[str]) -> None:
-    if unknown := [name for name in dict.fromkeys(names) if name not in frame]:
-        raise DataError(f"There is no column called {listed(unknown)}.")
 
 
 def read_features(

@@ -6,7 +6,7 @@ import numpy as np
 
 from lrcore.data.cases import Cases, read_cases
 from lrcore.data.counting import ask_about_counts
-from lrcore.data.encoding import Values, chosen_features, is_missing, read_features, require_columns
+from lrcore.data.encoding import Values, chosen_features, is_missing, read_features
 from lrcore.data.notes import FreeTextUnused, RowsDropped, RowsFilledIn, TargetMissing
 from lrcore.data.target import ask_about_a_lone_row, once_dropped, positive_last, present_classes
 from lrcore.data.words import as_messages
@@ -18,7 +18,7 @@ from lrcore.reading.levels import Levels
 from lrcore.reading.notes import Note
 from lrcore.reading.roles import FREE_TEXT
 from lrcore.reading.schema import Schema
-from lrcore.reading.table import Table
+from lrcore.reading.table import Table, require_columns
 
 COSTLY_SHARE = 0.25  # of the gaps in the column that has most
 

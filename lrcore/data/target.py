@@ -15,7 +15,7 @@ from lrcore.model import Ints
 from lrcore.reading.distinct import spelled
 from lrcore.reading.levels import Levels, as_levels, is_number, key
 from lrcore.reading.questions import AmbiguityError, Choice, Question
-from lrcore.reading.table import Table
+from lrcore.reading.table import Table, require_columns
 
 POSITIVE = {"1", "yes", "y", "true", "t", "positive", "pos", "+", "是", "阳性", "有", "ja", "oui", "si", "sí"}
 NEGATIVE = {"0", "-1", "no", "n", "false", "negative", "neg", "-", "否", "阴性", "无", "nein", "non"}
@@ -23,8 +23,7 @@ MOST_SUGGESTED = 3
 
 
 def read_classes(frame: pd.DataFrame, target: str) -> Levels:
-    if target not in frame:
-        raise DataError(f"There is no column called {target}.")
+    require_columns(frame, [target])
     column = frame[target]
     distinct = column.nunique()
     if is_number(column) and distinct > max(2, min(limits.CLASSES, len(column) / 2)):

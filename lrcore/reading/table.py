@@ -6,13 +6,16 @@ from functools import cached_property
 
 import pandas as pd
 
-from lrcore.grammar import counted, listed
+from lrcore.errors import DataError
+from lrcore.grammar import counted, listed, shortened
 from lrcore.reading.frames import tidied
 from lrcore.reading.grid import Grid, SetAside
 from lrcore.reading.layout import unique_names
 from lrcore.reading.notes import Note
 from lrcore.reading.roles import Role, guess_roles, guess_target
 from lrcore.reading.schema import Schema, as_typed
+
+LONGEST_NAME = 80  # characters, in a message
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +77,11 @@ class Table:
                 schema = schema | {name: replace(schema[name], kind="number", either_mark=True)}
                 frame = frame.assign(**{name: schema[name].read(frame[name]).values.to_numpy()})
         return frame, schema
+
+
+def require_columns(frame: pd.DataFrame, names: Sequence[str]) -> None:
+    if unknown := [shortened(str(name), LONGEST_NAME) for name in dict.fromkeys(names) if name not in frame]:
+        raise DataError(f"There is no column called {listed(unknown)}.")
 
 
 def beside(rows: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:

@@ -148,7 +148,7 @@ def _steps(page, experiment):
 
 def _data(page, experiment):
     dataset = prepare(load(experiment.source), experiment.preparation)
-    assert f"{len(dataset.train.y):,} for training and {len(dataset.test.y):,} for" in page.inner_text("body")
+    assert f"{dataset.train.cases.total:,} for training and {dataset.test.cases.total:,} for" in page.inner_text("body")
     assert page.get_by_role("heading", level=2).inner_text() == shown(experiment.source.dataset)
 
 
@@ -157,7 +157,8 @@ def _evaluate(page, experiment):
     assert _selected_tab(page) == tab.capitalize()
     result, threshold = trained(experiment), float(query(page).get("threshold", 0.5))
     heading, two = page.locator(".st-key-model").inner_text(), len(result.dataset.classes) == 2
-    assert f"{shown(experiment.source.dataset)}: trained on {np.sum(result.dataset.train.ids >= 0):,} rows" in heading
+    own = result.dataset.train.cases.take(result.dataset.train.ids >= 0)
+    assert f"{shown(experiment.source.dataset)}: trained on {own.total:,} {result.dataset.unit}s" in heading
     assert ("cross-validation" in heading) != result.has_test_rows
     assert (f"threshold of {threshold:g}." in heading) == two
     has_words = bool(result.dataset.texts)

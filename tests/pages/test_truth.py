@@ -41,7 +41,8 @@ def test_the_sweep_takes_a_point_that_is_far_away():
 @pytest.mark.parametrize("name", [name for name in [*SETTINGS, *CHOICES] if re.search(r"_|l\d", name)])
 def test_no_message_gives_a_setting_its_code_name(name):
     warning = opened(**{"dataset": "moons", name: "junk," * 3000}).warning[0].value.replace("\\", "")
-    assert "In this link" in warning and name not in warning
+    assert warning.startswith("There is no column" if name == "out_of" else "In this link")
+    assert name not in warning and len(warning) < 500
 
 
 @pytest.mark.parametrize("page", ["playground", "compare", "steps", "data", "evaluate"])

@@ -1,6 +1,5 @@
 """Has the model learned something about a rare class that a threshold of 0.5 hides?"""
 
-
 import numpy as np
 
 from lrcore.analysis.findings import Majority, RareClass
