@@ -24,5 +24,7 @@ def test_every_setting_limit_and_lesson_is_documented():
     assert [name for name in SETTINGS if f"`{name}`" not in page("python.md")] == []
     assert [name for name in CHOICES if not re.search(f"`{name}[`=]", page("pages.md"))] == []
     assert [slug for slug in LESSONS if f"`{slug}`" not in page("workshop.md")] == []
-    bounds = {name: value for name, value in vars(limits).items() if name.isupper() and name != "POINTS"}
+    fixed = "POINTS", "CASES", "NAMED_TERMS"  # no host can change these
+    assert all(f" {getattr(limits, name):,}" in page("data.md") + page("pages.md") for name in fixed)
+    bounds = {name: value for name, value in vars(limits).items() if name.isupper() and name not in fixed}
     assert [name for name, value in bounds.items() if f"| `{name}` | {value:,} |" not in page("data.md")] == []

@@ -109,7 +109,7 @@ ABOUT = {
         "Berkeley admissions",
         "Were women less likely to be admitted, and why?",
         "4,526 applications to Berkeley's six largest graduate departments in 1973, as counts.",
-        "Bickel, Hammel and O'Connell (1975), as tabulated by Freedman, Pisani and Purves.",
+        "Bickel, Hammel and O'Connell (1975).",
         rate=2.0,
         test_share=0.0,
     ),
