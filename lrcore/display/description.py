@@ -1,5 +1,7 @@
 """What was fitted, on which rows, and how it is judged: plain sentences for Evaluate and the report."""
 
+from collections.abc import Sequence
+
 from lrcore import limits
 from lrcore.analysis.agreement import Difference, Disagreement
 from lrcore.analysis.validation import HeldOut
@@ -9,7 +11,7 @@ from lrcore.data.selection import counting_columns
 from lrcore.data.terms import Terms
 from lrcore.data.words import Vocabulary
 from lrcore.display import formats
-from lrcore.display.settings import label_of, shown
+from lrcore.display.settings import label_of, rows_in_words, shown
 from lrcore.display.stops import ending
 from lrcore.grammar import counted, listed
 from lrcore.optim.trace import Stop
@@ -56,8 +58,15 @@ def rows_used(run: Run, source: str) -> str:
     else:
         sentence = f"{source}: trained on {trained} with none held out, so judged by cross-validation."
     if dataset.dropped:
-        return f"{sentence} Missing values leave out {counted(dataset.dropped, 'row')}."
-    return sentence
+        sentence += f" Missing values leave out {counted(dataset.dropped, 'row')}."
+    return " ".join([sentence, *left_out(run.experiment.preparation.removed)])
+
+
+def left_out(removed: Sequence[int]) -> list[str]:
+    """A sentence on the rows that were left out by hand, if any were."""
+    if not removed:
+        return []
+    return [f"{rows_in_words(removed, limits.POINTS)} {'was' if len(removed) == 1 else 'were'} left out."]
 
 
 def decision(run: Run, threshold: float) -> str:

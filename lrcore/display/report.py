@@ -123,6 +123,7 @@ def _settings(run: Run) -> str:
         return SETTINGS[name].to_text(experiment[name])
 
     names = [name for name in experiment.to_query() if name in SETTINGS and experiment.applies(name)]
+    names = [name for name in names if name != "removed"]  # those rows have a sentence of their own
     if not run.dataset.terms.columns:
         names = [name for name in names if name not in NOT_FOR_WORDS]
     return "; ".join(f"{label_of(name)}: {value(name)}" for name in names) + "."

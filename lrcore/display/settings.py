@@ -1,10 +1,11 @@
 """Each control's label, its line of help, and the values that its slider stops at."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lrcore.data.builtin import ABOUT
 from lrcore.display.formats import number
-from lrcore.grammar import listed, shortened
+from lrcore.grammar import NAMED, listed, shortened
 from lrcore.notation import CURVE, INTERACTION, LOG, Term
 
 LONGEST_NAME = 40  # of a column or a level, in the words for a term
@@ -85,7 +86,7 @@ _OTHER_LABELS = {
     "reference": "Reference levels",
     "start_weights": "Starting weights, for the scaled terms",
     "added": "Added points",
-    "removed": "Removed points",
+    "removed": "Rows left out",
     "step": "Open paused at update",
     "controls": "Show only these controls",
     "compare": "Tab of Compare",
@@ -134,6 +135,11 @@ def term_in_words(term: Term) -> str:
 
 def reference_in_words(column: str, level: str) -> str:
     return f"Reference level of {shortened(column, LONGEST_NAME)}: {shortened(level, LONGEST_NAME)}"
+
+
+def rows_in_words(places: Sequence[int], most: int = NAMED) -> str:
+    """People count rows from 1."""
+    return f"{'Row' if len(places) == 1 else 'Rows'} {listed([place + 1 for place in sorted(places)], most)}"
 
 
 def shown(value: object) -> str:

@@ -45,9 +45,12 @@ def show_rows(experiment: Experiment, table: Table, dataset: Dataset) -> None:
     cases = f". They stand for {counted(counts.sum(), 'case')}:" if dataset.counted else ";"
     classes = ", ".join(f"{label} ({count:,})" for label, count in zip(dataset.classes, counts, strict=True))
     notes = description.reading_notes(table, dataset)
+    removed = experiment.preparation.removed
+    gone = f"{dataset.dropped:,} dropped" + (f", {len(removed)} left out by hand" if removed else "")
     lines = [
-        f"{counted(len(table.frame), 'row')} read, {dataset.dropped:,} dropped{cases} {train.total:,} for training and "
+        f"{counted(len(table.frame), 'row')} read, {gone}{cases} {train.total:,} for training and "
         f"{test.total:,} for testing.",
+        *description.left_out(removed),
         f"Classes: {classes}.",
         *[note.sentence() for note in notes if not isinstance(note, LikelyMissingCode)][:30],
         *dataset.notes[:30],

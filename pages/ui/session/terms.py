@@ -9,6 +9,7 @@ import pandas as pd
 
 from lrcore import DataError, Experiment
 from lrcore.data.selection import feature_names, possible_features
+from lrcore.display.settings import rows_in_words
 from lrcore.notation import CURVE, LOG, Term
 from lrcore.reading.levels import as_numbers, is_quantity
 from pages.ui.session import compute
@@ -72,6 +73,12 @@ def references_in_use(experiment: Experiment) -> list[tuple[str, str]]:
     """The reference level of a column that is no feature waits for its return."""
     features = feature_names(compute.table(experiment), experiment.preparation)[0]
     return [pair for pair in experiment.preparation.reference if pair[0] in features]
+
+
+def rows_left_out(experiment: Experiment) -> list[tuple[str, Changes]]:
+    """One chip for all of them, if there are any: its words, and the change that brings the rows back."""
+    removed = experiment.preparation.removed
+    return [(f"{rows_in_words(removed)} left out", {"removed": ()})] if removed else []
 
 
 def adding(experiment: Experiment, term: Term) -> Changes:
