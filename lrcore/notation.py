@@ -14,6 +14,7 @@ QUOTED_LENGTH = 60
 _PART = r"(?:`[^`]*+`|[^:`])++"  # up to a colon that is not between backticks
 _TERM = re.compile(f"({_PART})(?::({_PART}))?")
 _SHAPED = re.compile(rf"({LOG}|{CURVE})\((.+)\)", re.DOTALL)
+_CUT_OPEN = re.compile(rf"({LOG}|{CURVE})\([^)]*")
 _HOW = "Write a:b, log(a) or curve(a), with backticks around a name that holds a colon"
 
 
@@ -41,13 +42,14 @@ def parse(text: str) -> list[Term]:
             terms.append(Term(shaped[1], (names[-1],)))
     if len(set(names)) == 2:
         terms.append(Term(INTERACTION, tuple(names)))
-    if not terms or not all(names) or len(set(names)) < len(names):
+    is_cut = len(parts) == 2 and _CUT_OPEN.fullmatch(parts[0]) and parts[1].endswith(")")  # as in log(dose: mg)
+    if not terms or not all(names) or len(set(names)) < len(names) or is_cut:
         raise SettingError(f"holds {shortened(text, QUOTED_LENGTH)}, which is no term. {_HOW}", "terms")
     return terms
 
 
 def _quoted(name: str) -> str:
-    if re.search("[:`]", name) or _SHAPED.fullmatch(name) or name != name.strip():
+    if re.search("[:`]", name) or name.startswith((f"{LOG}(", f"{CURVE}(")) or name != name.strip():
         return "`" + name.replace("`", "``") + "`"
     return name
 
@@ -76,7 +78,7 @@ class ReferenceSetting(Setting):
         pairs = list(value.items()) if isinstance(value, Mapping) else value
         is_pairs = isinstance(pairs, list | tuple) and all(isinstance(p, list | tuple) and len(p) == 2 for p in pairs)
         if not is_pairs or len(pairs) > self.high:
-            raise SettingError(f"must be a dict of column: level, for at most {self.high:g} columns", name)
+            raise SettingError(f"must pair each column with a level, for at most {self.high:g} columns", name)
         return tuple(sorted({str(column): str(level) for column, level in pairs}.items()))
 
     def to_text(self, value: tuple[tuple[str, str], ...]) -> str:

@@ -9,29 +9,25 @@ from scipy.special import chdtrc
 from lrcore.analysis.design import Design
 from lrcore.analysis.estimates import Estimate
 from lrcore.analysis.factors import null_log_likelihood, refit
-from lrcore.analysis.findings import Bend, Check, FewEvents, Inflated, InfluentialRow
+from lrcore.analysis.findings import Bend, Check, FewEvents, Inflated
+from lrcore.analysis.influence import influential
 from lrcore.data.curves import bends, learn_knots
 from lrcore.model import Floats
 from lrcore.model.objective import Objective
-from lrcore.model.scores import probabilities, scores, with_intercept
-from lrcore.notation import CURVE, Term
-from lrcore.optim.separation import find_separation
+from lrcore.notation import CURVE, LOG, Term
 
 EVENTS_FOR_A_TERM = 10
 HIGH_VIF = 10
 PARTNER_SHARE = 0.25  # of the largest share in a column's regression on the others
 VALUES_FOR_A_CURVE = 6
 BEND_P_VALUE = 0.01  # for all the columns together
+AIC_TIE = 2  # a log that comes this close to the curve is the simpler fix
 BEND_GAIN = 0.004  # as a share of the intercept's deviance: in a large table, any slight bend is significant
-SUSPECTS = 2  # rows that are left out on trial
-SUSPECT_DISTANCE = 0.5  # by the one-step estimate, in standard errors
-LEAST_SLACK = 1e-6  # a leverage of 1 would divide by 0
-MOVED = 1.0  # standard errors
 
 
 def checks(fitted: Estimate, log_likelihood: float) -> Iterator[Check]:
     design = fitted.design
-    yield from filter(None, [_few_events(design), _inflated(design), _influential(fitted)])
+    yield from filter(None, [_few_events(design), _inflated(design), influential(fitted)])
     if design.terms.degree == 1 and (bend := _bend(fitted, log_likelihood)):
         yield bend
 
@@ -93,48 +89,20 @@ def _bend(fitted: Estimate, log_likelihood: float) -> Bend | None:
     p_value = float(chdtrc(degrees, max(statistic, 0.0)))
     if p_value * len(gains) > BEND_P_VALUE or statistic < -2 * null_log_likelihood(design) * BEND_GAIN:
         return None
-    terms = [*design.preparation.terms, str(Term(CURVE, (name,)))]
-    return Bend(column=name, lr_statistic=statistic, p_value=p_value, fix={"terms": terms})
+    is_a_log = _gain_of_a_log(design, name, near, log_likelihood) > statistic - 2 * degrees - AIC_TIE
+    kind = LOG if is_a_log else CURVE
+    terms = [*design.preparation.terms, str(Term(kind, (name,)))]
+    return Bend(column=name, kind=kind, lr_statistic=statistic, p_value=p_value, fix={"terms": terms})
 
 
-def _influential(fitted: Estimate) -> InfluentialRow | None:
-    """A row that stands for many cases is meant to weigh much, so only single cases are looked at."""
-    design, table = fitted.design, fitted.table
-    distance = _distances(fitted) * (design.cases.counts == 1)
-    kept = np.append(True, design.kept)
-    for place in np.argsort(-distance)[:SUSPECTS]:
-        if distance[place] < SUSPECT_DISTANCE:
-            break
-        others = np.arange(len(distance)) != place
-        objective = replace(design, X=design.X[others], cases=design.cases.take(others)).objective()
-        weights = refit(objective, fitted.weights[:, kept])[0]
-        after = fitted.weights.copy()
-        after[:, kept] = weights[1:] - weights[0] if len(weights) > 1 else weights
-        without = Estimate(design, after, fitted.root).table["coef"]
-        moved = (abs(without - table["coef"]) / table["std_err"]).where(table.index.get_level_values(-1) != "intercept")
-        if moved.max() > MOVED:
-            row, term, exists = int(design.cases.ids[place]), moved.idxmax(), not find_separation(objective, weights)
-            return InfluentialRow(
-                row=row + 1,
-                term=f"{term[1]} for {term[0]}" if isinstance(term, tuple) else term,
-                coef=float(table["coef"][term]),
-                without=float(without[term]) if exists else np.nan,
-                fix={"removed": [*design.preparation.removed, row]} if exists and not design.counted else {},
-            )
-    return None
-
-
-def _distances(fitted: Estimate) -> Floats:
-    """About how many standard errors the weights would move without each row: one Newton step, as Cook's distance."""
-    design = fitted.design
-    weights = fitted.weights if len(fitted.weights) == 1 else np.pad(fitted.weights, ((1, 0), (0, 0)))
-    p, x = probabilities(scores(design.X, weights))[:, 1:], with_intercept(design.X)
-    residuals = p - (design.cases.y[:, None] == np.arange(1, p.shape[1] + 1))
-    step, mean, leverage = 0.0, 0.0, 0.0
-    for k, root in enumerate(fitted.root):
-        reach = x @ root
-        step += residuals[:, [k]] * reach
-        mean += p[:, [k]] * reach
-        leverage += p[:, k] * (reach**2).sum(axis=1)
-    leverage -= np.sum(np.square(mean), axis=1)
-    return np.linalg.norm(step, axis=1) / np.maximum(1 - leverage, LEAST_SLACK)
+def _gain_of_a_log(design: Design, name: str, near: Floats, log_likelihood: float) -> float:
+    values, (place,) = design.values(name), design.terms.places(name)
+    if (
+        values.min() <= 0
+        or design.schema[name].kind == "date"
+        or any(name in pair for pair in design.terms.interactions)
+    ):
+        return -np.inf
+    X, logs = design.X.copy(), np.log(values)
+    X[:, place] = (logs - logs.mean()) / logs.std()
+    return 2 * (-design.cases.total * refit(replace(design, X=X).objective(), near)[1] - log_likelihood)

@@ -39,7 +39,7 @@ class Comparison:
     larger: Summary
 
     def __repr__(self) -> str:
-        test = "Neither model is nested in the other, or one has no ordinary fit"
+        test = "No likelihood-ratio test: it needs two ordinary fits, of which one extends the other"
         if self.lr_degrees:
             test = f"Likelihood ratio {self.lr_statistic:.2f} on {self.lr_degrees} df, p = {self.lr_p_value:.3g}"
         heading = f"Two models of {self.smaller.target}, on the same {counted(self.n_rows, self.smaller.unit)}"
@@ -79,7 +79,9 @@ class Comparison:
 
 def compare(smaller: Summary, larger: Summary) -> Comparison:
     """Two results of `summarize` for one table. If missing values gave them other rows, both are fitted again."""
-    return Comparison(*on_the_same_rows([smaller, larger]))
+    if not (isinstance(smaller, Summary) and isinstance(larger, Summary)):
+        raise DataError("compare takes two results of summarize.")
+    return Comparison(*sorted(on_the_same_rows([smaller, larger]), key=lambda fit: len(fit.terms)))
 
 
 def on_the_same_rows(fits: Sequence[Summary]) -> list[Summary]:

@@ -1,6 +1,7 @@
 """The design of a coefficient table: its complete cases, with their terms as z-scores."""
 
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -19,10 +20,13 @@ from lrcore.model.objective import Objective
 from lrcore.model.outliers import bulk, has_far_rows
 from lrcore.model.rank import independent_columns
 from lrcore.model.rows import read_only
+from lrcore.model.scores import with_intercept
 from lrcore.optim.second_order import MOST_DENSE
 from lrcore.reading.levels import Levels
 from lrcore.reading.schema import Schema
 from lrcore.reading.table import Table
+
+ROUNDING = 1e-5  # of a term's spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +59,20 @@ class Design(Material):
     @property
     def constant(self) -> list[str]:
         return [name for name in self.features if name not in self.terms.sources]
+
+    @cached_property
+    def idle(self) -> Floats:
+        """For each redundant term, a column of weights that adds 0 to every row's score. The intercept's is first."""
+        kept = np.append(True, self.kept)
+        idle = np.eye(len(kept))[:, ~kept]
+        if not kept.all():
+            x = with_intercept(self.X)
+            idle[kept] = -np.linalg.lstsq(x[:, kept], x[:, ~kept])[0]
+        return idle
+
+    def determines(self, x: Floats) -> np.ndarray:
+        """Would these rows of terms, with their leading 1, score the same whichever redundant terms were dropped?"""
+        return abs(x @ self.idle) @ (1 / (1 + abs(self.idle).sum(axis=0))) <= ROUNDING
 
     def raw(self) -> Floats:
         """The encoded columns in the data's own units."""

@@ -13,7 +13,6 @@ from lrcore.data.units import own_units
 from lrcore.errors import DataError
 from lrcore.model import Floats
 from lrcore.model.objective import Objective
-from lrcore.model.scores import with_intercept
 from lrcore.optim.careful import Careful
 
 Z_95 = float(ndtri(0.975))  # a 95% interval reaches this many standard errors to each side
@@ -33,6 +32,13 @@ class Estimate:
     def error(self, gradient: Floats) -> Floats:
         """The standard error of whatever has this gradient in the weights, shaped (..., class, term)."""
         return np.linalg.norm(np.tensordot(gradient, self.root, 2), axis=-1)
+
+    @cached_property
+    def entangled(self) -> np.ndarray:
+        """For each term: does its coefficient also carry the effect of a redundant one?"""
+        design = self.design
+        change = own_units(design.terms).toarray()
+        return ~design.determines(change / abs(change).max(axis=1, keepdims=True))[1:] & design.kept
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -59,10 +65,7 @@ def _to_coefficients(design: Design) -> Floats:
     """From all the weights to the coefficients of the terms that are kept."""
     change, kept = own_units(design.terms).toarray(), np.append(True, design.kept)
     if change[~kept][:, kept].any():  # multiplying out gave a redundant term a share, which the others must carry
-        x = with_intercept(design.X)
-        nothing = np.eye(len(kept))[:, ~kept]  # weights that add 0 to every score
-        nothing[kept] = -np.linalg.lstsq(x[:, kept], x[:, ~kept])[0]
-        idle = change @ nothing
+        idle = change @ design.idle
         change -= idle @ np.linalg.solve(idle[~kept], change[~kept])
     return change[kept]
 

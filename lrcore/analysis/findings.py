@@ -184,13 +184,14 @@ class Inflated(_Found):
 class Bend(_Found):
     code: ClassVar[str] = "bend"
     column: str
+    kind: str  # of the term that mends it: a log, or a curve
     lr_statistic: float  # of a curve against the straight line
     p_value: float
 
 
 @dataclass(frozen=True, kw_only=True)
 class InfluentialRow(_Found):
-    """Its fix is an experiment's. Without the row there may be no estimate: then `without` is NaN."""
+    """Its fix is an experiment's. Without the row there may be no estimate, or barely one: then `without` is NaN."""
 
     code: ClassVar[str] = "influential"
     row: int  # from 1

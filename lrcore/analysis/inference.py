@@ -23,7 +23,7 @@ from lrcore.analysis.summary import Summary
 from lrcore.data.selection import counting_columns
 from lrcore.errors import DataError, SettingError
 from lrcore.experiment import SETTINGS, Experiment, Solver
-from lrcore.grammar import listed
+from lrcore.grammar import class_name, counted, listed
 from lrcore.optim.careful import is_delicate
 from lrcore.optim.loop import minimise
 from lrcore.optim.separation import Separation, find_separation
@@ -134,7 +134,7 @@ def _findings(design: Design, separation: Separation | None, left_out: Sequence[
         yield SeparatedClasses(
             columns=names[design.kept][list(separation.columns)].tolist(),
             classes=[classes.values[k] for k in separation.classes],
-            cause=separation.describe(names[design.kept].tolist(), classes.labels),
+            cause=_pure_cell(design, separation) or separation.describe(names[design.kept].tolist(), classes.labels),
             proven=separation.proven,
             fix={"firth": True} if len(classes.labels) == 2 else {"l2": SUGGESTED_L2},
         )
@@ -146,6 +146,22 @@ def _findings(design: Design, separation: Separation | None, left_out: Sequence[
         yield LeftOutColumns(columns=list(left_out))
     if design.incomplete:
         yield MissingRows(rows=design.incomplete)
+
+
+def _pure_cell(design: Design, separation: Separation) -> str:
+    """If the separation is by an interaction of categories: a pair of levels that lacks a class, in a sentence."""
+    made_of = [design.terms.made_of[j] for j in np.flatnonzero(design.kept)[list(separation.columns)]]
+    for pair in dict.fromkeys(names for names in made_of if len(names) == 2):
+        a, b = map(design.column, pair)
+        if a.levels and b.levels:
+            counts = np.zeros((len(a.levels), len(b.levels), len(design.classes.labels)), np.int64)
+            cells = tuple(design.values(name).astype(int) for name in pair)
+            np.add.at(counts, (*cells, design.cases.y), design.cases.counts)
+            for i, j, k in np.argwhere((counts == 0) & counts.any(axis=2, keepdims=True)):
+                cases = counted(counts[i, j].sum(), "case" if design.counted else "row")
+                cell = f"{a.name} = {a.levels[i]} and {b.name} = {b.levels[j]}"
+                return f"Among the {cases} with {cell}, none is {class_name(design.target, design.classes.labels[k])}."
+    return ""
 
 
 def _refuse_free_text(frame: pd.DataFrame, roles: dict[str, Role], target: str, chosen: list[str]) -> None:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from lrcore.predictor import Predictor
 from lrcore.reading.table import beside
 
 PRINTED_TERMS = 10
+UNDETERMINED = "no training row has such a combination, so the prediction hangs on which redundant term was dropped"
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +107,7 @@ class Summary:
         The other features are held at their means. A number as `by` is held at its 10th, 50th and 90th percentile.
         """
         self._model()
-        values, groups, log_odds = effects.effect(self.estimate, column, by, at)
+        values, groups, log_odds, _ = effects.effect(self.estimate, column, by, at)
         places = {column: self._shown(column, np.tile(values, len(groups)))}
         if by is not None:
             places[by] = self._shown(by, groups.repeat(len(values)))
@@ -119,8 +121,8 @@ class Summary:
         self._model()
         found = self.design.column(column)
         step = (2.0 if found.log else 1.0) if step is None else step
-        if not math.isfinite(step) or (found.log and step <= 0):
-            raise SettingError("must be a finite number, and above 0 for a log", "step")
+        if not isinstance(step, Real) or not math.isfinite(step) or (found.log and step <= 0):
+            raise SettingError("must be a number: days for a date, and above 0 for a log", "step")
         change, error = effects.average_change(self.estimate, column, step)
         places = pd.DataFrame({column: found.levels[1:]} if found.levels else {"step": [step]})
         return self._by_class(places, "change", np.array([change, change - Z_95 * error, change + Z_95 * error]))
@@ -128,10 +130,14 @@ class Summary:
     def predict(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The columns of `predictor.predict`, and each class's 95% interval as `ci_low(class)` and `ci_high(class)`."""
         model = self._model()
+        if not isinstance(rows, pd.DataFrame):
+            raise DataError("predict takes a DataFrame. For a file, use predictor.predict.")
         scored = model.predict(rows)
         known = np.flatnonzero(scored["prediction"].notna())
         ends = np.full((2, len(rows), len(model.classes)), np.nan)
         ends[:, known] = effects.log_odds(self.estimate, model.terms_of(rows.iloc[known])).probabilities()[1:]
+        if self.method != "l2":
+            scored.iloc[known[np.isnan(ends[0, known, 0])], -1] = UNDETERMINED
         for k, label in enumerate(model.classes):
             scored[f"ci_low({label})"], scored[f"ci_high({label})"] = ends[:, :, k]
         return scored

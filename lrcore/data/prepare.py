@@ -125,7 +125,7 @@ def prepare(
     inputs, weights = len(terms.inputs), train.weights
     X_train, X_test = (encode(columns, features, cases.ids, terms.spare) for cases in (train, test))
     typical = mean_row(X_train[:, :inputs], weights)
-    axes = () if vocabularies else _axes(terms, X_train[:, :inputs], train, preparation.axes)
+    axes = () if vocabularies else _axes(terms, X_train[:, :inputs], train, preparation)
     with np.errstate(over="ignore", invalid="ignore"):  # `fill` refuses what overflows
         X_train, X_test = terms.fill(X_train, preparation.scaling, weights), terms.fill(X_test)
     test_words = [vocabulary.present_in(texts[vocabulary.name][test.ids]) for vocabulary in vocabularies]
@@ -187,9 +187,9 @@ def _split(selected: Selection, preparation: Preparation) -> tuple[Cases, Cases]
     return train._replace(y=1 - train.y), test._replace(y=1 - test.y)
 
 
-def _axes(terms: Terms, raw: Floats, cases: Cases, wanted: tuple[str, ...]) -> tuple[int, ...]:
+def _axes(terms: Terms, raw: Floats, cases: Cases, preparation: Preparation) -> tuple[int, ...]:
     """The columns asked for; otherwise the two numbers that, between them, best tell the classes apart."""
-    chosen = [terms.inputs.index(name) for name in wanted if name in terms.inputs]
+    chosen = [terms.inputs.index(name) for name in preparation.axes if name in terms.inputs]
     if len(terms.inputs) <= 2:
         return tuple(dict.fromkeys([*chosen, *range(len(terms.inputs))]))
     few = min(AXIS_ROWS, AXIS_CELLS // len(terms.inputs))
@@ -203,6 +203,8 @@ def _axes(terms: Terms, raw: Floats, cases: Cases, wanted: tuple[str, ...]) -> t
             between_classes = ((members @ left) ** 2 / (members**2).sum(axis=1, keepdims=True)).sum(axis=0)
             telling = between_classes / variance  # from 0 to 1
             telling[is_level] -= 1  # any number makes a better axis than a 0/1 column
+            if chosen and not preparation.added:  # a link's points must stay on the plane that they were put on
+                telling[[owner is terms.owners[chosen[0]] for owner in terms.owners]] -= 2  # no row has two levels
             telling[chosen] = -np.inf
             chosen.append(int(telling.argmax()))
         first = left[:, chosen[0]]

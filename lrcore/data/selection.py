@@ -13,7 +13,6 @@ from lrcore.data.words import as_messages
 from lrcore.errors import DataError
 from lrcore.experiment import Preparation
 from lrcore.notation import INTERACTION, LOG, Term
-from lrcore.reading.distinct import spelled
 from lrcore.reading.levels import Levels
 from lrcore.reading.notes import Note
 from lrcore.reading.roles import FREE_TEXT
@@ -100,6 +99,8 @@ def feature_names(table: Table, preparation: Preparation) -> tuple[list[str], li
             text = [name for name, role in roles.items() if role.left_out == FREE_TEXT]
         chosen = chosen_features(roles, [*text, *in_terms])
     names = list(dict.fromkeys([*chosen, *in_terms]))
+    if target in dict(preparation.reference):
+        raise DataError(f"{target} is the target, so it has no reference level. Choose its positive class instead.")
     if target in names:
         raise DataError(f"{target} is the target, so it cannot be a feature too.")
     otherwise = {*preparation.categories, *preparation.numeric}
@@ -138,6 +139,6 @@ def _check(term: Term, features: dict[str, Values], cases: Cases) -> None:
     if isinstance(values, Levels):
         raise DataError(f"{name} is a category, and only a number can have a {term.kind}.")
     if term.kind == LOG and len(rows := np.unique(cases.ids[values[cases.ids] <= 0])):
-        first = f"row {rows[0] + 1:,} has {spelled(float(values[rows[0]]))}"
+        first = f"row {rows[0] + 1:,} has {values[rows[0]]:g}"
         where = f"{len(rows):,} rows are at or below it ({first})" if len(rows) > 1 else first
         raise DataError(f"The log of {name} needs values above 0, but {where}. A curve has no such limit.")

@@ -29,7 +29,8 @@ def read_classes(frame: pd.DataFrame, target: str) -> Levels:
     if is_number(column) and distinct > max(2, min(limits.CLASSES, len(column) / 2)):
         raise DataError(
             f"The target {target} looks continuous: it holds {distinct:,} different numbers in {len(column):,} rows. "
-            "Logistic regression predicts a class, so choose another target."
+            "Logistic regression predicts a class, so choose another target. If it counts events, the table needs a "
+            'column of totals, with the role "out of".'
         )
     classes = as_levels(column)
     limits.require(len(classes.labels), limits.CLASSES, f"classes in {target}", "Choose another target.")

@@ -10,7 +10,8 @@ from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
-from lrcore import DataError, compare, read_table, summarize
+from lrcore import DataError, Experiment, compare, read_table, run, summarize
+from lrcore.data.builtin import load
 from tests.analysis.test_terms import people
 
 
@@ -98,3 +99,27 @@ def test_nesting_goes_by_what_a_model_can_express():
         compare(straight, summarize(people(2), "y", ["age"]))
     with pytest.raises(DataError, match="predict different things"):
         compare(straight, summarize(frame, "sex", ["age"]))
+
+
+@pytest.mark.parametrize("far", [(60, 0, 2), (60, 0, 30), (30, 15, 30)])
+def test_a_row_of_counts_that_moves_the_fit(far):
+    frame = pd.DataFrame(
+        [*zip(range(1, 6), [0, 3, 10, 20, 28], [30] * 5, strict=True), far], columns=["x", "dead", "n"]
+    )
+    found, sound = checks(summarize(frame, "dead", out_of="n"))["influential"], summarize(frame[:5], "dead", out_of="n")
+    assert (found.row, found.without, found.fix) == (6, pytest.approx(sound.terms.coef["x"]), {"removed": [5]})
+    assert not sound.checks
+
+
+def test_large_cells_and_rows_that_only_hold_a_fit_together_get_no_fix():
+    assert not summarize(load(Experiment(dataset="berkeley").source), "admitted").checks
+    credit = run(Experiment(dataset="credit", iterations=1)).dataset.train.ids
+    frame = load(Experiment(dataset="credit").source).frame.iloc[credit]
+    fit = summarize(frame, "default", ["student"], terms=["balance ($):student", "curve(balance ($))"])
+    assert np.isnan(checks(fit)["influential"].without) and not checks(fit)["influential"].fix
+
+
+def test_a_log_is_offered_where_it_does_as_well_as_a_curve():
+    assert checks(summarize(load(Experiment(dataset="clicks").source), "clicked"))["bend"].fix == {
+        "terms": ["log(time on page (s))"]
+    }

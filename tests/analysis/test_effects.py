@@ -103,6 +103,7 @@ def test_an_effect_along_a_date_and_what_is_refused():
     frame = people(4).assign(day=pd.date_range("2024-01-01", periods=500))
     fit = summarize(frame, "y", ["day", "town"])
     assert fit.effect("day")["day"].iloc[[0, -1]].tolist() == frame.day.iloc[[0, -1]].tolist()
+    assert fit.effect("day", at=["2024-03-01"])["day"].item() == pd.Timestamp("2024-03-01")
     for arguments, cause in (["age"], "no feature called age"), (["town", None, ["z"]], "no level z"):
         with pytest.raises(DataError, match=cause):
             fit.effect(*arguments)
@@ -132,3 +133,30 @@ def test_the_parts_of_a_score_add_up_to_the_log_odds(classes):
 def test_compressed_scores_keep_their_side_of_the_boundary():
     X, weights = np.array([[-1e6], [0.5], [1e6]]), np.array([[-1.0, 2.0]])
     assert compressed_scores(X, weights) == pytest.approx([-np.log(4e6), 0, np.log(4e6)])
+
+
+@pytest.mark.parametrize("reference", list("abc"))
+def test_an_empty_cell_has_no_estimate(reference):
+    frame = people(1).query("town != 'c' or sex != 'm'")
+    fit = summarize(frame, "y", ["town"], positive=1, terms=["town:sex"], reference={"town": reference})
+    cells, rates = fit.effect("town", by="sex").set_index(["town", "sex"]), frame.groupby(["town", "sex"]).y.mean()
+    assert cells["probability"].dropna().to_dict() == pytest.approx(rates.to_dict())
+    scored = fit.predict(pd.DataFrame({"town": ["c", "c"], "sex": ["f", "m"]}))
+    assert scored["ci_low(1)"].isna().tolist() == (scored["flag"] != "").tolist() == [False, True]
+    elsewhere = frame[frame.town != "c"].town.map(rates.unstack().diff(axis=1)["m"]).mean()
+    assert fit.average_change("sex")["change"].item() == pytest.approx(elsewhere)
+
+
+def test_a_coefficient_that_carries_a_redundant_term_is_known():
+    frame = people(1).query("town != 'c' or sex != 'f'")
+    fit = summarize(frame, "y", ["age", "town"], terms=["town:sex"])
+    assert np.array(fit.design.terms.names)[fit.estimate.entangled].tolist() == ["town=c"]
+
+
+def test_effects_do_not_depend_on_which_redundant_term_was_dropped(real_data):
+    frame = read_table(real_data / "Telco-Customer-Churn.csv").frame
+    one, other = summarize(frame, "Churn"), summarize(frame.iloc[:, ::-1], "Churn")
+    for name in "InternetService", "MultipleLines", "tenure":
+        assert one.effect(name).iloc[:, 1:].to_numpy() == pytest.approx(other.effect(name).iloc[:, 1:].to_numpy())
+    changes = [fit.average_change("MultipleLines")["change"].tolist() for fit in (one, other)]
+    assert np.isnan(changes[0][0]) and changes[0] == pytest.approx(changes[1], nan_ok=True)

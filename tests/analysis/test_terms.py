@@ -115,6 +115,8 @@ def test_the_death_penalty_table(real_data):
     assert (fit.n_rows, fit.log_likelihood) == pytest.approx((674, -209.478263))
     found = fit.terms.coef["D=white"], fit.terms.std_err["D=white"], fit.terms.coef["V=white"]
     assert found == pytest.approx((-0.867797, 0.367074, 2.404443), abs=1e-6)
+    (separated,) = summarize(table, "P", count="count", terms=["D:V"]).findings
+    assert separated.cause == "Among the 16 cases with D = white and V = black, none is P = yes."
     assert summarize(table, "P", ["D"], count="count").terms.coef["D=white"] == pytest.approx(0.368940, abs=1e-6)
 
 
@@ -149,6 +151,7 @@ def test_rank_4_as_the_reference(real_data):
         ({"terms": ["__import__('os').system('x')" + ":age"]}, "There is no column called __import__"),
         ({"reference": {"town": "z"}}, "town has no level z"),
         ({"reference": {"city": "a"}}, "no column called city"),
+        ({"reference": {"y": 1}}, "y is the target"),
         ({"count": "dose"}, "must hold 0, 1, 2 and so on. Row 1 has"),
         ({"count": "town"}, "must hold 0, 1, 2"),
         ({"count": "n", "features": ["n", "age"]}, "n counts the cases"),

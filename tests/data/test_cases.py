@@ -29,7 +29,16 @@ def test_spellings_of_terms():
         Term(INTERACTION, ("mass (g)", "Q1: sex")),
     ]
     assert Experiment(terms=["a:b", "b:a"]).preparation.terms == ("a:b",)
-    for wrong in ["a"], ["a:a"], ["a:b:c"], ["exp(a)"], ["log(a)", "curve(a)"], "a:b", ["`" * 100_001]:
+    for wrong in (
+        ["a"],
+        ["a:a"],
+        ["a:b:c"],
+        ["exp(a)"],
+        ["log(dose: mg)"],
+        ["log(a)", "curve(a)"],
+        "a:b",
+        ["`" * 100_001],
+    ):
         with pytest.raises(SettingError, match=r"^terms"):
             Experiment(terms=wrong)
 

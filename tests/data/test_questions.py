@@ -50,3 +50,8 @@ def test_berkeley_shows_simpsons_paradox():
     assert alone.odds_ratio["sex=male"] == pytest.approx((1198 / 1493) / (557 / 1278))
     assert adjusted.coef["sex=male"] == pytest.approx(-0.09987, abs=1e-5)
     assert run(Experiment(dataset="berkeley", test_share=0)).dataset.train.cases.total == 4526
+
+
+def test_the_plane_is_not_of_two_levels_of_one_column():
+    dataset = run(Experiment(dataset="berkeley")).dataset
+    assert {dataset.terms.owners[j].name for j in dataset.axes} == {"department", "sex"}

@@ -64,7 +64,7 @@ def picture(fit: Summary, along: str, by: str | None, k: int = 1, truth: Truth |
     """Of the class at place `k`; but with more than two classes and no groups, of each class."""
     design, column = fit.design, fit.design.column(along)
     labels = design.classes.labels
-    values, groups, log_odds = effects.effect(fit.estimate, along, by, _at(design, column))
+    values, groups, log_odds, _ = effects.effect(fit.estimate, along, by, _at(design, column))
     every_class = len(labels) > 2 and by is None
     x, member = design.values(along), np.zeros(len(design.X), int)
     if by is not None:
