@@ -41,14 +41,17 @@ class Lineup:
 
 
 def line_up(
-    fits: dict[str, Summary], fit_alone: Callable[[Design], Summary] = fit_design, seconds: float = math.inf
+    fits: dict[str, Summary],
+    fit_alone: Callable[[Design], Summary] = fit_design,
+    seconds: float = math.inf,
+    seed: int = 0,
 ) -> Lineup:
-    """`fits` are on the same cases, in the same order. No further fit is begun after `seconds`."""
+    """`fits` are on the same cases, in the same order, and `seed` draws their folds. No fit begins after `seconds`."""
     deadline = time.monotonic() + seconds
     by_size = sorted(fits, key=lambda name: len(fits[name].terms))
     ordinary = [name for name in by_size if fits[name].method == "ordinary"]
     pairs = [_pair(*names, fits) for names in combinations(ordinary, 2) if time.monotonic() < deadline]
-    cv_losses = {name: _cv_loss(fit, deadline) for name, fit in fits.items()}
+    cv_losses = {name: _cv_loss(fit, seed, deadline) for name, fit in fits.items()}
     alone = []
     for design, name in _features([fit.design for fit in fits.values()]):
         if time.monotonic() < deadline:
@@ -57,9 +60,9 @@ def line_up(
     return Lineup(fits, cv_losses, alone, pairs, finished=time.monotonic() < deadline)
 
 
-def _cv_loss(fit: Summary, deadline: float) -> float:
+def _cv_loss(fit: Summary, seed: int, deadline: float) -> float:
     try:
-        return cross_validated_loss(fit, deadline=deadline)
+        return cross_validated_loss(fit, seed, deadline)
     except DataError:  # a class has too few cases to hold any out
         return math.nan
 

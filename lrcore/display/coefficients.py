@@ -44,9 +44,8 @@ def fit_notes(summary: Summary) -> list[str]:
 
 
 def fit_statistics(summary: Summary) -> list[tuple[str, str, str]]:
-    lines = [
-        ("Log-likelihood", f"{summary.log_likelihood:,.2f}", f"intercept alone: {summary.null_log_likelihood:,.2f}")
-    ]
+    own, null = (formats.fixed(value, ",.2f") for value in (summary.log_likelihood, summary.null_log_likelihood))
+    lines = [("Log-likelihood", own, f"intercept alone: {null}")]
     if summary.method != "ordinary":
         return lines
     return [
@@ -62,8 +61,14 @@ def fit_statistics(summary: Summary) -> list[tuple[str, str, str]]:
     ]
 
 
-def odds_of(summary: Summary, label: object) -> str:
+def outcome(summary: Summary, label: object) -> str:
+    """A class, for the middle of a sentence. Its name may be any kind of word, so it is quoted."""
     name = class_name(summary.target, label)
+    return f"“{name}”" if name == str(label) else name
+
+
+def odds_of(summary: Summary, label: object) -> str:
+    name = outcome(summary, label)
     if summary.positive is None:
-        return f"the odds of {name} against {summary.reference}"
+        return f"the odds of {name} against {outcome(summary, summary.design.classes.labels[0])}"
     return f"the odds of {name}"

@@ -13,8 +13,8 @@ from lrcore.analysis.summary import Summary
 from lrcore.data.encoding import Column
 from lrcore.display import formats, verdict
 from lrcore.display.coefficients import odds_of
-from lrcore.display.meaning.sentences import Interval, Reader, ratio_text
-from lrcore.grammar import counted
+from lrcore.display.meaning.sentences import ENTANGLED, Interval, Part, Reader, label, ratio_and_ends
+from lrcore.grammar import counted, listed
 
 MOST_ROWS = 120  # for all the classes together
 ROWS_A_SCREEN = 10  # then the headings come again
@@ -32,7 +32,7 @@ class Cell(NamedTuple):
     method: str
     log_ratio: Interval | None = None  # a term of a curve has none
     step: str = ""  # that the ratio is for
-    condition: str = ""  # where it holds, if that is not everywhere
+    note: str = ""  # where it holds, if that is not everywhere; or why there is no ratio
 
 
 class Meaning(NamedTuple):
@@ -40,7 +40,7 @@ class Meaning(NamedTuple):
 
     name: str
     columns: frozenset[str]
-    references: tuple[str, ...]
+    references: frozenset[tuple[str, str]] = frozenset()  # columns, each with its level
 
 
 Row = dict[str, Cell]  # by the heading above each
@@ -51,15 +51,15 @@ def for_notebook(lineup: Lineup) -> str:
     return side_by_side(lineup, about=f"Both are models of {first.target}, on {counted(first.n_rows, first.unit)}.")
 
 
-def side_by_side(lineup: Lineup, steps: Steps = lambda columns: {}, about: str = "") -> str:
-    """The verdict, the table, and the notes on it."""
+def side_by_side(lineup: Lineup, steps: Steps = lambda columns: {}, about: str = "", folded: str = "") -> str:
+    """The verdict, the table, and the notes on it. `folded` names the rows, if they are only part of the table."""
     classes = range(1, len(lineup.first.design.classes.labels))
     body = "".join(line for k in classes for line in _terms(lineup, k, steps, MOST_ROWS // len(classes)))
     preference = verdict.preference(lineup)
     parts = [
         f"<p><strong>{escape(preference)}</strong> {escape(about)}</p>" if preference else "",
         f"<table><thead>{_heading(lineup)}</thead><tbody>{body}</tbody>",
-        f"<tfoot>{''.join(_scores(lineup))}</tfoot></table>",
+        f"<tfoot>{''.join(_scores(lineup, folded))}</tfoot></table>",
         *(f"<p>{escape(text)}</p>" for text in [*verdict.tests(lineup), *verdict.caveats(lineup)]),
         f"<p>{_small(_key(lineup.first))}</p>",
     ]
@@ -86,22 +86,34 @@ def _terms(lineup: Lineup, k: int, steps: Steps, most: int) -> Iterator[str]:
     rows = _rows(lineup, k, steps)
     if len(labels) > 2:
         yield _part(f"{labels[k]} against {labels[0]}", headings)
-    for place, (name, row) in enumerate(rows[:most]):
+    for place, (meaning, row) in enumerate(rows[:most]):
         if place and place % ROWS_A_SCREEN == 0:
             yield _part("", headings)
         step = next((cell.step for cell in row.values() if cell.step), "")
-        flips = _flips({heading: row[heading] for heading in headings if heading in row})
+        flips = _flips(row)
         cells = {heading: _cell(cell) + flips.get(heading, "") for heading, cell in row.items()}
         if ALONE in row and row[ALONE].method != "none":
             cells[ALONE] += _mark(_METHODS[row[ALONE].method])
-        yield _line(name, step, {heading: cells.get(heading, "") for heading in headings})
+        others = _other_references(lineup, meaning)
+        yield _line(meaning.name, step, {heading: cells.get(heading, others.get(heading, "")) for heading in headings})
     if len(rows) > most:
         left_out = f"{counted(len(rows) - most, 'more term')} not shown"
         yield f'<tr><th colspan="{len(headings) + 1}">{_small(left_out)}</th></tr>'
 
 
-def _rows(lineup: Lineup, k: int, steps: Steps) -> list[tuple[str, Row]]:
-    """The terms of a feature stay together, whichever model has them, and products follow."""
+def _other_references(lineup: Lineup, meaning: Meaning) -> dict[str, str]:
+    """Why a model that has these columns leaves the row blank, by its heading."""
+    notes = {}
+    for heading, fit in lineup.models.items():
+        own = {column.name: column.levels[0] for column in fit.design.terms.columns if column.levels}
+        others = [f"{name}={own[name]}" for name, level in sorted(meaning.references) if own.get(name, level) != level]
+        if others and meaning.columns in map(frozenset, fit.design.terms.made_of):
+            notes[heading] = _small(f"in other rows: its reference is {listed(others)}")
+    return notes
+
+
+def _rows(lineup: Lineup, k: int, steps: Steps) -> list[tuple[Meaning, Row]]:
+    """The terms of a feature stay together, whichever model has them. A sign that flips is first, and products last."""
     rows: dict[Meaning, Row] = {}
     intercepts: Row = {}
     for heading, fit in lineup.models.items():
@@ -112,51 +124,81 @@ def _rows(lineup: Lineup, k: int, steps: Steps) -> list[tuple[str, Row]]:
     for fit in lineup.alone:
         for meaning, cell in _cells(Reader(fit, k, steps(fit.design.terms.columns))):
             if meaning in rows:
-                rows[meaning][ALONE] = cell
+                rows[meaning] = {ALONE: cell} | rows[meaning]
     places = {columns: place for place, columns in enumerate(dict.fromkeys(meaning.columns for meaning in rows))}
-    order = sorted(rows, key=lambda meaning: (len(meaning.columns), places[meaning.columns]))
-    return [*((meaning.name, rows[meaning]) for meaning in order), ("Intercept", intercepts)]
+    flipped = {
+        meaning.columns for meaning, row in rows.items() if any(len(unsure) < 2 for unsure in _flipped(row).values())
+    }
+    order = sorted(rows, key=lambda one: (len(one.columns), one.columns not in flipped, places[one.columns]))
+    return [*((meaning, rows[meaning]) for meaning in order), (Meaning("Intercept", frozenset()), intercepts)]
 
 
 def _cells(reader: Reader) -> Iterator[tuple[Meaning, Cell]]:
     fit, terms = reader.fit, reader.terms
     for place in np.flatnonzero(fit.design.kept).tolist():
-        references = tuple(level for name in terms.made_of[place] for level in fit.design.column(name).levels[:1])
+        columns = terms.made_of[place]
+        references = frozenset((name, level) for name in columns for level in fit.design.column(name).levels[:1])
         cell, parts = Cell(reader.line(place)["coef"], fit.method), reader.parts(place)
-        if parts:
-            step = ", ".join(f"against {part.reference}" if part.column.levels else part.label for part in parts)
-            if len(parts) > 1:
-                step += ": a ratio of odds ratios"
-            condition = reader.condition(parts[0].column.name) if len(parts) == 1 else ""
-            cell = cell._replace(log_ratio=reader.log_ratio(place), step=step, condition=condition)
-        yield Meaning(terms.names[place], frozenset(terms.made_of[place]), references), cell
+        if parts and reader.is_entangled(place):
+            cell = cell._replace(step=_step(parts), note=ENTANGLED)
+        elif parts:
+            cell = cell._replace(
+                log_ratio=reader.log_ratio(place), step=_step(parts), note=_scope(*reader.where(place))
+            )
+        yield Meaning(terms.names[place], frozenset(columns), references), cell
+
+
+def _step(parts: list[Part]) -> str:
+    if len(parts) > 1:
+        return f"a ratio of odds ratios ({label(parts)})"
+    return f"against {parts[0].reference}" if parts[0].column.levels else parts[0].label
+
+
+def _scope(of_the_ratio: str, of_the_coefficient: str) -> str:
+    if of_the_ratio != of_the_coefficient:
+        return f"odds ratio {of_the_ratio}; coefficient {of_the_coefficient}"
+    return of_the_ratio and f"only {of_the_ratio}"
+
+
+def _flipped(row: Row) -> dict[str, list[str]]:
+    """The cells whose sign is not that of the first, each with those of the two whose sign could be chance.
+
+    A ratio that holds only somewhere says something else.
+    """
+    ratios = {name: cell.log_ratio for name, cell in row.items() if cell.log_ratio and not cell.note}
+    known = [name for name in ratios if not math.isnan(ratios[name].value)]
+    return {
+        name: [one for one in (known[0], name) if not ratios[one].excludes_zero]
+        for name in known
+        if ratios[name].value * ratios[known[0]].value < 0
+    }
 
 
 def _flips(row: Row) -> dict[str, str]:
-    """Marks for the cells whose sign is not that of the first. One that holds only somewhere says something else."""
-    ratios = {name: cell.log_ratio for name, cell in row.items() if cell.log_ratio and not cell.condition}
-    known = [ratio for ratio in ratios.values() if not math.isnan(ratio.value)]
     marks = {}
-    for name, ratio in ratios.items():
-        if known and ratio.value * known[0].value < 0:
-            is_clear = all(one.low * one.high > 0 for one in (ratio, known[0]))
-            marks[name] = _mark("sign flips") if is_clear else _mark("sign flips, maybe by chance", "faint")
+    for name, unsure in _flipped(row).items():
+        if len(unsure) == 2:
+            marks[name] = _mark("sign flips; both signs are unsure", "faint")
+        elif unsure:
+            whose = "this one" if name in unsure else f"that of {unsure[0]}"
+            marks[name] = _mark(f"sign flips; {whose} is unsure")
+        else:
+            marks[name] = _mark("sign flips")
     return marks
 
 
 def _cell(cell: Cell) -> str:
     if cell.method == "none":
         return _small("no estimate (separation)")
-    coefficient = f"<b>{formats.coefficient(cell.coefficient)}</b>"
-    if not cell.log_ratio:
-        return coefficient
-    value, low, high = cell.log_ratio
-    interval = "" if math.isnan(low) else f" <span>({ratio_text(low)} to {ratio_text(high)})</span>"
-    only = _small(f"only {cell.condition}") if cell.condition else ""
-    return f"{coefficient}<small>odds × {ratio_text(value)}{interval}</small>{only}"
+    odds = ""
+    if cell.log_ratio:
+        ratio, ends = ratio_and_ends(cell.log_ratio)
+        interval = f" <span>({ends})</span>" if ends else ""
+        odds = f"<small>odds × {ratio}{interval}</small>" if ratio else _small(f"odds ratio {ends}")
+    return f"<b>{formats.coefficient(cell.coefficient)}</b>{odds}{_small(cell.note)}"
 
 
-def _scores(lineup: Lineup) -> Iterator[str]:
+def _scores(lineup: Lineup, folded: str) -> Iterator[str]:
     """Only AIC and the loss have a best: more terms always raise the likelihood."""
     fits = lineup.models.items()
     likelihoods = {name: math.nan if fit.method == "none" else fit.log_likelihood for name, fit in fits}
@@ -165,14 +207,15 @@ def _scores(lineup: Lineup) -> Iterator[str]:
     yield _line("Terms", counting, _numbers({name: len(fit.terms) for name, fit in fits}, ","))
     yield _line("Log-likelihood", "", _numbers(likelihoods, ",.2f"))
     yield _line("AIC", "lower is better", _numbers({name: fit.aic for name, fit in fits}, ",.1f", ranked=True))
-    yield _line("Cross-validated loss", "lower is better", _numbers(lineup.cv_losses, ".4f", ranked=True))
+    within = f"within the {folded}; " if folded else ""
+    yield _line("Cross-validated loss", f"{within}lower is better", _numbers(lineup.cv_losses, ".4f", ranked=True))
 
 
 def _numbers(values: Mapping[str, float], form: str, ranked: bool = False) -> dict[str, str]:
     known = {name: value for name, value in values.items() if not math.isnan(value)}
     cells = dict.fromkeys(values, _small("not available"))
     for name, value in known.items():
-        text = format(value, form).replace("-", "−")
+        text = formats.fixed(value, form)
         cells[name] = f"<b>{text}</b>" if ranked and len(known) > 1 and value == min(known.values()) else text
     return {ALONE: ""} | cells
 

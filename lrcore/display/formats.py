@@ -11,6 +11,11 @@ def number(value: float, digits: int = 3) -> str:
     return f"{value + 0.0:.{digits}g}".replace("-", "−").replace("inf", "∞")
 
 
+def fixed(value: float, form: str) -> str:
+    """In this format, with a true minus sign."""
+    return format(value, form).replace("-", "−")
+
+
 def percent(share: float) -> str:
     return "undefined" if math.isnan(share) else f"{share:.1%}"
 

@@ -22,8 +22,8 @@ def parts_of(features: Sequence[str], preparation: Preparation) -> list[str]:
     terms = preparation.parsed_terms
     forms = {name: f"{name} as a category" for name in preparation.categorical}
     forms |= {name: f"{name} (against {level})" for name, level in preparation.reference}
-    forms |= {term.columns[0]: str(term) for term in terms if term.kind != INTERACTION}
-    products = [str(term) for term in terms if term.kind == INTERACTION]
+    forms |= {term.columns[0]: f"{term.kind}({term.columns[0]})" for term in terms if term.kind != INTERACTION}
+    products = [" × ".join(term.columns) for term in terms if term.kind == INTERACTION]
     if preparation.degree > 1:
         products.append(f"powers up to degree {preparation.degree}")
     return [forms.get(name, name) for name in features] + products
@@ -42,29 +42,29 @@ def formula(parts: list[str], beside: str = "", its_parts: Sequence[str] = ()) -
 
 
 def preference(lineup: Lineup) -> str:
-    """Which model the data prefers; empty for a single model."""
+    """Which model is best; empty for a single model."""
     if len(lineup.models) < 2:
         return ""
     models = {name: model for name, model in lineup.models.items() if model.method == "ordinary"}
     if len(models) < 2:
         return "AIC and the likelihood-ratio test cannot rank these models: they need two with an ordinary fit."
-    opening = "The data" if len(models) == len(lineup.models) else "Of the models with an ordinary fit, the data"
+    among = "" if len(models) == len(lineup.models) else " with an ordinary fit"
     best, second, *_ = by_aic = sorted(models, key=lambda name: models[name].aic)
     lead = models[second].aic - models[best].aic
     if lead < CLOSE_AIC:
         close = [name for name in by_aic if models[name].aic - models[best].aic < CLOSE_AIC]
         simplest, next_simplest, *_ = sorted(close, key=lambda name: len(models[name].terms))
-        tie = f"{opening} hardly tells {listed(close, ALL)} apart: their AICs are within {CLOSE_AIC}"
+        tie = f"The best models{among}, {listed(close, ALL)}, are hard to tell apart: their AICs are within {CLOSE_AIC}"
         if len(models[simplest].terms) == len(models[next_simplest].terms):
             return f"{tie}."
         return f"{tie}, so {simplest}, with fewer terms, will do."
     by_how_much = f"its AIC is lower than that of {second} by {lead:,.1f}"
     if any(math.isnan(lineup.cv_losses[name]) for name in models):
-        return f"{opening} prefers {best}: {by_how_much}."
+        return f"The best model{among} is {best}: {by_how_much}."
     predicts_best = min(by_aic, key=lambda name: lineup.cv_losses[name])
     if predicts_best == best:
-        return f"{opening} prefers {best}: {by_how_much}, and cross-validation agrees."
-    return f"{opening} has no clear favourite: AIC prefers {best}, but cross-validation prefers {predicts_best}."
+        return f"The best model{among} is {best}: {by_how_much}, and cross-validation agrees."
+    return f"No model{among} is clearly best: AIC favours {best}, but cross-validation favours {predicts_best}."
 
 
 def tests(lineup: Lineup) -> list[str]:

@@ -118,7 +118,7 @@ def check_terms(page):
     if screen.name(page) != "lessons" and page.locator(".st-key-chips").count():
         chips = page.locator("[class*=st-key-chip-term] button p").all_inner_texts()
         terms = screen.linked(page).preparation.parsed_terms
-        assert [chip for chip in chips if not chip.startswith("Reference")] == list(map(term_in_words, terms))
+        assert [chip for chip in chips if not chip.startswith(("Reference", "Row"))] == list(map(term_in_words, terms))
 
 
 def agrees(page):

@@ -53,15 +53,15 @@ def test_a_notebook_shows_crude_and_adjusted_odds_ratios_and_the_test():
         assert f"odds × {np.exp(100 * fit.params['balance']):.2f} " in row(html, "balance per 100")[name]
     assert row(html, "AIC") == {"Alone": "", "Smaller": f"{small.aic:,.1f}", "Larger": f"{large.aic:,.1f}"}
     assert f"likelihood ratio {2 * (large.llf - small.llf):.2f} on 1 degree" in html
-    assert "The data prefers Larger" in html
+    assert "The best model is Larger" in html
 
 
 @pytest.mark.parametrize(
     ("other", "preference", "test"),
     [
-        ({"features": ["balance", "town"]}, "so A, with fewer terms, will do|prefers A", "could be chance"),
-        ({"features": ["student"]}, "prefers A", "Not nested"),
-        ({"features": ["twice"]}, r"hardly tells . and . apart: their AICs are within 2\.", "written in two ways"),
+        ({"features": ["balance", "town"]}, "so A, with fewer terms, will do|model is A", "could be chance"),
+        ({"features": ["student"]}, "model is A", "Not nested"),
+        ({"features": ["twice"]}, r". and ., are hard to tell apart: their AICs are within 2\.", "written in two ways"),
         ({"features": ["balance", "leak"]}, "cannot rank", ""),
     ],
 )
@@ -79,9 +79,10 @@ def test_terms_that_mean_different_things_are_not_set_against_each_other():
     frame = debtors()
     crossed = summarize(frame, "y", ["town"], terms=["balance:student"], reference={"town": "b"})
     html = side_by_side(line_up({"A": summarize(frame, "y", ["town"]), "B": crossed}))
-    assert row(html, "town=c against a")["B"] == row(html, "town=c against b")["A"] == ""
+    assert row(html, "town=c against a")["B"] == "in other rows: its reference is town=b"
+    assert row(html, "town=c against b")["A"] == "in other rows: its reference is town=a"
     student = row(html, "student=yes")["B"]
-    assert "only where balance is 0" in student and "flip" not in student
+    assert "; coefficient where balance is 0" in student and "flip" not in student
 
 
 def test_each_of_three_classes_has_its_own_rows():
@@ -101,3 +102,10 @@ def test_names_stay_text():
 def test_what_there_was_no_time_for_is_said():
     lineup = line_up({"A": summarize(debtors(), "y", ["balance"])}, seconds=-1)
     assert not lineup.alone and "Time ran out" in side_by_side(lineup)
+
+
+def test_a_flip_comes_first_and_names_the_unsure_sign():
+    cells = {"D": list("wwbbwwbb"), "V": list("wwwwbbbb"), "y": [1, 0] * 4, "n": [53, 414, 11, 37, 0, 16, 4, 139]}
+    html = side_by_side(line_up({"A": summarize(pd.DataFrame(cells), "y", ["V", "D"], count="n")}))
+    head, first = next(iter(table_rows(html).items()))
+    assert head.startswith("D=w") and first["A"].endswith("sign flips; that of Alone is unsure")

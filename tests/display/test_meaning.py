@@ -15,6 +15,7 @@ from lrcore.analysis.truth import truth_of
 from lrcore.data.simulated import SIMULATIONS
 from lrcore.display.figures.effect import effect_chart
 from lrcore.display.meaning import effect, highlights, rows
+from lrcore.display.meaning.scale import Scale
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +47,7 @@ def test_each_row_is_for_its_step(frame):
     theirs, found = logit("y ~ x + g + on + np.log(size)", frame), groups(fit)
     for name, term, label, step in [
         ("x", "x", "per 100", 100),
-        ("size", "np.log(size)", "per doubling", np.log(2)),
+        ("log(size)", "np.log(size)", "per doubling", np.log(2)),
         ("on", "on", "1 against 0", 1),
     ]:
         (row,) = found[name].rows
@@ -66,13 +67,50 @@ def test_each_row_is_for_its_step(frame):
 def test_a_row_claims_no_more_than_its_term_means(frame):
     fit = summarize(frame, "y", ["x", "g"], terms=["x:g", "curve(size)"], reference={"g": "b"})
     found = groups(fit)
-    assert "only where g is b" in found["x"].remark and "only where x is 0" in found["g"].remark
+    assert found["x"].remark == "coefficient and odds ratio where g is b; average change and test overall"
     assert all(row.log_ratio is None and row.change is None for row in found["size"].rows) and found["size"].test
     assert found["x × g"].rows[1].log_ratio.value == pytest.approx(100 * fit.terms.coef["x:g=c"])
     assert not any(row.log_ratio for row in groups(summarize(frame, "y", ["x"], degree=2))["x"].rows)
     for options in {"firth": True}, {"l2": 0.1}:
         assert groups(summarize(frame, "y", ["x"], **options))["x"].test is None
         assert not re.search(r"\bnan\b|undefined", text(summarize(frame, "y", ["x", "g"], **options)))
+
+
+@pytest.mark.parametrize(
+    ("term", "centred", "where"),
+    [
+        ("size:g", "I(size - 0.9)", "size is 0.9"),
+        ("log(x):g", "np.log(x / 1000)", "x is 1,000"),
+        ("curve(x):g", "", "x is 1,000"),
+        ("day:g", "days", "day is 2020-03-01"),
+    ],
+)
+def test_a_ratio_is_for_a_typical_value_where_the_partner_is_never_0(frame, term, centred, where):
+    frame = frame[frame.x > 1].assign(days=(frame.day - pd.Timestamp("2020-03-01")).dt.days)
+    fit = summarize(frame, "y", ["g"], terms=[term])
+    found = groups(fit)["g"]
+    assert f"odds ratio where {where};" in found.remark and found.rows[1].coefficient == fit.terms.coef["g=c"]
+    if centred:
+        theirs = logit(f"y ~ g * {centred}", frame)
+        assert found.rows[1].log_ratio == pytest.approx([theirs.params["g[T.c]"], *theirs.conf_int().loc["g[T.c]"]])
+    else:
+        a, _, c = np.log(1 / fit.effect("x", by="g", at=[1000])["probability"] - 1)
+        assert found.rows[1].log_ratio.value == pytest.approx(a - c)
+
+
+def test_what_the_data_cannot_give_is_not_given(frame):
+    fit = summarize(frame.query("g != 'c' or on == 1"), "y", ["g"], ["on"], terms=["g:on"])
+    b, c = groups(fit)["g"].rows
+    assert b.log_ratio and not c.log_ratio and "over all the rows" not in text(fit)
+    twins = summarize(frame.assign(twice=2 * frame.x), "y", ["x", "twice"])
+    assert "not estimable" in text(twins) and "cannot be told apart" in highlights.of_fit(twins).lines[0][1]
+
+
+def test_a_hopeless_ratio_is_not_written_and_does_not_set_the_scale(frame):
+    found = groups(summarize(frame, "y", ["x", "size", "on"]), steps={"x": 1e9, "size": 400})
+    x, size, on = (found[name].rows[0] for name in ("x", "size", "on"))
+    assert "too large to estimate" in x.sentences[0] and "too wide to estimate" in size.sentences[0]
+    assert Scale.of([x, size, on]) == Scale.of([on])
 
 
 def test_each_class_has_its_own_rows_and_a_redundant_term_shifts_none(frame):
@@ -127,7 +165,8 @@ def test_the_chart_holds_the_model_and_the_observed_rates(frame):
 
 def test_highlights_leave_out_noise_and_need_no_estimate(frame):
     lines = highlights.of_fit(summarize(frame, "y", ["size", "g", "x"])).lines
-    assert [name for name, _ in lines] == ["x", "g"] and lines[1][1].startswith("for c,")
+    assert [name for name, _ in lines] == ["x", "g"] and lines[1][1].startswith("“c”, compared with “a”")
+    assert highlights.of_fit(summarize(frame, "y", ["size", "x"])).basis.endswith("No clear effect: size.")
     separated = run(
         Experiment(target="y", features=["size", "x"]), frame.assign(y=np.where(frame.x > 900, "big", "low"))
     )

@@ -21,6 +21,17 @@ def test_a_link_holds_the_steps():
     assert "Each 250 more of balance" in shown and "Each 10,000 more of income" in shown
 
 
+def test_a_factor_of_1_is_no_step():
+    assert "per doubling" in text(
+        evaluate("coefficients", terms="log(income ($))", per=f"{digest('log(income ($))')}:1")
+    )
+
+
+def test_rows_that_were_left_out_are_named():
+    for page in "evaluate", "data":
+        assert "Row 11 was left out" in text(opened(page, dataset="moons", removed="10")).replace("\\", "")
+
+
 def test_few_events_offer_firths_method_and_the_remedy_for_separation_does_not():
     app = evaluate("coefficients", dataset="moons", size="30", noise="1", remedy="true", degree="2")
     assert "An unpenalised" in text(app) and "Few events" in text(app)

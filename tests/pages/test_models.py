@@ -2,9 +2,11 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 import statsmodels.formula.api as smf
 
 from lrcore import limits, run
+from lrcore.analysis.validation import held_out
 from lrcore.data import builtin
 from pages.ui.server.reading import digest
 from pages.ui.session import own_data
@@ -94,6 +96,13 @@ def test_counts_are_compared_as_cases():
     cases = known.frame.loc[known.frame.index.repeat(known.frame[known.known_count])]
     expanded = smf.logit("y ~ sex + department", cases.assign(y=(cases.admitted == "yes").astype(int))).fit(disp=0)
     assert "same 4,526 cases" in text(app) and row(table(app), "AIC")["Current"] == f"{expanded.aic:,.1f}"
+
+
+@pytest.mark.parametrize("dataset", ["credit", "berkeley"])
+def test_without_test_rows_the_loss_is_that_of_quality(dataset):
+    app = models(dataset=dataset, test_share="0", split_seed="3", optimizer="auto")
+    quality = held_out(run(visit(app).experiment))
+    assert row(table(app), "Cross-validated loss lower")["Current"] == f"{quality.log_loss:.4f}"
 
 
 def test_words_cannot_be_pinned():

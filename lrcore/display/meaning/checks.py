@@ -8,6 +8,7 @@ from lrcore.analysis.summary import Summary
 from lrcore.display import formats
 from lrcore.display.meaning.rows import can_refit
 from lrcore.grammar import class_name, counted, listed, shortened
+from lrcore.notation import LOG
 
 LONGEST_NAME = 24  # on a button
 UNCHECKED = (
@@ -38,6 +39,13 @@ def wording(check: Check, fit: Summary) -> Wording:
                 f"{formats.number(vif)}), so their separate coefficients are unsure. Predictions are not harmed.",
                 f"Leave out {shortened(str(column), LONGEST_NAME)}",
             )
+        case Bend(column=column, p_value=p_value) if check.kind == LOG:
+            return Wording(
+                "A straight line misses a bend",
+                f"A curve along {column} fits clearly better ({formats.p_is(p_value)}). Its log does about as well, "
+                "and keeps one odds ratio: for each doubling.",
+                f"Take the log of {shortened(str(column), LONGEST_NAME)}",
+            )
         case Bend(column=column, p_value=p_value):
             return Wording(
                 "A straight line misses a bend",
@@ -46,7 +54,7 @@ def wording(check: Check, fit: Summary) -> Wording:
                 f"Give {shortened(str(column), LONGEST_NAME)} a curve",
             )
         case InfluentialRow(row=row):
-            return Wording("One row moves the fit", _without(check), f"Leave out row {row:,}")
+            return Wording("One row moves the fit", _without(check, fit), f"Leave out row {row:,}")
         case FewEvents(label=label, events=events, terms=terms, enough_for=enough_for):
             return Wording(
                 "Few events for so many terms",
@@ -58,10 +66,13 @@ def wording(check: Check, fit: Summary) -> Wording:
             assert_never(check)
 
 
-def _without(check: InfluentialRow) -> str:
+def _without(check: InfluentialRow, fit: Summary) -> str:
+    row, cases = f"row {check.row:,}", fit.design.cases
+    if (count := cases.take(cases.ids == check.row - 1).total) > 1:
+        row += f" and its {count:,} cases"
     if math.isnan(check.without):
-        return f"Without row {check.row:,} the classes are separated, so the whole estimate rests on it."
+        return f"Without {row}, the coefficient of {check.term} can hardly be estimated, so it rests on that row."
     return (
-        f"Without row {check.row:,}, the coefficient of {check.term} goes from {formats.coefficient(check.coef)} to "
+        f"Without {row}, the coefficient of {check.term} goes from {formats.coefficient(check.coef)} to "
         f"{formats.coefficient(check.without)}. See whether that row is a mistake before you leave it out."
     )

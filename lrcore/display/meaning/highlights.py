@@ -11,7 +11,7 @@ from lrcore.data.encoding import Column
 from lrcore.data.prepare import Dataset
 from lrcore.data.terms import Terms
 from lrcore.display import formats, word_weights
-from lrcore.display.meaning.sentences import SIGNIFICANT, Reader, ratio_text
+from lrcore.display.meaning.sentences import SIGNIFICANT, Part, Reader
 from lrcore.grammar import listed
 from lrcore.model import Floats
 from lrcore.run import Run
@@ -33,9 +33,10 @@ def of_fit(fit: Summary) -> Highlights:
     if names.empty:
         return Highlights([], "With the others held fixed, no single factor stands out from chance.")
     lines = [(name, _size(fit, fit.design.column(name))) for name in names]
-    if len(tests) == 1:
-        return Highlights(lines, "")
-    return Highlights(lines, "The strongest evidence first, with the other factors held fixed.")
+    basis = "The strongest evidence first, with the other factors held fixed." if len(tests) > 1 else ""
+    if unclear := list(tests.index[tests["p_value"] >= SIGNIFICANT]):
+        basis += f" No clear effect: {listed(unclear)}."
+    return Highlights(lines, basis)
 
 
 def of_words(run: Run) -> Highlights:
@@ -68,18 +69,26 @@ def _size(fit: Summary, column: Column) -> str:
         return CURVED
     if partners := _partners(terms, column):  # then no one odds ratio holds
         changes = readers[0].average_changes(column)[0][:, 1:]
-        nth, k = divmod(int(abs(changes).argmax()), len(readers))
+        if np.isnan(changes).all():
+            return f"its effect depends on {partners}."
+        nth, k = divmod(int(np.nanargmax(abs(changes))), len(readers))
         (part,) = readers[k].parts(terms.places(column.name)[nth])
         return (
-            f"{part.label}, the probability of {readers[k].subject} changes by {formats.points(changes[nth, k])} "
+            f"{_cause(part)} changes the probability of {readers[k].subject} by {formats.points(changes[nth, k])} "
             f"points on average, depending on {partners}."
         )
     places = [place for place in terms.places(column.name) if fit.design.kept[place]]
-    reader, place = max(product(readers, places), key=lambda choice: abs(choice[0].line(choice[1])["z"]))
-    (part,), ratio = reader.parts(place), ratio_text(reader.log_ratio(place).value)
-    if part.step:
-        return f"{part.label}, {reader.odds} are multiplied by {ratio}."
-    return f"for {part.level}, {reader.odds} are {ratio} times those for {part.reference}."
+    choices = sorted(product(readers, places), key=lambda choice: -abs(choice[0].line(choice[1])["z"]))
+    for nth, (reader, place) in enumerate(choices):
+        if not reader.is_entangled(place) and (nth == 0 or reader.log_ratio(place).excludes_zero):
+            (part,) = reader.parts(place)
+            return f"{_cause(part)} multiplies {reader.odds} by {reader.factor(place, with_ends=False)}."
+    return "it matters, but cannot be told apart from a redundant term."
+
+
+def _cause(part: Part) -> str:
+    """As a subject, after the column's name."""
+    return f"each {part.step.alone}" if part.step else f"“{part.level}”, compared with “{part.reference}”,"
 
 
 def _direction(dataset: Dataset, weights: Floats, column: Column) -> str:
@@ -95,5 +104,5 @@ def _direction(dataset: Dataset, weights: Floats, column: Column) -> str:
     strongest = int(np.ptp(weights, axis=0).argmax())
     up, down = classes[weights[:, strongest].argmax()], classes[weights[:, strongest].argmin()]
     if column.levels:
-        return f"{column.levels[1 + strongest]}, compared with {column.levels[0]}, points to {up}."
+        return f"“{column.levels[1 + strongest]}”, compared with “{column.levels[0]}”, points to {up}."
     return f"higher values point to {up}, and lower ones to {down}."

@@ -27,11 +27,18 @@ class Increment(NamedTuple):
             return "per doubling" if self.size == 2 else f"per {self._amount}-fold"
         return f"per {self._amount}"
 
+    @property
+    def alone(self) -> str:
+        """After "each", where the column has been named already."""
+        if self.kind == "log":
+            return "doubling" if self.size == 2 else f"{self._amount}-fold change"
+        return f"{self._amount} later" if self.kind == "date" else f"increase of {self._amount}"
+
     def of(self, name: str) -> str:
         """As the subject of a sentence, after "each"."""
         if self.kind == "log":
-            return f"doubling of {name}" if self.size == 2 else f"{self._amount}-fold change of {name}"
-        return f"{self._amount} later in {name}" if self.kind == "date" else f"{self._amount} more of {name}"
+            return f"{self.alone} of {name}"
+        return f"{self.alone} in {name}" if self.kind == "date" else f"{self._amount} more of {name}"
 
     @property
     def _amount(self) -> str:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lrcore.analysis.estimates import Z_95
 from lrcore.analysis.importance import wald_test
 from lrcore.analysis.summary import Summary
 from lrcore.analysis.truth import Truth
 from lrcore.display import formats
-from lrcore.display.meaning.sentences import Interval, Reader, ratio_text
+from lrcore.display.meaning.sentences import ENTANGLED, Interval, Reader, label, ratio_text
+from lrcore.grammar import listed
 from lrcore.model import Floats
 
 MOST_ROWS = 120  # for all the classes that are shown
@@ -28,7 +28,8 @@ class Row:
     coefficient: float | None = None  # a redundant term has none
     log_ratio: Interval | None = None
     true_log_ratio: float | None = None
-    change: Interval | None = None
+    change: Interval | None = None  # NaN if the data cannot give it
+    no_ratio: str = ""  # why there is none
 
 
 @dataclass(frozen=True)
@@ -116,13 +117,13 @@ def _group(
     for nth, place in enumerate(places[:MOST_IN_A_GROUP]):
         change = None
         if len(factor) == 1 and factor[0] in changes:
-            value, error = (part[nth, reader.k] for part in changes[factor[0]])
-            change = Interval(value, value - Z_95 * error, value + Z_95 * error)
-        rows.append(_row(reader, place, change, truth.coefficient(place) if truth else None))
-    return Group(" × ".join(map(str, factor)), rows, _remark(reader, places), test, len(places) - len(rows))
+            change = Interval.around(*(part[nth, reader.k] for part in changes[factor[0]]))
+        rows.append(_row(reader, place, change, truth))
+    name = " × ".join(f"log({name})" if reader.fit.design.column(name).log else str(name) for name in factor)
+    return Group(name, rows, _remark(reader, places, rows, bool(test)), test, len(places) - len(rows))
 
 
-def _remark(reader: Reader, places: list[int]) -> str:
+def _remark(reader: Reader, places: list[int], rows: list[Row], is_tested: bool) -> str:
     """What holds for all of a factor's rows."""
     parts = reader.parts(places[0])
     if not parts:
@@ -130,36 +131,57 @@ def _remark(reader: Reader, places: list[int]) -> str:
     if len(parts) > 1:
         return "a ratio of odds ratios"
     remarks = [f"against {parts[0].reference}"] if len(places) > 1 else []
-    if condition := reader.condition(parts[0].column.name):
-        remarks.append(f"only {condition}")
-    return ", ".join(remarks)
+    of_the_ratio, of_the_coefficient = reader.where(places[0])
+    if of_the_ratio and any(row.log_ratio for row in rows):
+        if of_the_ratio == of_the_coefficient:
+            remarks.append(f"coefficient and odds ratio {of_the_ratio}")
+        else:
+            remarks += [f"odds ratio {of_the_ratio}", f"coefficient {of_the_coefficient}"]
+        overall = {"average change": any(row.change for row in rows), "test": is_tested}
+        if shown := [name for name, is_shown in overall.items() if is_shown]:
+            remarks.append(f"{listed(shown)} overall")
+    return "; ".join(remarks)
 
 
-def _row(reader: Reader, place: int, change: Interval | None, true: float | None) -> Row:
+def _row(reader: Reader, place: int, change: Interval | None, truth: Truth | None) -> Row:
     parts = reader.parts(place)
-    label = ", ".join(part.label for part in parts) or str(reader.terms.names[place])
+    name = label(parts) or str(reader.terms.names[place])
     if len(parts) == 1 and len(parts[0].column.levels) > 2:  # the factor's own line names the reference
-        label = parts[0].level
+        name = parts[0].level
     if not reader.fit.design.kept[place]:
         sentence = "Other terms already hold all that this one does, so their coefficients carry its effect too."
-        return Row(label, [sentence])
+        return Row(name, [sentence])
     line, sentences = reader.line(place), [reader.sentence(place)]
     if change:
         sentences.append(_average(reader, change))
     sentences.append(_statistics(f"The coefficient of {reader.terms.names[place]}", line))
     if not parts:
-        return Row(label, sentences, line["coef"])
-    true_ratio = None
-    if true is not None:
-        true_ratio = true * reader.size(place)
-        sentences.append(f"The true one is {formats.number(true)}, which makes a ratio of {ratio_text(true_ratio)}.")
-    return Row(label, sentences, line["coef"], reader.log_ratio(place), true_ratio, change)
+        return Row(name, sentences, line["coef"])
+    if reader.is_entangled(place):
+        return Row(name, sentences, line["coef"], change=change, no_ratio=ENTANGLED)
+    true_ratio = _true_ratio(reader.contrast(place), truth) if truth else None
+    if truth and true_ratio is not None:
+        true = formats.number(truth.coefficient(place) or 0.0)
+        sentences.append(f"The true one is {true}, and the true ratio is {ratio_text(true_ratio)}.")
+    return Row(name, sentences, line["coef"], reader.log_ratio(place), true_ratio, change)
+
+
+def _true_ratio(contrast: dict[int, float], truth: Truth) -> float | None:
+    known = [multiple * true for j, multiple in contrast.items() if (true := truth.coefficient(j)) is not None]
+    return sum(known) if len(known) == len(contrast) else None
+
+
+def averaged_over(fit: Summary) -> str:
+    """Beside a redundant term, some rows cannot take a change while the other factors stay."""
+    return f"all the {fit.unit}s" if fit.design.kept.all() else f"the {fit.unit}s for which that change is possible"
 
 
 def _average(reader: Reader, change: Interval) -> str:
+    if math.isnan(change.value):
+        return "The data cannot give an average change: this never changes while the other factors stay."
     ends = "" if math.isnan(change.low) else f" ({formats.points(change.low)} to {formats.points(change.high)})"
     return (
-        f"Averaged over all the {reader.fit.unit}s, the probability of {reader.subject} changes by "
+        f"Averaged over {averaged_over(reader.fit)}, the probability of {reader.subject} changes by "
         f"{formats.points(change.value)} percentage points{ends}."
     )
 
@@ -169,7 +191,7 @@ def _statistics(subject: str, line: dict[str, float]) -> str:
     if np.isnan(line["std_err"]):
         return f"{text}."
     low, high, error = (formats.number(line[name], 4) for name in ("ci_low", "ci_high", "std_err"))
-    z = f"{line['z']:.2f}".replace("-", "−")
+    z = formats.fixed(line["z"], ".2f")
     return f"{text} ({low} to {high}), with a standard error of {error}; z = {z}, {formats.p_is(line['p_value'])}."
 
 
@@ -177,4 +199,6 @@ def _intercept(reader: Reader) -> Group:
     line = reader.intercept
     sentence = f"Where every term is 0, and so every category at its reference, {reader.odds} are "
     sentences = [f"{sentence}{ratio_text(line['coef'])}.", _statistics("The intercept", line)]
+    if not reader.knows_the_origin:
+        sentences[0] = "The data cannot give the odds where every term is 0, so this depends on what was dropped."
     return Group("Intercept", [Row("", sentences, line["coef"])])

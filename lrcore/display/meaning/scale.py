@@ -7,13 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from lrcore.display.meaning.rows import Row
+from lrcore.display.meaning.sentences import Interval
 
 LEAST = math.log(2)  # it always reaches from a half to two
 MOST = math.log(1e4)
+HOPELESS = math.log(1e4)  # an interval wider than this says nothing, so it does not set the scale
 OVERHANG = 1.0  # of an interval past all the estimates; one very wide interval would squeeze the others
 MARGIN = 0.06  # at each end, as a share of the width
 MOST_TICKS = 5
 LADDERS = ((1, 2, 5), 1), ((1, 3), 1), ((1,), 1), ((1,), 2)  # leading digits, at every so many powers of ten
+
+
+def _is_hopeless(log_ratio: Interval) -> bool:
+    return log_ratio.high - log_ratio.low > HOPELESS or abs(log_ratio.value) > MOST
 
 
 class Scale(NamedTuple):
@@ -22,7 +28,7 @@ class Scale(NamedTuple):
 
     @classmethod
     def of(cls, rows: Sequence[Row]) -> "Scale":
-        ratios = [row.log_ratio for row in rows if row.log_ratio]
+        ratios = [row.log_ratio for row in rows if row.log_ratio and not _is_hopeless(row.log_ratio)]
         marks = [0.0, *(ratio.value for ratio in ratios), *(row.true_log_ratio or 0.0 for row in rows)]
         ends = np.clip([*marks, *np.ravel(ratios)], min(marks) - OVERHANG, max(marks) + OVERHANG)
         low, high = np.clip(np.nanmin(ends), -MOST, -LEAST), np.clip(np.nanmax(ends), LEAST, MOST)

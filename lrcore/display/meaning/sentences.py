@@ -7,18 +7,24 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from lrcore.analysis import effects
+from lrcore.analysis.estimates import Z_95
 from lrcore.analysis.summary import Summary
 from lrcore.data.encoding import Column
+from lrcore.data.units import own_units
 from lrcore.display import formats
-from lrcore.display.coefficients import odds_of
+from lrcore.display.coefficients import odds_of, outcome
+from lrcore.display.meaning.conditions import Condition, condition_on
 from lrcore.display.meaning.increments import Increment, increment
-from lrcore.grammar import class_name, listed
+from lrcore.grammar import listed
 from lrcore.model import Floats
 
 SIGNIFICANT = 0.05
-LARGEST_LOG = 700  # past this, exp overflows
+LARGEST_RATIO = 1e12  # past this, or its inverse, the digits tell nothing
+LARGEST_LOG = math.log(LARGEST_RATIO)
+ENTANGLED = "mixed with a redundant term"
 
 
 class Interval(NamedTuple):
@@ -27,6 +33,14 @@ class Interval(NamedTuple):
     value: float
     low: float
     high: float
+
+    @classmethod
+    def around(cls, value: float, error: float) -> "Interval":
+        return cls(value, value - Z_95 * error, value + Z_95 * error)
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.low > 0 or self.high < 0
 
 
 class Part(NamedTuple):
@@ -50,12 +64,28 @@ class Part(NamedTuple):
 
 def ratio_text(log_ratio: float) -> str:
     """Near 1 it has more digits, or a small effect would read as none."""
-    ratio = math.exp(np.clip(log_ratio, -LARGEST_LOG, LARGEST_LOG))
+    if abs(log_ratio) > LARGEST_LOG:
+        return (
+            f"over {formats.number(LARGEST_RATIO)}" if log_ratio > 0 else f"under {formats.number(1 / LARGEST_RATIO)}"
+        )
+    ratio = math.exp(log_ratio)
     if abs(log_ratio) < 0.01:
         return f"{ratio:.3f}"
     if 0.1 <= ratio < 10:
         return f"{ratio:.2f}"
     return formats.number(ratio, 2 if ratio < 1 else 3)
+
+
+def ratio_and_ends(log_ratio: Interval) -> tuple[str, str]:
+    """An odds ratio and its interval. Where one is past writing, the first is empty or the second says so."""
+    value, low, high = log_ratio
+    if abs(value) > LARGEST_LOG:
+        return "", f"too {'large' if value > 0 else 'close to 0'} to estimate"
+    if math.isnan(low):
+        return ratio_text(value), ""
+    if max(-low, high) > LARGEST_LOG:
+        return ratio_text(value), "interval too wide to estimate"
+    return ratio_text(value), f"{ratio_text(low)} to {ratio_text(high)}"
 
 
 class Reader:
@@ -64,8 +94,9 @@ class Reader:
     def __init__(self, fit: Summary, k: int = 1, steps: Mapping[str, float] | None = None) -> None:
         self.fit, self.k, self.steps, self.terms = fit, k, steps or {}, fit.design.terms
         self.odds = odds_of(fit, fit.design.classes.labels[k])
-        self.subject = class_name(fit.target, fit.design.classes.labels[k])
+        self.subject = outcome(fit, fit.design.classes.labels[k])
         self._places = np.cumsum(fit.design.kept)
+        self._conditions: dict[str, Condition] = {}
 
     @cached_property
     def _lines(self) -> list[dict[str, float]]:
@@ -116,47 +147,93 @@ class Reader:
         """By how much the term changes in one step."""
         return math.prod(part.step.of_the_term for part in self.parts(place) if part.step)
 
+    def contrast(self, place: int) -> dict[int, float]:
+        """The log of its odds ratio, as multiples of coefficients: its own, and those of its interactions."""
+        held = {j: value for condition in self.conditions(place) for j, value in condition.terms.items()}
+        multiples = {place: 1.0}
+        if held:
+            for product, pair in enumerate(self.terms.products, len(self.terms.factors)):
+                if place in pair and (multiple := sum(held.get(j, 0) for j in pair)):
+                    multiples[product] = multiple
+        size = self.size(place)
+        return {j: size * multiple for j, multiple in multiples.items()}
+
+    def is_entangled(self, place: int) -> bool:
+        """Then its odds ratio would depend on which redundant term was dropped."""
+        return any(self.fit.estimate.entangled[j] or not self.fit.design.kept[j] for j in self.contrast(place))
+
+    @cached_property
+    def _own_units(self) -> sparse.csr_array:
+        return own_units(self.terms)
+
+    @property
+    def knows_the_origin(self) -> bool:
+        """Do the data determine the intercept? They do not if the references' cell is empty."""
+        return bool(self.fit.design.determines(self._own_units[[0]].toarray())[0])
+
     def log_ratio(self, place: int) -> Interval:
-        line, size = self.line(place), self.size(place)
-        return Interval(size * line["coef"], *sorted([size * line["ci_low"], size * line["ci_high"]]))
+        fitted, contrast = self.fit.estimate, self.contrast(place)
+        if len(contrast) == 1:
+            line = self.line(place)
+            return Interval.around(contrast[place] * line["coef"], abs(contrast[place]) * line["std_err"])
+        gradient = np.zeros_like(fitted.weights)
+        gradient[self.k - 1] = np.array(list(contrast.values())) @ self._own_units[[1 + j for j in contrast]]
+        return Interval.around(float(np.sum(gradient * fitted.weights)), float(fitted.error(gradient)))
 
-    def partners(self, name: str) -> list[Column]:
-        """The columns that it interacts with."""
-        pairs = (pair for pair in self.terms.interactions if name in pair)
-        return [self.fit.design.column(other) for pair in pairs for other in pair if other != name]
+    def conditions(self, place: int) -> list[Condition]:
+        """For a column's own term: one for each column that it interacts with."""
+        name, *others = self.terms.made_of[place]
+        partners = [other for pair in self.terms.interactions if name in pair for other in pair if other != name]
+        for partner in partners:
+            if partner not in self._conditions:
+                self._conditions[partner] = condition_on(self.fit.design, self.fit.design.column(partner))
+        return [] if others else [self._conditions[partner] for partner in partners]
 
-    def condition(self, name: str) -> str:
-        """Where a main effect holds, if that is not everywhere."""
-        zeros = [self._zero(column) for column in self.partners(name)]
-        return f"where {listed(zeros)}" if zeros else ""
-
-    def _zero(self, column: Column) -> str:
-        if column.levels:
-            return f"{column.name} is {column.levels[0]}"
-        if column.knots and column.knots[0] < 0:  # below its first knot a curve has no bends
-            return f"the terms of curve({column.name}) are 0"
-        if self.fit.design.schema[column.name].kind == "date":
-            return f"{column.name} is 1970-01-01"
-        return f"{column.name} is {1 if column.log else 0}"
+    def where(self, place: int) -> tuple[str, str]:
+        """Where its odds ratio holds, and where its coefficient does. They are empty if that is everywhere."""
+        conditions = self.conditions(place)
+        if not conditions:
+            return "", ""
+        of_the_ratio, of_the_coefficient, _ = zip(*conditions, strict=True)
+        return f"where {listed(of_the_ratio)}", f"where {listed(of_the_coefficient)}"
 
     def sentence(self, place: int) -> str:
         parts = self.parts(place)
         if not parts:
             return "This term changes only together with the others of its curve, so it has no odds ratio of its own."
-        factor = self._factor(place)
+        if self.is_entangled(place):
+            return (
+                "In these data this term cannot be told apart from a redundant one. Its coefficient carries the "
+                "effects of both, so it has no odds ratio of its own."
+            )
+        factor = self.factor(place)
         if len(parts) == 2:
             first, second = sorted(parts, key=lambda part: not part.step)
             return _begun(second, f"multiplies the odds ratio for {first.cause} by {factor}.")
-        if condition := self.condition(parts[0].column.name):
-            return _begun(parts[0], f"multiplies {self.odds} by {factor}, but only {condition}.")
-        return _begun(parts[0], f"multiplies {self.odds} by {factor}.")
+        of_the_ratio, of_the_coefficient = self.where(place)
+        if not of_the_ratio:
+            return _begun(parts[0], f"multiplies {self.odds} by {factor}.")
+        sentence = _begun(parts[0], f"multiplies {self.odds} by {factor}, but only {of_the_ratio}.")
+        if of_the_coefficient == of_the_ratio:
+            return sentence
+        return f"{sentence} The coefficient is for {of_the_coefficient} instead."
 
-    def _factor(self, place: int) -> str:
-        value, low, high = self.log_ratio(place)
-        if math.isnan(low):
-            return ratio_text(value)
-        doubt = "; it may have no effect" if self.line(place)["p_value"] >= SIGNIFICANT else ""
-        return f"{ratio_text(value)} ({ratio_text(low)} to {ratio_text(high)}{doubt})"
+    def factor(self, place: int, with_ends: bool = True) -> str:
+        """What the odds are multiplied by."""
+        log_ratio = self.log_ratio(place)
+        ratio, ends = ratio_and_ends(log_ratio)
+        if not ratio:
+            return f"a factor {ends}"
+        if not (ends and with_ends):
+            return ratio
+        return f"{ratio} ({ends}{'' if log_ratio.excludes_zero else '; it may have no effect'})"
+
+
+def label(parts: list[Part]) -> str:
+    """Two levels, or two steps, are told apart by their columns."""
+    if len(parts) == 2 and bool(parts[0].step) == bool(parts[1].step):
+        return "; ".join(f"{part.column.name}: {part.label}" for part in parts)
+    return ", ".join(part.label for part in parts)
 
 
 def _begun(subject: Part, rest: str) -> str:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lrcore.analysis.summary import Summary
 from lrcore.display import formats
-from lrcore.display.meaning.rows import Group, Row, Sheet, can_refit
+from lrcore.display.meaning.rows import Group, Row, Sheet, averaged_over, can_refit
 from lrcore.display.meaning.scale import Scale
-from lrcore.display.meaning.sentences import SIGNIFICANT, ratio_text
+from lrcore.display.meaning.sentences import SIGNIFICANT, ratio_and_ends
 from lrcore.grammar import counted
 
 _STYLE = (Path(__file__).parent / "table.css").read_text(encoding="utf-8")
@@ -65,7 +65,7 @@ def _row(row: Row, scale: Scale, before: str = "", after: str = "", whole: Group
         "coefficient": "<small>redundant</small>" if row.coefficient is None else formats.coefficient(row.coefficient),
         "ratio": _ratio(row),
         "plot": _plot(row, scale),
-        "change": f"{formats.points(row.change.value)} points" if row.change else "",
+        "change": _change(row),
         "test": _test(whole) if whole else "",
     }
     sentences = escape(" ".join(row.sentences))
@@ -77,11 +77,16 @@ def _cells(cells: dict[str, str]) -> str:
 
 
 def _ratio(row: Row) -> str:
-    if not row.log_ratio:
+    ratio, ends = ratio_and_ends(row.log_ratio) if row.log_ratio else ("", row.no_ratio)
+    return (f"<strong>{ratio}</strong> " if ratio else "") + (f"<small>{ends}</small>" if ends else "")
+
+
+def _change(row: Row) -> str:
+    if not row.change:
         return ""
-    value, low, high = row.log_ratio
-    ends = "" if math.isnan(low) else f" <small>{ratio_text(low)} to {ratio_text(high)}</small>"
-    return f"<strong>{ratio_text(value)}</strong>{ends}"
+    if math.isnan(row.change.value):
+        return "<small>not estimable</small>"
+    return f"{formats.points(row.change.value)} points"
 
 
 def _plot(row: Row, scale: Scale) -> str:
@@ -127,7 +132,7 @@ def _notes(fit: Summary, rows: list[Row]) -> list[str]:
         "A coefficient is for one unit of its term, and an odds ratio for the step in its row.",
     ]
     if any(row.change for row in rows):
-        notes.append(f"The average change is in percentage points of probability, over all the {fit.unit}s.")
+        notes.append(f"The average change is in percentage points of probability, over {averaged_over(fit)}.")
     elif any(row.log_ratio for row in rows):
         notes.append("This fit is too large for average changes here; average_change gives them in Python.")
     if fit.method != "ordinary":

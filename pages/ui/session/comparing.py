@@ -1,7 +1,9 @@
 """Fitting several models on the cases that all of them can use, within the server's memory and time."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from lrcore import DataError, Experiment, limits
 from lrcore.analysis.design import Design, design_of
 from lrcore.analysis.inference import SUGGESTED_L2, fit_design
-from lrcore.analysis.lineup import line_up
+from lrcore.analysis.lineup import Lineup, line_up
 from lrcore.analysis.summary import Summary
 from lrcore.data.cases import Cases
 from lrcore.data.encoding import learn_columns
@@ -34,6 +36,7 @@ class Compared(NamedTuple):
     cases: int
     lost: int  # cases that some model cannot use
     lost_to: list[str]  # those models
+    could_use_more: bool  # some model has the features of rows that the current one drops
     refused: dict[str, str]  # why a model is left out
     is_separated: bool  # in some model, or by some feature alone
     finished: bool
@@ -43,16 +46,20 @@ class _Candidate(NamedTuple):
     preparation: Preparation
     complete: np.ndarray  # for each of the offered cases: has it all the model's features?
     terms: int
+    could_use_more: bool
 
 
 def compared(experiment: Experiment, models: dict[str, Experiment], steps: Steps) -> Compared:
     """On the training cases of `experiment`, since a split of each model's own would hold other rows."""
     table, dataset, view = compute.table(experiment), compute.dataset(experiment), state.visit().view
-    all_rows = view.fit_rows == "all"
+    all_rows, preparation = view.fit_rows == "all", experiment.preparation
+    folded = f"training {dataset.unit}s" if preparation.test_share and not all_rows else ""
+    write = partial(side_by_side, steps=steps, folded=folded)
 
     def make(_: Compared | None) -> Compared:
-        cases = select(table, experiment.preparation).cases if all_rows else dataset.train.cases
-        cases = cases.take(np.lexsort([cases.y, cases.ids]))  # the order in which `compare` makes its folds
+        cases = dataset.train.cases  # in this order, and with the split's seed, they fall into the folds of Quality
+        if all_rows and (preparation.test_share or preparation.removed):
+            cases = select(table, preparation).cases
         cases = cases.take(cases.ids >= 0)  # points added by hand are not in the table
         candidates: dict[str, _Candidate] = {}
         refused = {}
@@ -69,7 +76,7 @@ def compared(experiment: Experiment, models: dict[str, Experiment], steps: Steps
                     candidates.pop(name, None)
                     refused[name] = str(error)
         with compute.turn(PASSES * (len(dataset.classes) - 1) * cells()):
-            return _fit_together(table, candidates, cases, refused, view.remedy, steps)
+            return _fit_together(table, candidates, cases, refused, view.remedy, preparation.split_seed, write)
 
     key = "models", tuple((name, model.preparation) for name, model in models.items()), all_rows, view.remedy, view.per
     return compute.within_time(experiment, key, make, lambda found: found.finished)
@@ -83,7 +90,7 @@ def _candidate(table: Table, preparation: Preparation, dataset: Dataset, cases: 
         raise DataError("Its complete rows hold other classes than those of the current model.")
     columns = learn_columns(selected.features, selected.cases, preparation, medians=False)
     terms = count_terms(columns, preparation.degree, interactions_among(columns, preparation))
-    return _Candidate(preparation, np.isin(cases.ids, selected.cases.ids), terms)
+    return _Candidate(preparation, np.isin(cases.ids, selected.cases.ids), terms, selected.dropped < dataset.dropped)
 
 
 def _require_room(experiment: Experiment, cells: int) -> None:
@@ -98,7 +105,13 @@ def _require_room(experiment: Experiment, cells: int) -> None:
 
 
 def _fit_together(
-    table: Table, candidates: dict[str, _Candidate], cases: Cases, refused: dict[str, str], remedy: bool, steps: Steps
+    table: Table,
+    candidates: dict[str, _Candidate],
+    cases: Cases,
+    refused: dict[str, str],
+    remedy: bool,
+    seed: int,
+    write: Callable[[Lineup], str],
 ) -> Compared:
     """A model that cannot be fitted is left out, and the others get back the cases that it had cost them."""
     deadline = time.monotonic() + limits.SECONDS / 2
@@ -124,13 +137,14 @@ def _fit_together(
         except DataError as error:
             refused[name] = str(error)
     if not fits:
-        return Compared("", 0, 0, [], refused, is_separated=False, finished=False)
-    lineup = line_up(fits, fit, deadline - time.monotonic())
+        return Compared("", 0, 0, [], False, refused, is_separated=False, finished=False)
+    lineup = line_up(fits, fit, deadline - time.monotonic(), seed)
     return Compared(
-        html=side_by_side(lineup, steps),
+        html=write(lineup),
         cases=lineup.first.n_rows,
         lost=cases.take(~shared).total,
         lost_to=[name for name in fits if not candidates[name].complete.all()],
+        could_use_more=any(candidates[name].could_use_more for name in fits),
         refused=refused,
         is_separated=any(one.method != "ordinary" for one in [*fits.values(), *lineup.alone]),
         finished=lineup.finished and not refused,  # a refusal may be for want of time or room just now

@@ -57,7 +57,7 @@ def what_matters(experiment: Experiment) -> None:
             st.markdown("\n".join(f"- **{literal(name)}**: {literal(text)}" for name, text in found.lines))
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             if found.basis:
-                st.caption(found.basis, width="content")
+                st.caption(literal(found.basis), width="content")
             controls.button(
                 "All the words" if run.dataset.texts else "All the factors",
                 partial(state.visit().look, evaluate="coefficients"),

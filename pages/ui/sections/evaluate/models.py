@@ -1,4 +1,4 @@
-"""Which model does the data prefer, and how does each feature's effect change with its company?"""
+"""Which model is best, and how does each feature's effect change with its company?"""
 
 from functools import partial
 from html import escape
@@ -20,6 +20,10 @@ from pages.ui.widgets.markdown import literal
 CURRENT = "Current"
 LONGEST_LABEL = 40  # characters
 WORDS = "A model of words has no coefficient table, so it cannot be pinned or compared. Quality says how good it is."
+NOT_BY_FIRTH = (
+    "Firth's method applies under Coefficients and Effects. A model here has the ordinary fit, which AIC and the "
+    "tests need, unless it is marked otherwise."
+)
 
 
 class Pin(NamedTuple):
@@ -78,6 +82,8 @@ def show(experiment: Experiment) -> None:
         remedy = "Firth's method" if len(compute.dataset(experiment).classes) == 2 else "a small penalty"
         controls.toggle(f"Where the classes are separated, use {remedy}, which gives finite estimates", "remedy")
     if found and found.html:
+        if state.visit().view.firth and len(compute.dataset(experiment).classes) == 2:
+            st.caption(NOT_BY_FIRTH)
         st.html(found.html)
 
 
@@ -130,9 +136,9 @@ def _rows_used(experiment: Experiment, found: comparing.Compared) -> str:
         sentences.append(
             f"That leaves out {found.lost:,} more, for a missing value in the features of {listed(found.lost_to)}."
         )
-    if (dropped := dataset.dropped) and state.visit().view.pins:
+    if found.could_use_more:
         sentences.append(
-            f"Missing values cost {CURRENT} {counted(dropped, 'row')} of the table, so no model has those."
+            f"Missing values cost {CURRENT} {counted(dataset.dropped, 'row')} of the table, so no model has those."
         )
     return " ".join(sentences)
 
