@@ -62,7 +62,7 @@ def test_one_click_gives_the_textbook_fit(real_data, open_page, address):
     page = evaluating(open_page, address, real_data / "ex2data1.txt")
     tab(page, "Coefficients")
     page.get_by_role("button", name="Fit on all rows").click()
-    expect(page.locator(".tiles")).to_contain_text("-20.35")
+    expect(page.locator(".tiles")).to_contain_text("−20.35")
     tab(page, "Quality")
     expect(page.locator(".tiles")).to_contain_text("Cross-validated accuracy")
     visit(page, "Playground")

@@ -67,7 +67,7 @@ def test_each_row_is_for_its_step(frame):
 def test_a_row_claims_no_more_than_its_term_means(frame):
     fit = summarize(frame, "y", ["x", "g"], terms=["x:g", "curve(size)"], reference={"g": "b"})
     found = groups(fit)
-    assert found["x"].remark == "coefficient and odds ratio where g is b; average change and test overall"
+    assert found["x"].remark == "coefficient and odds ratio only where g is b; average change and test over all rows"
     assert all(row.log_ratio is None and row.change is None for row in found["size"].rows) and found["size"].test
     assert found["x × g"].rows[1].log_ratio.value == pytest.approx(100 * fit.terms.coef["x:g=c"])
     assert not any(row.log_ratio for row in groups(summarize(frame, "y", ["x"], degree=2))["x"].rows)
@@ -166,7 +166,9 @@ def test_the_chart_holds_the_model_and_the_observed_rates(frame):
 def test_highlights_leave_out_noise_and_need_no_estimate(frame):
     lines = highlights.of_fit(summarize(frame, "y", ["size", "g", "x"])).lines
     assert [name for name, _ in lines] == ["x", "g"] and lines[1][1].startswith("“c”, compared with “a”")
-    assert highlights.of_fit(summarize(frame, "y", ["size", "x"])).basis.endswith("No clear effect: size.")
+    assert highlights.of_fit(summarize(frame, "y", ["size", "x"])).basis.endswith(
+        "No clear effect in this model: size."
+    )
     separated = run(
         Experiment(target="y", features=["size", "x"]), frame.assign(y=np.where(frame.x > 900, "big", "low"))
     )

@@ -34,8 +34,10 @@ def of_fit(fit: Summary) -> Highlights:
         return Highlights([], "With the others held fixed, no single factor stands out from chance.")
     lines = [(name, _size(fit, fit.design.column(name))) for name in names]
     basis = "The strongest evidence first, with the other factors held fixed." if len(tests) > 1 else ""
-    if unclear := list(tests.index[tests["p_value"] >= SIGNIFICANT]):
-        basis += f" No clear effect: {listed(unclear)}."
+    # An entangled term brings another factor's effect into the test.
+    mixed = {name for place in np.flatnonzero(fit.estimate.entangled) for name in fit.design.terms.made_of[place]}
+    if unclear := [name for name in tests.index[tests["p_value"] >= SIGNIFICANT] if name not in mixed]:
+        basis += f" No clear effect in this model: {listed(unclear)}."
     return Highlights(lines, basis)
 
 

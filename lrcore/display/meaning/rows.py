@@ -134,12 +134,13 @@ def _remark(reader: Reader, places: list[int], rows: list[Row], is_tested: bool)
     of_the_ratio, of_the_coefficient = reader.where(places[0])
     if of_the_ratio and any(row.log_ratio for row in rows):
         if of_the_ratio == of_the_coefficient:
-            remarks.append(f"coefficient and odds ratio {of_the_ratio}")
+            remarks.append(f"coefficient and odds ratio only {of_the_ratio}")
         else:
             remarks += [f"odds ratio {of_the_ratio}", f"coefficient {of_the_coefficient}"]
         overall = {"average change": any(row.change for row in rows), "test": is_tested}
         if shown := [name for name, is_shown in overall.items() if is_shown]:
-            remarks.append(f"{listed(shown)} overall")
+            scope = f"over all {reader.fit.unit}s" if reader.fit.design.kept.all() else "overall"
+            remarks.append(f"{listed(shown)} {scope}")
     return "; ".join(remarks)
 
 

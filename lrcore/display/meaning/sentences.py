@@ -230,8 +230,8 @@ class Reader:
 
 
 def label(parts: list[Part]) -> str:
-    """Two levels, or two steps, are told apart by their columns."""
-    if len(parts) == 2 and bool(parts[0].step) == bool(parts[1].step):
+    """Two steps, or levels that both columns have, are told apart by their columns."""
+    if len(parts) == 2 and {parts[0].level, parts[0].reference} & {parts[1].level, parts[1].reference}:
         return "; ".join(f"{part.column.name}: {part.label}" for part in parts)
     return ", ".join(part.label for part in parts)
 
