@@ -10,8 +10,9 @@ from pages.ui.widgets import controls
 from pages.ui.widgets.markdown import literal
 
 shell.require_navigation()
-masthead.show()
+top = masthead.show()
 experiment = opening.begin(())
+masthead.show_question(top, experiment)
 fixed = bool(state.visit().view.controls)
 if not fixed:
     upload.take_in()

@@ -10,6 +10,7 @@ from pages.ui.widgets import controls
 shell.require_navigation()
 top = masthead.show()
 experiment = heading.begin()
+masthead.show_question(top, experiment)
 tabs = {name: name.capitalize() for name in ("quality", "coefficients", "effects", "models", "predict", "download")}
 view = controls.choice("View", "evaluate", tabs)
 with top.buttons:

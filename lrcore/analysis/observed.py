@@ -28,12 +28,20 @@ class Rates(NamedTuple):
         return middle - half, middle + half
 
 
-def observed(values: Floats, cases: Cases, classes: int, is_category: bool) -> Rates:
-    """`values` has a number, or a level's place, for each of `cases`. Bins hold about equally many cases."""
+def observed(values: Floats, cases: Cases, classes: int, is_category: bool, follow_rare: bool = False) -> Rates:
+    """`values` has a number, or a level's place, for each of `cases`. Bins hold about equally many cases.
+
+    With `follow_rare`, they are finer where the cases of a rare class are.
+    """
     distinct, bins = np.unique(values, return_inverse=True)
     wanted = int(np.clip(cases.total // CASES_IN_A_BIN, 2, MOST_BINS))
     if not is_category and len(distinct) > MOST_BINS:
-        edges = quantiles(values, np.arange(1, wanted) / wanted, cases.weights)
+        shares = np.arange(1, wanted) / wanted
+        if follow_rare:  # each class has the same say, unless it has too few cases to fill the bins
+            sizes = np.maximum(np.bincount(cases.y, cases.counts), wanted * CASES_IN_A_BIN)
+            edges = np.quantile(values, shares, method="inverted_cdf", weights=cases.counts / sizes[cases.y])
+        else:
+            edges = quantiles(values, shares, cases.weights)
         bins = np.unique(edges.searchsorted(values), return_inverse=True)[1]
     counts = np.zeros((bins.max(initial=-1) + 1, classes), np.int64)
     np.add.at(counts, (bins, cases.y), cases.counts)

@@ -26,6 +26,13 @@ class Truth:
         known = {frozenset(name.split(":")): value for name, value in self.simulation.coefficients.items()}
         return self._sign * known.get(frozenset(terms.names[place].split(":")), 0.0)
 
+    @property
+    def left_out(self) -> list[str]:
+        """The columns that truly matter and that the model lacks. With any, its curves are of another quantity."""
+        terms = [name for name, value in self.simulation.coefficients.items() if value]
+        lacking = [name for name in self.frame if name not in (self.design.target, *self.design.terms.sources)]
+        return [name for name in lacking if any(name in term for term in terms)]
+
     def log_odds(self, given: dict[str, Floats]) -> Floats:
         """Of the positive class, at these numbers or places of levels. All other columns are held at their means."""
         cells = {}

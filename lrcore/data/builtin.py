@@ -15,6 +15,14 @@ from lrcore.experiment import MESSAGES, REAL, SYNTHETIC, UPLOAD, Source
 from lrcore.reading.table import Table
 
 
+class Landmark(NamedTuple):
+    """The value of a column that a dataset's question is about."""
+
+    name: str
+    column: str
+    value: float
+
+
 class About(NamedTuple):
     title: str
     question: str
@@ -23,7 +31,9 @@ class About(NamedTuple):
     showcase: tuple[str, ...] = ()  # features that make a good first picture
     l2: float = 0.0  # the penalty that it opens with
     rate: float = 0.5  # that suits batch descent on it
+    sgd_rate: float = 0.5  # that suits SGD on it
     test_share: float = 0.3  # that it opens with
+    landmark: Landmark | None = None
 
 
 _FISHER = "Anderson (1935) and Fisher (1936), through scikit-learn."
@@ -104,6 +114,7 @@ ABOUT = {
         "Dalal, Fowlkes and Hoadley (1989).",
         rate=2.0,
         test_share=0.0,
+        landmark=Landmark("Challenger", "temperature (°F)", 31),
     ),
     "berkeley": About(
         "Berkeley admissions",
@@ -111,6 +122,7 @@ ABOUT = {
         "4,526 applications to Berkeley's six largest graduate departments in 1973, as counts.",
         "Bickel, Hammel and O'Connell (1975).",
         rate=2.0,
+        sgd_rate=0.05,  # each row stands for one class of a whole group, so single rows pull hard against each other
         test_share=0.0,
     ),
     "blobs": About(

@@ -160,12 +160,13 @@ def _evaluate(page, experiment):
     own = result.dataset.train.cases.take(result.dataset.train.ids >= 0)
     assert f"{shown(experiment.source.dataset)}: trained on {own.total:,} {result.dataset.unit}s" in heading
     assert ("cross-validation" in heading) != result.has_test_rows
-    assert (f"threshold of {threshold:g}." in heading) == two
     has_words = bool(result.dataset.texts)
+    is_about_the_run = has_words or tab not in ("coefficients", "effects", "models")
+    assert (f"threshold of {threshold:g}." in heading) == (two and is_about_the_run)
     if has_words or experiment.model.l1:
         assert ("another fit" in heading) != has_words
     if tab == "coefficients":
-        assert ("Optimizer" in displayed(page)) == has_words
+        assert ("Optimizer" in displayed(page)) == (has_words and "more" in query(page))
         assert page.get_by_text("The most telling words").count() == has_words
     if tab != "quality":
         return

@@ -41,7 +41,8 @@ def test_a_lesson_keeps_its_test_rows():
 @pytest.mark.parametrize("tab", TABS)
 def test_every_tab_names_the_model_and_mends_a_disagreement(tab):
     app = opened("evaluate", dataset="moons", degree="3", l2="0.1", threshold="0.3", evaluate=tab)
-    assert all(part in text(app) for part in ("Moons: trained on 210 rows", "90 test rows", "threshold of 0.3"))
+    assert all(part in text(app) for part in ("Moons: trained on 210 rows", "90 test rows"))
+    assert ("threshold of 0.3" in text(app)) == (tab not in ("coefficients", "effects", "models"))
     assert "another fit, with no penalty." in text(app)
     press(app, "Make them agree")
     assert not app.info and visit(app).experiment.settings() == {"dataset": "moons", "degree": 3, "optimizer": "auto"}

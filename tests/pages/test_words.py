@@ -148,6 +148,7 @@ def test_newton_declines_thousands_of_words_and_the_rest_goes_on():
     frame = messages()
     frame["note"] += [" ".join(f" w{row}x{place}" for place in range(40)) for row in frame.index]
     app = uploaded(frame.drop(columns="age"), "evaluate")
+    app.toggle(key(app, "more")).set_value(True).run()
     app.selectbox(key(app, "optimizer")).set_value("newton").run()
     assert "Newton" in app.error[0].value
     assert not app.selectbox(key(app, "optimizer")).set_value("lbfgs").run().error

@@ -75,6 +75,8 @@ def weight_in_words(walk: Walk) -> str:
         factors.append("the weight of the row's class")
     if objective.counts is not None:
         mean = f"{objective.cases:,.0f} cases / {counted(objective.rows, 'row')}"
+        if len(np.unique(ids := walk.run.dataset.train.ids)) < len(ids):
+            mean += " (a table row's events and non-events are rows of their own here)"
         factors.append(f"the row's count divided by the mean count, which is {mean}")
     return ", times ".join(factors)
 

@@ -6,6 +6,10 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from lrcore import Experiment
+from lrcore.data.builtin import ABOUT
+from lrcore.data.simulated import SIMULATIONS
+from lrcore.experiment import UPLOAD
 from pages.ui.session import state
 from pages.ui.session.pages import HOME, NAME, PAGES
 from pages.ui.widgets import controls
@@ -14,6 +18,8 @@ _ABOUT = {
     HOME: "Watch a model learn to turn measurements into probabilities.",
     "compare": "Race optimizers, and choose a learning rate and a penalty.",
     "steps": "Follow one row through one update of the weights.",
+}
+_ABOUT_AN_UPLOAD = {  # these pages give a built-in dataset's question instead
     "data": "Bring a table, and see what was done with it.",
     "evaluate": "Judge the model, read its coefficients and predict with it.",
 }
@@ -41,6 +47,14 @@ def show() -> Masthead:
     with buttons:
         _offer_presenter_mode()
     return Masthead(middle, buttons)
+
+
+def show_question(top: Masthead, experiment: Experiment) -> None:
+    dataset = experiment.source.dataset
+    line = _ABOUT_AN_UPLOAD[state.visit().page] if dataset == UPLOAD else ABOUT[dataset].question
+    if dataset in SIMULATIONS:
+        line += " The data are simulated."
+    top.middle.markdown(line, width="content")
 
 
 def _open_first_lesson() -> None:

@@ -12,7 +12,16 @@ from pages.ui.session.pages import HOME, NAME, PAGES, page_at, script
 from pages.ui.widgets.markdown import literal
 
 _FOLDER = Path(__file__).parents[1] / "static"
-_SHEETS = ("style.css", "masthead.css", "dock.css", "forms.css", "data.css", "reading.css", "models.css")
+_SHEETS = (
+    "style.css",
+    "masthead.css",
+    "dock.css",
+    "forms.css",
+    "data.css",
+    "reading.css",
+    "models.css",
+    "evaluate.css",
+)
 _STYLE = f"<style>{''.join((_FOLDER / sheet).read_text(encoding='utf-8') for sheet in _SHEETS)}</style>"
 _ICON = (_FOLDER / "icon.svg").read_text(encoding="utf-8")
 _running = threading.local()

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from lrcore import DataError, Experiment, SettingError
 from lrcore.data.builtin import ABOUT
-from lrcore.experiment import SETTINGS, UPLOAD, optimizers_for
+from lrcore.experiment import SETTINGS, UPLOAD, Solver, optimizers_for
 from lrcore.predictor import Predictor
 from pages.ui.server.cache import Cache
 from pages.ui.server.jobs import Job
@@ -29,7 +29,14 @@ MOST_EARLIER = 3
 def _suggested_rate(experiment: Experiment) -> float:
     if experiment.solver.batch_descent:
         return ABOUT[experiment.source.dataset].rate
+    if experiment.solver.optimizer == "sgd":
+        return ABOUT[experiment.source.dataset].sgd_rate
     return SETTINGS["learning_rate"].default
+
+
+def _suggested_race(dataset: str) -> tuple[Solver, ...]:
+    batch, stochastic = View().race
+    return batch, replace(stochastic, learning_rate=ABOUT[dataset].sgd_rate)
 
 
 class Refusal(NamedTuple):
@@ -244,6 +251,8 @@ class Visit:
         if following and self._rate_is_as_suggested(old):
             experiment = experiment.replace(learning_rate=_suggested_rate(experiment))
         view = replace(view, step=UNSET, update=0, **{name: getattr(own.view, name) for name in views.FOR_ONE_TABLE})
+        if view.race == _suggested_race(old.source.dataset):
+            view = replace(view, race=_suggested_race(dataset))
         self.show(Link(experiment, view, own.reading))
 
     def _rate_is_as_suggested(self, experiment: Experiment) -> bool:

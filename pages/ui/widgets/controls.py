@@ -173,11 +173,11 @@ def line(key: str) -> Any:
     return st.container(horizontal=True, vertical_alignment="center", key=f"wide-{key}")
 
 
-def bar(names: Sequence[str], racing: bool, idle: Sequence[str] = ()) -> None:
+def bar(names: Sequence[str], racing: bool, idle: Sequence[str] = (), tucked: Sequence[str] = ()) -> None:
     """The controls in plain view, the switch that unfolds the rest, and a chip for each of those that is in use.
 
     A race has the optimizer's controls in each of its runs instead. The `idle` settings do nothing here, so they
-    are not offered.
+    are not offered. The `tucked` ones are main controls that wait under More.
     """
     here = state.visit()
     only = here.view.controls
@@ -204,7 +204,7 @@ def bar(names: Sequence[str], racing: bool, idle: Sequence[str] = ()) -> None:
             chips(folded)
         if here.view.more and not only:
             with st.container(key="folded"):
-                _folded(here.experiment, groups, names)
+                _folded(here.experiment, groups, names, tucked)
 
 
 def _without(idle: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -240,6 +240,7 @@ def _terms_in_use(experiment: Experiment) -> list[tuple[str, terms.Changes]]:
     found = [(term_in_words(term), terms.removing(experiment, [term])) for term in experiment.preparation.parsed_terms]
     for column, level in terms.references_in_use(experiment):
         found.append((reference_in_words(column, level), terms.removing(experiment, references=[column])))
+    found += terms.rows_left_out(experiment)
     return [(literal(text), removal) for text, removal in found]
 
 
@@ -257,8 +258,12 @@ def _fixed(names: Iterable[str]) -> None:
         st.caption(f"Fixed by this link. {'; '.join(texts)}.")
 
 
-def _folded(experiment: Experiment, groups: dict[str, tuple[str, ...]], beside: Sequence[str]) -> None:
+def _folded(
+    experiment: Experiment, groups: dict[str, tuple[str, ...]], beside: Sequence[str], tucked: Sequence[str]
+) -> None:
     here = state.visit()
+    for name in tucked:
+        control(name, experiment)
     has_terms = here.page not in TERMS_IN_VIEW
     for title, names in groups.items():
         st.subheader(title, anchor=False)

@@ -7,6 +7,7 @@ const MARKS = {
   "diamond-open": "◇",
   "square-open": "□",
   "triangle-up-open": "△",
+  "triangle-down-open": "▽",
   x: "✕",
   cross: "✚",
   star: "★",

@@ -11,6 +11,13 @@ import { Surfaces } from "./surfaces.js";
 
 const MANY_MISTAKES = 80; // heavy rings around more would hide the rows
 
+// The rows in the order to draw them, so that a common class does not hide a rare one.
+function rarestLast(labels) {
+  const sizes = [];
+  for (const label of labels) sizes[label] = (sizes[label] ?? 0) + 1;
+  return [...labels.keys()].sort((a, b) => sizes[labels[b]] - sizes[labels[a]]);
+}
+
 export class Stage {
   constructor(parent, send) {
     this.chart = new Chart(parent, send, { fills: true, still: true, onLayout: () => this.#layOut() });
@@ -76,6 +83,7 @@ export class Stage {
     Object.assign(this, { area, zoom });
     this.surfaces = new Surfaces(scene, area, this.under);
     this.markers = new Markers(scene.colours, this.ink, scene.rows?.id.length, zoom, density);
+    this.order = rarestLast(scene.rows?.label ?? []);
     this.piles = scene.rows?.count && new Piles(scene, this.model, area, zoom);
     chart.cover(this.under);
     chart.cover(over);
@@ -103,8 +111,8 @@ export class Stage {
     const { markers, spots } = this;
     const { rows } = this.scene;
     if (this.piles) return this.piles.draw(pen, spots);
-    for (const [row, spot] of spots.entries())
-      markers.stamp(pen, (rows.test[row] ? markers.test : markers.train)[rows.label[row]], spot);
+    for (const row of this.order)
+      markers.stamp(pen, (rows.test[row] ? markers.test : markers.train)[rows.label[row]], spots[row]);
   }
 
   #ringRows(pen) {

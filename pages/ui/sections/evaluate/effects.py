@@ -1,10 +1,13 @@
 """How the probability changes along one column, and by another."""
 
+from functools import partial
+
 import streamlit as st
 
 from lrcore import Experiment
 from lrcore.analysis.importance import ranked
 from lrcore.analysis.summary import Summary
+from lrcore.data.builtin import ABOUT
 from lrcore.display.figures.effect import SCALES, effect_chart
 from lrcore.display.meaning import effect
 from pages.ui.sections.evaluate import fitted
@@ -14,10 +17,6 @@ from pages.ui.widgets import controls, player
 from pages.ui.widgets.markdown import literal
 
 NO_GROUPS = "none"
-OFF_THE_SCALE = {
-    "odds": "An observed rate of 100% has no odds, and one far above the model lies off the chart.",
-    "log-odds": "An observed rate of 0% or 100% has no log-odds, and is not drawn.",
-}
 
 
 def show(experiment: Experiment) -> None:
@@ -33,14 +32,15 @@ def show(experiment: Experiment) -> None:
         scale = controls.choice("Scale", "scale", {name: name.capitalize() for name in SCALES})
     picture = chosen_picture(experiment, fit)
     player.chart(effect_chart(picture, scale), "effect-chart")
-    st.caption(literal(" ".join([*picture.notes, OFF_THE_SCALE.get(scale, "")])))
+    st.caption(literal(" ".join(picture.notes)))
     st.caption(literal(fitted.origin(fit, experiment)))
 
 
 def chosen_picture(experiment: Experiment, fit: Summary) -> effect.Picture:
     along, by = _columns(experiment, fit)
     k, truth = _classes(fit)[_class_place(fit)], fitted.truth(experiment, fit)
-    return fitted.derived(experiment, fit, ("effect", along, by, k), lambda: effect.picture(fit, along, by, k, truth))
+    draw = partial(effect.picture, fit, along, by, k, truth, ABOUT[experiment.source.dataset].landmark)
+    return fitted.derived(experiment, fit, ("effect", along, by, k), draw)
 
 
 def _columns(experiment: Experiment, fit: Summary) -> tuple[str, str | None]:

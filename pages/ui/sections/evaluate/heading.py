@@ -27,14 +27,17 @@ def begin() -> Experiment:
     experiment = opening.begin(())
     if here.view.controls or uses_saved_model():  # a link's own choice of controls is on the page already
         return experiment
-    shows_a_table = (
-        here.view.evaluate in ("coefficients", "effects", "models") and not compute.dataset(experiment).texts
-    )
-    idle = NOT_FOR_COEFFICIENTS if shows_a_table else ()
+    idle = NOT_FOR_COEFFICIENTS if _has_its_own_fit(experiment) else ()
     names = [name for name in controls.MAIN if experiment.applies(name) and name not in idle]
+    tucked = [name for name in names if name in controls.RACER]
     with place:
-        controls.bar(names, racing=False, idle=idle)
+        controls.bar([name for name in names if name not in tucked], racing=False, idle=idle, tucked=tucked)
     return experiment
+
+
+def _has_its_own_fit(experiment: Experiment) -> bool:
+    is_such_a_tab = state.visit().view.evaluate in ("coefficients", "effects", "models")
+    return is_such_a_tab and not compute.dataset(experiment).texts
 
 
 def uses_saved_model() -> bool:
@@ -58,7 +61,10 @@ def disagreeing(run: Run) -> Disagreement | None:
 
 def show(run: Run) -> None:
     experiment = run.experiment
-    brief = description.in_brief(run, source(experiment), quality.threshold(run), compute.optimum(experiment))
+    if _has_its_own_fit(experiment):
+        brief = description.rows_used(run, source(experiment))
+    else:
+        brief = description.in_brief(run, source(experiment), quality.threshold(run), compute.optimum(experiment))
     st.caption(literal(brief))
     found = disagreeing(run)
     if found:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from lrcore import DataError
-from lrcore.analysis.summary import Summary
+from lrcore.analysis.summary import UNDETERMINED, Summary
 from lrcore.predictor import CELLS_AT_ONCE
 from lrcore.run import Run
 from pages.ui.sections.evaluate import fitted, heading
@@ -35,7 +35,14 @@ def in_words(fit: Summary, row: pd.DataFrame) -> list[str]:
     """For each class."""
     ends = fit.predict(row).iloc[0]
     labels = fit.design.classes.labels
+    if ends["flag"]:
+        return ["no interval"] * len(labels)
     return [f"95% interval {ends[f'ci_low({label})']:.1%} to {ends[f'ci_high({label})']:.1%}" for label in labels]
+
+
+def doubt(fit: Summary, row: pd.DataFrame) -> str:
+    flag = fit.predict(row)["flag"].iloc[0]
+    return flag and f"The data cannot determine this: {flag}."
 
 
 def added(scored: pd.DataFrame, cells: pd.DataFrame, fit: Summary | None) -> pd.DataFrame:
@@ -45,5 +52,6 @@ def added(scored: pd.DataFrame, cells: pd.DataFrame, fit: Summary | None) -> pd.
     labels = fit.design.classes.labels
     names = [f"ci_{end}({label})" for label in (labels[1:] if len(labels) == 2 else labels) for end in ("low", "high")]
     piece = max(1, CELLS_AT_ONCE // len(fit.terms))
-    ends = pd.concat(fit.predict(cells.iloc[first : first + piece])[names] for first in range(0, len(cells), piece))
-    return pd.concat([scored.drop(columns="flag"), ends, scored["flag"]], axis="columns")
+    ends = pd.concat(fit.predict(cells.iloc[first : first + piece]) for first in range(0, len(cells), piece))
+    flags = scored["flag"].mask(ends["flag"] == UNDETERMINED, UNDETERMINED)
+    return pd.concat([scored.drop(columns="flag"), ends[names], flags], axis="columns")

@@ -9,10 +9,12 @@ import pandas as pd
 import streamlit as st
 
 from lrcore import AmbiguityError, DataError, load_model
+from lrcore.analysis.contributions import AVERAGE_ROW
 from lrcore.analysis.summary import Summary
 from lrcore.data.encoding import Column
 from lrcore.data.words import Vocabulary
 from lrcore.display.figures.evaluation import contribution_chart
+from lrcore.display.meaning import reach
 from lrcore.display.word_weights import parts_by_word
 from lrcore.export.spreadsheet import to_csv
 from lrcore.grammar import class_name, counted, listed
@@ -24,7 +26,7 @@ from pages.ui.sections import questions, upload
 from pages.ui.sections.evaluate import intervals
 from pages.ui.server.reading import digest
 from pages.ui.server.uploads import Upload
-from pages.ui.session import state
+from pages.ui.session import compute, state
 from pages.ui.session.view import as_items, as_numbers
 from pages.ui.widgets import controls, player, tiles
 from pages.ui.widgets.markdown import literal
@@ -36,6 +38,10 @@ MOST_UNKNOWN = 12  # words that are named
 DIGITS = 3  # of a default value
 EPOCH = datetime.date(1970, 1, 1)
 DAYS = range(-100_000, 100_000)  # from it, that the calendar offers
+FROM_THE_AVERAGE = (
+    "An average row has every column at its mean. The other bars are measured from its score, so even a reference "
+    "level has one."
+)
 
 
 def show(run: Run, threshold: float) -> None:
@@ -46,7 +52,7 @@ def show(run: Run, threshold: float) -> None:
             st.info(literal(f"Using the saved model {name}, which predicts {model.target}."))
             controls.button("Back to the current run", partial(_use_model, None))
     fit, why_not = intervals.source(run)
-    _what_if(model, {} if name else _examples(run), fit, why_not)
+    _what_if(model, None if name else run, fit, why_not)
     left, right = st.columns(2)
     with left:
         st.subheader("Score a file", anchor=False)
@@ -67,7 +73,9 @@ def _examples(run: Run) -> dict[str, str]:
     return {name: messages[row][:MOST_CHARACTERS] for name, messages in run.dataset.texts.items()}
 
 
-def _what_if(model: Predictor, examples: dict[str, str], fit: Summary | None, why_not: str) -> None:
+def _what_if(model: Predictor, run: Run | None, fit: Summary | None, why_not: str) -> None:
+    """A saved model comes without its run."""
+    examples = _examples(run) if run else {}
     st.subheader("What if", anchor=False)
     columns = model.terms.columns
     row = {column.name: _value(model, column) for column in columns}
@@ -94,10 +102,22 @@ def _what_if(model: Predictor, examples: dict[str, str], fit: Summary | None, wh
         notes[guess].insert(0, "predicted")
         names = [class_name(model.target, label) for label in model.classes]
         tiles.show([(f"p({names[k]})", f"{p[k]:.1%}", "; ".join(notes[k])) for k in likeliest])
+        with st.container(key="doubts"):  # one element whatever it holds, so that the chart below is not rebuilt
+            doubts = [_outside(model, run, frame) if run else "", intervals.doubt(fit, frame) if fit else ""]
+            for doubt in filter(None, doubts):
+                st.info(literal(doubt))
         if why_not:
             st.caption(why_not)
         explained = guess if len(model.classes) > 2 else 1
-        player.chart(contribution_chart(parts_by_word(model, frame, explained), names[explained]), "contributions")
+        parts = parts_by_word(model, frame, explained)
+        player.chart(contribution_chart(parts, names[explained]), "contributions")
+        if AVERAGE_ROW in parts:
+            st.caption(FROM_THE_AVERAGE)
+
+
+def _outside(model: Predictor, run: Run, row: pd.DataFrame) -> str:
+    ends = compute.of_run(run, "ends", lambda: reach.ends_of(run.dataset.terms, run.dataset.train.X))
+    return reach.outside(model, ends, row)
 
 
 def _message(text: Vocabulary, example: str) -> str:

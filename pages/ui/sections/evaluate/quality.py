@@ -65,7 +65,8 @@ def _show_confusion(verdict: Verdict, chosen: float) -> None:
     figure = verdict.confusion_chart(chosen)
     if len(verdict.classes) <= FEW_CLASSES:
         figure["layout"]["height"] = LOW_MATRIX
-    player.chart(figure, "confusion")
+    with st.container(key="low-matrix" if len(verdict.classes) <= FEW_CLASSES else "matrix"):
+        player.chart(figure, "confusion")
 
 
 def _show_details(run: Run, chosen: float, unfolded: list[str]) -> None:
