@@ -27,9 +27,11 @@ def test_a_factor_of_1_is_no_step():
     )
 
 
-def test_rows_that_were_left_out_are_named():
-    for page in "evaluate", "data":
-        assert "Row 11 was left out" in text(opened(page, dataset="moons", removed="10")).replace("\\", "")
+def test_rows_that_were_left_out_are_named_and_can_be_brought_back():
+    for page in "evaluate", "data", "playground":
+        app = opened(page, dataset="moons", removed="10")
+        assert page == "playground" or "Row 11 was left out" in text(app)
+        assert not visit(press(app, "Row 11 left out")).experiment.preparation.removed
 
 
 def test_few_events_offer_firths_method_and_the_remedy_for_separation_does_not():

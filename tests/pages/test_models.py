@@ -98,11 +98,15 @@ def test_counts_are_compared_as_cases():
     assert "same 4,526 cases" in text(app) and row(table(app), "AIC")["Current"] == f"{expanded.aic:,.1f}"
 
 
-@pytest.mark.parametrize("dataset", ["credit", "berkeley"])
+@pytest.mark.parametrize("dataset", ["o_rings", "berkeley"])
 def test_without_test_rows_the_loss_is_that_of_quality(dataset):
     app = models(dataset=dataset, test_share="0", split_seed="3", optimizer="auto")
     quality = held_out(run(visit(app).experiment))
     assert row(table(app), "Cross-validated loss lower")["Current"] == f"{quality.log_loss:.4f}"
+
+
+def test_the_tab_says_that_it_does_not_follow_firths_method():
+    assert "A model here has the ordinary fit" in text(models(dataset="o_rings", test_share="0", firth="true"))
 
 
 def test_words_cannot_be_pinned():
