@@ -1,10 +1,13 @@
 """Every page without test rows, and the one model behind Evaluate's tabs."""
 
+import pandas as pd
 import pytest
 
+from lrcore import run, summarize
 from lrcore.display.settings import CONTROLS
 from pages.ui.lessons.catalogue import LESSONS
-from tests.pages.app import opened, scenes, visit, words
+from pages.ui.sections.evaluate import intervals
+from tests.pages.app import key, opened, scenes, visit, words
 from tests.pages.test_walk import check
 
 TABS = ["quality", "coefficients", "effects", "predict", "download"]
@@ -88,3 +91,22 @@ def test_cross_validation_uses_the_threshold():
 def test_failed_training_is_named_on_every_tab_even_without_an_optimum():
     app = opened("evaluate", dataset="iris_binary", learning_rate="0.0001", evaluate="download")
     assert "too low" in app.warning[0].value
+
+
+def test_berkeley_gets_a_first_race_that_both_runs_can_finish():
+    app = opened("compare", dataset="moons")
+    usual = visit(app).view.race
+    app.selectbox(key(app, "dataset")).set_value("berkeley").run()
+    for solver in visit(app).view.race:
+        assert run(visit(app).experiment.replace(**vars(solver))).trace.losses[-1] == pytest.approx(0.573, abs=0.002)
+    app.selectbox(key(app, "dataset")).set_value("moons").run()
+    assert visit(app).view.race == usual
+
+
+def test_a_combination_that_no_row_has_gets_a_flag_and_no_interval():
+    cells = pd.DataFrame([("a", "x"), ("a", "z"), ("b", "x"), ("b", "z")], columns=["g", "h"])
+    fit = summarize(pd.concat([cells[:3].assign(y=y) for y in (0, 0, 1)], ignore_index=True), "y", terms=["g:h"])
+    scored = intervals.added(fit.predictor.predict(cells), cells, fit)
+    assert list(scored["flag"] != "") == list(scored["ci_low(1)"].isna()) == [False, False, False, True]
+    assert intervals.in_words(fit, cells[3:]) == ["no interval"] * 2 and intervals.doubt(fit, cells[3:])
+    assert not intervals.doubt(fit, cells[:1])

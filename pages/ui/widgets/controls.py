@@ -262,6 +262,8 @@ def _folded(
     experiment: Experiment, groups: dict[str, tuple[str, ...]], beside: Sequence[str], tucked: Sequence[str]
 ) -> None:
     here = state.visit()
+    if tucked:
+        st.subheader("Run", anchor=False)
     for name in tucked:
         control(name, experiment)
     has_terms = here.page not in TERMS_IN_VIEW
