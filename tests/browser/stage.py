@@ -22,7 +22,7 @@ def record(page):
 
 
 def stamps(page):
-    """The rows in the order of the Sample, and then the rings."""
+    """The rows in the order of the Sample, but with those of a rare class last, and then the rings."""
     return np.array(canvas(page).evaluate("canvas => canvas.stamps"))
 
 

@@ -11,11 +11,15 @@ import { Surfaces } from "./surfaces.js";
 
 const MANY_MISTAKES = 80; // heavy rings around more would hide the rows
 
-// The rows in the order to draw them, so that a common class does not hide a rare one.
-function rarestLast(labels) {
+const RARE = 1 / 4; // of the commonest class's rows
+
+// The rows in the order to draw them: a rare class goes on top, while classes of like size stay mixed.
+function rareLast(labels) {
   const sizes = [];
   for (const label of labels) sizes[label] = (sizes[label] ?? 0) + 1;
-  return [...labels.keys()].sort((a, b) => sizes[labels[b]] - sizes[labels[a]]);
+  const few = RARE * Math.max(...Object.values(sizes));
+  const isRare = (row) => sizes[labels[row]] < few;
+  return [...labels.keys()].sort((a, b) => isRare(a) - isRare(b));
 }
 
 export class Stage {
@@ -83,7 +87,7 @@ export class Stage {
     Object.assign(this, { area, zoom });
     this.surfaces = new Surfaces(scene, area, this.under);
     this.markers = new Markers(scene.colours, this.ink, scene.rows?.id.length, zoom, density);
-    this.order = rarestLast(scene.rows?.label ?? []);
+    this.order = rareLast(scene.rows?.label ?? []);
     this.piles = scene.rows?.count && new Piles(scene, this.model, area, zoom);
     chart.cover(this.under);
     chart.cover(over);
