@@ -118,6 +118,7 @@ def test_downloads_load_again_and_the_report_opens_offline(open_page, address, t
     settle(other)
     upload(other, (tmp_path / "model.json").read_bytes(), "model.json", 1)
     expect(other.get_by_text("Using the saved model")).to_be_visible()
+    settle(other)
     upload(other, awkward_table())
     with other.expect_download() as download:
         other.get_by_role("button", name="Download all the scored rows").click()

@@ -49,5 +49,6 @@ def test_words_stay_text_and_out_of_the_link(open_page, address):
     page.get_by_role("textbox").fill(f"secrettyped secretprize {MARKUP}")
     page.get_by_role("textbox").blur()
     expect(page.get_by_text("not counted: “secrettyped”")).to_be_visible()
+    settle(page)
     assert "“secretprize”" in literal_text()
     assert "secret" not in unquote_plus(str([entries(page), page.evaluate("JSON.stringify(sessionStorage)")]))
