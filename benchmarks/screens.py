@@ -176,8 +176,8 @@ def _churn(browser: Browser, address: str) -> None:
         for role, name, words in [
             ("link", "Evaluate", "Confusion matrix"),
             ("radio", "Coefficients", "Odds ratio (95%)"),
-            ("radio", "Effects", "along"),
-            ("radio", "Models", "alone"),
+            ("radio", "Effects", "Probability of"),
+            ("radio", "Models", "Alone"),
             ("radio", "Predict", "What moves"),
         ]:
             click = page.get_by_role(role, name=name).first.click

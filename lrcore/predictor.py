@@ -83,10 +83,6 @@ class Predictor:
         shares = {f"p({label})": p[:, k] for k, label in enumerate(self.classes)}
         return pd.DataFrame({"prediction": labels, **shares, "flag": flags}, index=frame.index)
 
-    def contributions(self, row: pd.DataFrame) -> Floats:
-        """What each term adds to each score, shaped (K, terms). With the intercepts they sum to the scores."""
-        return self.weights[:, 1:] * self.terms_of(row.iloc[:1])
-
     def terms_of(self, rows: pd.DataFrame) -> Floats:
         return dense(self._terms(self._features(rows)[0], np.arange(len(rows))))
 

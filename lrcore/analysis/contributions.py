@@ -11,14 +11,14 @@ from lrcore.predictor import Predictor
 AVERAGE_ROW = "an average row"
 
 
-def score_parts(model: Predictor, row: pd.DataFrame, label: int) -> pd.Series:
-    """What each feature, and the intercept, adds to one row's score for a class. They sum to that score.
+def score_parts(model: Predictor, x: Floats, label: int) -> pd.Series:
+    """What each feature, and the intercept, adds to a class's score for a row of terms. They sum to that score.
 
     Where the terms are centred, the intercept is the score of an average row, and the rest is measured from that.
     Two classes have one score between them, which is the second's.
     """
     k = label if len(model.classes) > 2 else 0
-    by_term = pd.Series(model.contributions(row)[k], model.terms.features)
+    by_term = pd.Series(model.weights[k, 1:] * x, model.terms.features)
     by_feature = by_term.groupby(level=0, sort=False).sum()
     start = AVERAGE_ROW if model.terms.centre.any() else "intercept"
     return pd.concat([by_feature, pd.Series({start: model.weights[k, 0]})])

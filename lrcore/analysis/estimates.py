@@ -37,6 +37,8 @@ class Estimate:
     def entangled(self) -> np.ndarray:
         """For each term: does its coefficient also carry the effect of a redundant one?"""
         design = self.design
+        if design.kept.all():
+            return ~design.kept
         change = own_units(design.terms).toarray()
         return ~design.determines(change / abs(change).max(axis=1, keepdims=True))[1:] & design.kept
 

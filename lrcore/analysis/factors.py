@@ -11,7 +11,7 @@ from lrcore.model import Floats
 from lrcore.model.objective import Objective
 from lrcore.optim.loop import minimise
 
-REFIT = Solver(optimizer="auto", iterations=100, tol=1e-7)
+REFIT = Solver(optimizer="auto", iterations=100, tol=1e-6)
 
 
 def factor_tests(fitted: Estimate, log_likelihood: float) -> pd.DataFrame:

@@ -108,11 +108,15 @@ def _place_of(level: str, name: str, labels: list[str]) -> int:
 
 
 def _number(name: str, values: Floats, weights: Floats | None, shape: str, median: bool) -> Column | None:
-    is_known = ~np.isnan(values)
-    known, weights = values[is_known], None if weights is None else weights[is_known]
-    if not len(known) or known.min() == known.max():  # not the deviation: that of seven 0.1s is 1e-17
+    known = values
+    if (is_gap := np.isnan(values)).any():
+        known, weights = values[~is_gap], None if weights is None else weights[~is_gap]
+    if not len(known):
         return None
-    if max(-float(known.min()), known.max()) > LARGEST:
+    low, high = float(known.min()), float(known.max())
+    if low == high:  # not the deviation: that of seven 0.1s is 1e-17
+        return None
+    if max(-low, high) > LARGEST:
         raise DataError(f"{name} holds numbers too large to compute with. Divide it by a power of ten.")
     typical = float(quantiles(known, np.array(0.5), weights) if median else known[0])
     return Column(name, (), typical, shape == LOG, learn_knots(name, known, weights) if shape == CURVE else ())
@@ -138,6 +142,7 @@ def encode(columns: Sequence[Column], features: dict[str, Values], rows: Ints, s
             matrix[marked, first + places[marked] - 1] = 1.0
         else:
             numbers = values[rows]
-            matrix[:, first] = np.where(np.isnan(numbers), column.typical, numbers)
+            numbers[np.isnan(numbers)] = column.typical
+            matrix[:, first] = numbers
         first += width([column])
     return matrix

@@ -56,7 +56,7 @@ def present_classes(classes: Levels, rows: Ints, cases: Ints, target: str, once:
         names = listed([classes.labels[k] for k in rare])
         raise DataError(f"Class {names} of {target} is too rare: 1 row{once}. Each class needs at least 2.")
     present = np.flatnonzero(counts)
-    codes = present.searchsorted(classes.codes[rows])
+    codes = (np.cumsum(counts > 0) - 1)[classes.codes[rows]]
     return Levels(codes, [classes.labels[k] for k in present], [classes.values[k] for k in present])
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 from lrcore.analysis.contributions import score_parts
 from lrcore.display import formats
 from lrcore.grammar import counted
+from lrcore.model import Floats
 from lrcore.predictor import Predictor
 from lrcore.run import Run
 
@@ -59,12 +60,12 @@ def other_terms(run: Run) -> pd.DataFrame:
     return pd.DataFrame({"Term": names, **columns})
 
 
-def parts_by_word(model: Predictor, row: pd.DataFrame, label: int) -> pd.Series:
+def parts_by_word(model: Predictor, x: Floats, label: int) -> pd.Series:
     """`score_parts`, with each message's part split into its words."""
     terms = model.terms
-    by_term = pd.Series(model.contributions(row)[label if len(model.classes) > 2 else 0], terms.names)
+    by_term = pd.Series(model.weights[label if len(model.classes) > 2 else 0, 1:] * x, terms.names)
     words = by_term.iloc[len(terms.centre) :]
-    others = score_parts(model, row, label).drop([text.name for text in terms.vocabularies])
+    others = score_parts(model, x, label).drop([text.name for text in terms.vocabularies])
     return pd.concat([words[words != 0], others])
 
 

@@ -124,9 +124,9 @@ def test_the_parts_of_a_score_add_up_to_the_log_odds(classes):
     frame = people(0, classes)
     model, row = summarize(frame, "y", FEATURES, terms=["curve(age)", "town:dose"]).predictor, frame.iloc[:1]
     p = model.predict(row).iloc[0, 1:-1].to_numpy(float)
-    parts = score_parts(model, row, 1)
+    parts = score_parts(model, model.terms_of(row)[0], 1)
     assert list(parts.index) == ["age", "town", "dose", "town × dose", "an average row"]
-    against = score_parts(model, row, 0).sum() if classes > 2 else 0
+    against = score_parts(model, model.terms_of(row)[0], 0).sum() if classes > 2 else 0
     assert parts.sum() - against == pytest.approx(np.log(p[1] / p[0]))
 
 

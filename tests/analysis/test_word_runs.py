@@ -59,7 +59,7 @@ def test_effects_and_leaks_beside_words(mixed):
     table = mixed.assign(folder=mixed.label + " folder")
     result = run(Experiment(target="label", text=["message"]), table)
     model = result.predictor()
-    parts = score_parts(model, table[:1], 1)
+    parts = score_parts(model, model.terms_of(table[:1])[0], 1)
     assert list(parts.index) == ["size", "folder", "message", "an average row"]
     assert expit(parts.sum()) == pytest.approx(model.predict(table[:1])["p(spam)"][0])
     assert giveaways(result.dataset) == ["folder"]

@@ -81,5 +81,6 @@ def test_an_empty_cell_is_left_out_with_a_note():
 def test_a_value_outside_the_training_data_is_named(terms):
     result = run(Experiment(dataset="o_rings", test_share=0, terms=terms, iterations=1))
     ends = reach.ends_of(result.dataset.terms, result.dataset.train.X)
-    said = [reach.outside(result.predictor(), ends, pd.DataFrame({COLD: [value]})) for value in (31, 53, 81, 82)]
+    model = result.predictor()
+    said = [reach.outside(model, ends, x) for x in model.terms_of(pd.DataFrame({COLD: [31, 53, 81, 82]}))]
     assert ["from 53 to 81" in sentence for sentence in said] == [True, False, False, True]

@@ -101,7 +101,7 @@ def test_a_model_of_format_3_opens():
     scored = model.predict('hour,SMS\n16,"FREE, free £5!"\n12,中奖 lunch\n12,\n,free\n'.encode())
     assert scored["p(spam)"][:3].tolist() == pytest.approx(expit([-1 + 0.5 + 2 + 1.5, -1 + 0.25 - 3, -1]))
     assert scored.flag.tolist() == ["", "", "", "hour is missing"]
-    assert model.contributions(scored[:1]).tolist() == [[0.5, 2.0, 0.0, 1.5, 0.0]]
+    assert (model.weights[:, 1:] * model.terms_of(scored[:1])).tolist() == [[0.5, 2.0, 0.0, 1.5, 0.0]]
     assert "from hour and message" in repr(model)
     assert model_to_json(load_model(model_to_json(model).encode())) == model_to_json(model)
     with pytest.raises(DataError, match="needs the column message"):

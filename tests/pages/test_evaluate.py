@@ -108,5 +108,5 @@ def test_a_combination_that_no_row_has_gets_a_flag_and_no_interval():
     fit = summarize(pd.concat([cells[:3].assign(y=y) for y in (0, 0, 1)], ignore_index=True), "y", terms=["g:h"])
     scored = intervals.added(fit.predictor.predict(cells), cells, fit)
     assert list(scored["flag"] != "") == list(scored["ci_low(1)"].isna()) == [False, False, False, True]
-    assert intervals.in_words(fit, cells[3:]) == ["no interval"] * 2 and intervals.doubt(fit, cells[3:])
-    assert not intervals.doubt(fit, cells[:1])
+    ends, doubt = intervals.in_words(fit, cells[3:])
+    assert ends == ["no interval"] * 2 and doubt and not intervals.in_words(fit, cells[:1])[1]

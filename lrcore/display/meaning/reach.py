@@ -1,7 +1,6 @@
 """Whether a row's numbers lie among those that the model was trained on."""
 
 import numpy as np
-import pandas as pd
 
 from lrcore.data.terms import Terms
 from lrcore.display import formats
@@ -19,10 +18,10 @@ def ends_of(terms: Terms, X: Matrix) -> Floats:
     return np.array([inputs.min(axis=0), inputs.max(axis=0)])
 
 
-def outside(model: Predictor, ends: Floats, row: pd.DataFrame) -> str:
-    """A sentence on the row's values beyond these ends; empty if there are none."""
+def outside(model: Predictor, ends: Floats, row: Floats) -> str:
+    """A sentence on the values, among a row's terms, that lie beyond these ends; empty if there are none."""
     terms = model.terms
-    x = model.terms_of(row)[0, : len(terms.inputs)]
+    x = row[: len(terms.inputs)]
     places, raw = np.flatnonzero((x < ends[0] - ROUNDING) | (x > ends[1] + ROUNDING)), terms.raw(ends)
     noise = ROUNDING * np.ptp(raw, axis=0)
     raw[abs(raw) < noise] = 0  # scaling back leaves a 0 slightly off

@@ -1,8 +1,10 @@
 """Intervals for predictions. They come from the coefficient table's fit, so that must be the model that predicts."""
 
+import numpy as np
 import pandas as pd
 
 from lrcore import DataError
+from lrcore.analysis.effects import log_odds
 from lrcore.analysis.summary import UNDETERMINED, Summary
 from lrcore.predictor import CELLS_AT_ONCE
 from lrcore.run import Run
@@ -31,18 +33,13 @@ def source(run: Run) -> tuple[Summary | None, str]:
     return fit, ""
 
 
-def in_words(fit: Summary, row: pd.DataFrame) -> list[str]:
-    """For each class."""
-    ends = fit.predict(row).iloc[0]
-    labels = fit.design.classes.labels
-    if ends["flag"]:
-        return ["no interval"] * len(labels)
-    return [f"95% interval {ends[f'ci_low({label})']:.1%} to {ends[f'ci_high({label})']:.1%}" for label in labels]
-
-
-def doubt(fit: Summary, row: pd.DataFrame) -> str:
-    flag = fit.predict(row)["flag"].iloc[0]
-    return flag and f"The data cannot determine this: {flag}."
+def in_words(fit: Summary, row: pd.DataFrame) -> tuple[list[str], str]:
+    """For each class; and a sentence if the data cannot determine them."""
+    assert fit.predictor
+    _, lows, highs = log_odds(fit.estimate, fit.predictor.terms_of(row)).probabilities()[:, 0]
+    if np.isnan(lows).any():
+        return ["no interval"] * len(lows), f"The data cannot determine this: {UNDETERMINED}."
+    return [f"95% interval {low:.1%} to {high:.1%}" for low, high in zip(lows, highs, strict=True)], ""
 
 
 def added(scored: pd.DataFrame, cells: pd.DataFrame, fit: Summary | None) -> pd.DataFrame:

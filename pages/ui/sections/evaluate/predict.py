@@ -18,6 +18,7 @@ from lrcore.display.meaning import reach
 from lrcore.display.word_weights import parts_by_word
 from lrcore.export.spreadsheet import to_csv
 from lrcore.grammar import class_name, counted, listed
+from lrcore.model import Floats
 from lrcore.predictor import Predictor
 from lrcore.reading.distinct import spelled
 from lrcore.reading.table import beside
@@ -98,26 +99,27 @@ def _what_if(model: Predictor, run: Run | None, fit: Summary | None, why_not: st
             return
         p, guess = scored.iloc[1:-1].to_numpy(float), model.classes.index(scored["prediction"])
         likeliest = sorted((-p).argsort()[:MOST_TILES])
-        notes = [[text] for text in intervals.in_words(fit, frame)] if fit else [[] for _ in model.classes]
+        x = model.terms_of(frame)[0]
+        ends, undetermined = intervals.in_words(fit, frame) if fit else ([], "")
+        notes = [ends[k : k + 1] for k in range(len(model.classes))]
         notes[guess].insert(0, "predicted")
         names = [class_name(model.target, label) for label in model.classes]
         tiles.show([(f"p({names[k]})", f"{p[k]:.1%}", "; ".join(notes[k])) for k in likeliest])
         with st.container(key="doubts"):  # one element whatever it holds, so that the chart below is not rebuilt
-            doubts = [_outside(model, run, frame) if run else "", intervals.doubt(fit, frame) if fit else ""]
-            for doubt in filter(None, doubts):
+            for doubt in filter(None, [_outside(model, run, x) if run else "", undetermined]):
                 st.info(literal(doubt))
         if why_not:
             st.caption(why_not)
         explained = guess if len(model.classes) > 2 else 1
-        parts = parts_by_word(model, frame, explained)
+        parts = parts_by_word(model, x, explained)
         player.chart(contribution_chart(parts, names[explained]), "contributions")
         if AVERAGE_ROW in parts:
             st.caption(FROM_THE_AVERAGE)
 
 
-def _outside(model: Predictor, run: Run, row: pd.DataFrame) -> str:
+def _outside(model: Predictor, run: Run, x: Floats) -> str:
     ends = compute.of_run(run, "ends", lambda: reach.ends_of(run.dataset.terms, run.dataset.train.X))
-    return reach.outside(model, ends, row)
+    return reach.outside(model, ends, x)
 
 
 def _message(text: Vocabulary, example: str) -> str:
