@@ -80,3 +80,12 @@ st.text(f"copies: {st.session_state.get('copies')}")
 st.button("Hold", on_click=hold)
 if st.button("Sockets"):
     st.text(f"listener and connection: {len(delays()) >= 2}, delayed: {sum(delays())}")
+
+internals.RECENT_WIDGETS = 2
+internals.forget_old_widgets()
+st.session_state["runs"] = runs = st.session_state.get("runs", 0) + 1
+for place in range(5):
+    st.checkbox("Short-lived", key=f"short-{runs}-{place}")
+st.button("Once more")
+known = internals._context().session_state._state._new_widget_state.widget_metadata
+st.text(f"run {runs} knows {sum('short-' in widget for widget in known)}")

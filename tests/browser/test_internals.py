@@ -93,3 +93,11 @@ def test_the_app_answers_without_delay_and_uses_nothing_deprecated(browser, capf
         page.close()
         assert min(answer_time(address) for _ in range(5)) < 0.03
     assert "deprecat" not in capfd.readouterr().err.lower()
+
+
+def test_forget_old_widgets_keeps_those_of_the_last_run_alone(open_page, probe):
+    page = open_page(probe)
+    for run in range(2, 6):
+        page.get_by_role("button", name="Once more").click()
+        expect(page.get_by_text(f"run {run} knows 10")).to_be_visible()
+        settle(page)

@@ -14,6 +14,7 @@ from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 LOOK_EVERY = 10.0  # seconds between two looks at whether a visitor has gone
+RECENT_WIDGETS = 100  # stay known after they have left the page, since a late answer may name one
 
 
 def session_value(key: str, default: Any = None) -> Any:
@@ -27,6 +28,18 @@ def forget_file(file_id: str) -> None:
     """Streamlit would keep its own copy of an uploaded file for as long as the session lasts."""
     context = _context()
     context.uploaded_file_mgr.remove_file(context.session_id, file_id)
+
+
+def forget_old_widgets() -> None:
+    """Streamlit keeps the callback and the key of every widget that a session ever had, and ours get fresh keys."""
+    state = _context().session_state._state
+    known, keys = state._new_widget_state.widget_metadata, state._key_id_mapper
+    for widget in list(known)[:-RECENT_WIDGETS]:
+        if widget not in state._old_state and widget not in state._new_widget_state.states:
+            with suppress(KeyError):  # it has no key, or a run that is being replaced has just forgotten it too
+                del known[widget]
+                if keys.get_id_from_key(key := keys.get_key_from_id(widget)) == widget:
+                    keys.delete(key)
 
 
 def keep_uploads_off_the_disk() -> None:

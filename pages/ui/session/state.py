@@ -37,6 +37,7 @@ def follow(page: str) -> None:
     if here.heading_for not in ("", page):
         st.switch_page(script(here.heading_for))
     here.turn_to(page)
+    internals.forget_old_widgets()
 
 
 def abandon_if_stale(_: object = None) -> None:
