@@ -21,7 +21,7 @@ HIGH_VIF = 10
 PARTNER_SHARE = 0.25  # of the largest share in a column's regression on the others
 VALUES_FOR_A_CURVE = 6
 BEND_P_VALUE = 0.01  # for all the columns together
-AIC_TIE = 2  # a log that comes this close to the curve is the simpler fix
+CLOSE_AIC = 2  # a smaller difference is commonly taken for no evidence
 BEND_GAIN = 0.004  # as a share of the intercept's deviance: in a large table, any slight bend is significant
 
 
@@ -75,8 +75,10 @@ def _bend(fitted: Estimate, log_likelihood: float) -> Bend | None:
     design, gains = fitted.design, {}
     plain, near = design.objective(), fitted.weights[:, np.append(True, design.kept)]
     for column in design.terms.columns:
+        if column.levels or column.log or column.knots:
+            continue
         values = design.values(column.name)
-        if column.levels or column.log or column.knots or len(np.unique(values)) < VALUES_FOR_A_CURVE:
+        if len(np.unique(values)) < VALUES_FOR_A_CURVE:
             continue
         more = bends(values, learn_knots(column.name, values, design.cases.weights))
         curved = Objective(np.hstack([plain.X, more]), plain.y, plain.class_weight, counts=design.cases.weights)
@@ -89,7 +91,7 @@ def _bend(fitted: Estimate, log_likelihood: float) -> Bend | None:
     p_value = float(chdtrc(degrees, max(statistic, 0.0)))
     if p_value * len(gains) > BEND_P_VALUE or statistic < -2 * null_log_likelihood(design) * BEND_GAIN:
         return None
-    is_a_log = _gain_of_a_log(design, name, near, log_likelihood) > statistic - 2 * degrees - AIC_TIE
+    is_a_log = _gain_of_a_log(design, name, near, log_likelihood) > statistic - 2 * degrees - CLOSE_AIC
     kind = LOG if is_a_log else CURVE
     terms = [*design.preparation.terms, str(Term(kind, (name,)))]
     return Bend(column=name, kind=kind, lr_statistic=statistic, p_value=p_value, fix={"terms": terms})

@@ -15,13 +15,13 @@ from lrcore.analysis.design import Design
 from lrcore.analysis.factors import refit
 from lrcore.analysis.inference import fit_design
 from lrcore.analysis.summary import Summary
+from lrcore.analysis.validation import FOLDS
 from lrcore.data.cases import folds
 from lrcore.errors import DataError
 from lrcore.grammar import counted, listed
 from lrcore.model import Ints
 from lrcore.model.scores import outcome, scores, with_intercept
 
-FOLDS = 5
 UNEXPLAINED = 1e-7  # of a term's spread; with less, it is a combination of the other model's terms
 
 

@@ -3,16 +3,16 @@
 import math
 from collections.abc import Sequence
 
+from lrcore.analysis.checks import CLOSE_AIC
 from lrcore.analysis.findings import CollinearColumns, SeparatedClasses, SummaryFinding
 from lrcore.analysis.lineup import Lineup, Pair
 from lrcore.display import formats
 from lrcore.display.findings import note, separation_warning
+from lrcore.display.meaning.sentences import SIGNIFICANT
 from lrcore.experiment import Preparation
 from lrcore.grammar import counted, listed
 from lrcore.notation import INTERACTION
 
-CLOSE_AIC = 2  # a smaller difference is commonly taken for no evidence
-SURPRISING = 0.05  # a p-value below this
 MOST_NAMED = 6  # parts of a model
 ALL = 99  # names in a list
 
@@ -78,7 +78,7 @@ def _test(pair: Pair) -> str:
     if not pair.test:
         return f"{pair.smaller} and {pair.larger} are one model written in two ways: they give the same probabilities."
     statistic, degrees, p = pair.test
-    meaning = "is more than chance would give" if p < SURPRISING else "could be chance"
+    meaning = "is more than chance would give" if p < SIGNIFICANT else "could be chance"
     return (
         f"{pair.smaller} is nested in {pair.larger}: likelihood ratio {statistic:,.2f} on "
         f"{counted(degrees, 'degree')} of freedom, {formats.p_is(p)}. "

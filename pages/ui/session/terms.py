@@ -2,19 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lrcore import DataError, Experiment
+from lrcore.analysis.findings import Changes
 from lrcore.data.selection import feature_names, possible_features
 from lrcore.display.settings import rows_in_words
 from lrcore.notation import CURVE, LOG, Term
 from lrcore.reading.levels import as_numbers, is_quantity
 from pages.ui.session import compute
-
-Changes = dict[str, Any]
 
 
 class Offers(NamedTuple):
